@@ -1,0 +1,3 @@
+import { pendingAdapter } from '../pending.ts';
+
+export const dshDock = pendingAdapter('dsh-dock');

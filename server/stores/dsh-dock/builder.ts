@@ -1,0 +1,3 @@
+import { pendingBuilder } from '../pending.ts';
+
+export const dshDockBuilder = pendingBuilder('dsh-dock');

@@ -1,0 +1,3 @@
+import { pendingAdapter } from '../pending.ts';
+
+export const dshSnapshots = pendingAdapter('dsh-snapshots');

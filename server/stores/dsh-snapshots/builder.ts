@@ -1,0 +1,3 @@
+import { pendingBuilder } from '../pending.ts';
+
+export const dshSnapshotsBuilder = pendingBuilder('dsh-snapshots');

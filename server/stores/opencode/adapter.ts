@@ -1,0 +1,3 @@
+import { pendingAdapter } from '../pending.ts';
+
+export const openCode = pendingAdapter('opencode');

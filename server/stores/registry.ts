@@ -1,0 +1,31 @@
+import type { StoreBuilder } from './builder.ts';
+import { claudeCode } from './claude-code/adapter.ts';
+import { dshDock } from './dsh-dock/adapter.ts';
+import { dshRewind } from './dsh-rewind/adapter.ts';
+import { dshSnapshots } from './dsh-snapshots/adapter.ts';
+import { geminiCli } from './gemini-cli/adapter.ts';
+import { openCode } from './opencode/adapter.ts';
+import type { StoreAdapter } from './store.ts';
+
+interface Registration {
+  adapter: StoreAdapter;
+  /** Only the demo and the tests write stores, so builders load on demand. */
+  loadBuilder(): Promise<StoreBuilder>;
+}
+
+export const registry: Registration[] = [
+  { adapter: claudeCode, loadBuilder: async () => (await import('./claude-code/builder.ts')).claudeCodeBuilder },
+  { adapter: dshDock, loadBuilder: async () => (await import('./dsh-dock/builder.ts')).dshDockBuilder },
+  { adapter: dshRewind, loadBuilder: async () => (await import('./dsh-rewind/builder.ts')).dshRewindBuilder },
+  { adapter: dshSnapshots, loadBuilder: async () => (await import('./dsh-snapshots/builder.ts')).dshSnapshotsBuilder },
+  { adapter: openCode, loadBuilder: async () => (await import('./opencode/builder.ts')).openCodeBuilder },
+  { adapter: geminiCli, loadBuilder: async () => (await import('./gemini-cli/builder.ts')).geminiCliBuilder },
+];
+
+export const adapters: StoreAdapter[] = registry.map(({ adapter }) => adapter);
+
+export function adapterFor(source: string): StoreAdapter {
+  const adapter = adapters.find(({ info }) => info.source === source);
+  if (!adapter) throw new Error(`No adapter reads ${source}.`);
+  return adapter;
+}

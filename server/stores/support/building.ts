@@ -1,0 +1,17 @@
+import { mkdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+
+export function setFileTime(path: string, atMs: number): void {
+  utimesSync(path, atMs / 1000, atMs / 1000);
+}
+
+/** For builders: writes or, given null, removes a file, and dates it and its folder. */
+export function writeDated(file: string, content: string | Uint8Array | null, atMs: number): void {
+  mkdirSync(dirname(file), { recursive: true });
+  if (content === null) rmSync(file, { force: true });
+  else {
+    writeFileSync(file, content);
+    setFileTime(file, atMs);
+  }
+  setFileTime(dirname(file), atMs);
+}

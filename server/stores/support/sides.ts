@@ -1,0 +1,23 @@
+import { lstatSync, readFileSync, type Stats } from 'node:fs';
+import { LIMITS } from '../../../shared/limits.ts';
+import { isNativePath, mapPath } from '../../domain/recorded-path.ts';
+import { isMissing } from '../../domain/system-error.ts';
+import type { RecordedSide, Store } from '../store.ts';
+
+/** A file as it is on this machine now. Links are not followed. */
+export function sideOnDisk(file: string): { side: RecordedSide; stat?: Stats } {
+  if (!isNativePath(file)) return { side: { state: 'unknown', reason: 'workspace-gone' } };
+  try {
+    const stat = lstatSync(file);
+    if (!stat.isFile()) return { side: { state: 'unknown', reason: 'not-a-file' }, stat };
+    if (stat.size > LIMITS.contentBytes) return { side: { state: 'unknown', reason: 'too-large' }, stat };
+    return { side: { state: 'present', bytes: readFileSync(file), mode: stat.mode & 0o777 }, stat };
+  } catch (error) {
+    return { side: isMissing(error) ? { state: 'absent' } : { state: 'unknown', reason: 'unreadable' } };
+  }
+}
+
+/** The workspace's copy of a path that a store recorded. */
+export function workspaceSide(store: Store, recordedPath: string): { side: RecordedSide; stat?: Stats } {
+  return sideOnDisk(mapPath(store.pathMap, recordedPath));
+}

@@ -1,0 +1,15 @@
+const MIB = 1024 * 1024;
+
+/** Every limit that a user can meet. `docs/safety.md` says what happens past each. */
+export const LIMITS = {
+  logLineBytes: 64 * MIB,
+  /** One file version, after decompression. */
+  contentBytes: 256 * MIB,
+  /** Larger text gets a summary and a download instead of a diff. */
+  diffBytes: 4 * MIB,
+  requestBodyBytes: 4 * MIB,
+  queryChars: 500,
+  promptChars: 100_000,
+  commandChars: 16_000,
+  pageSize: 5000,
+} as const;
