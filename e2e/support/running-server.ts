@@ -1,0 +1,33 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { createInterface } from 'node:readline';
+import { fileURLToPath } from 'node:url';
+
+const COMMAND = fileURLToPath(new URL('../../dist/server/cli/main.js', import.meta.url));
+
+export interface RunningServer {
+  /** The printed link, with its token. */
+  link: URL;
+  stop(): Promise<void>;
+}
+
+/** Starts the built command. Its environment names `home`, so that not even a default leads to the real one. */
+export async function startServer(home: string, options: string[]): Promise<RunningServer> {
+  const child = spawn(process.execPath, [COMMAND, '--no-open', ...options], {
+    env: { PATH: process.env.PATH, SystemRoot: process.env.SystemRoot, HOME: home, USERPROFILE: home },
+    stdio: ['ignore', 'pipe', 'inherit'],
+  });
+  const exited = once(child, 'exit');
+  for await (const line of createInterface({ input: child.stdout })) {
+    const link = /http:\/\/127\.0\.0\.1:\d+\/\?token=[\w-]+/.exec(line)?.[0];
+    if (!link) continue;
+    return {
+      link: new URL(link),
+      async stop() {
+        child.kill();
+        await exited;
+      },
+    };
+  }
+  throw new Error('The server ended before it printed its link. Has `npm run build` been run?');
+}

@@ -1,0 +1,62 @@
+import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { AxeBuilder } from '@axe-core/playwright';
+import { test as base, expect, type Page } from 'playwright/test';
+import { Dashboard } from './dashboard.ts';
+
+export { expect };
+
+export async function expectAccessible(page: Page): Promise<void> {
+  // Text that is still fading in has less contrast than it will have.
+  await page.waitForFunction(() =>
+    document
+      .getAnimations()
+      .every((animation) => animation.playState !== 'running' || animation.effect?.getTiming().iterations === Infinity),
+  );
+  const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
+  const findings = violations
+    .filter(({ impact }) => impact === 'serious' || impact === 'critical')
+    .flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}\n${node.failureSummary}`));
+  expect(findings).toEqual([]);
+}
+
+interface Fixtures {
+  dashboard: Dashboard;
+  /** Push a pattern for each console error that the test provokes, such as `/status of 409/`. */
+  expectedErrors: RegExp[];
+}
+
+/** Each test ends by checking for console errors, CSP violations, requests to other hosts and axe findings. */
+export const test = base.extend<Fixtures>({
+  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
+  expectedErrors: ({}, use) => use([]),
+
+  dashboard: async ({ page, expectedErrors }, use, testInfo) => {
+    const errors: string[] = [];
+    page.on(
+      'console',
+      (message) => message.type() === 'error' && errors.push(`${message.text()} ${message.location().url}`),
+    );
+    page.on('pageerror', (error) => errors.push(error.stack ?? error.message));
+    page.on('request', (request) => {
+      if (/^https?:\/\/(?!127\.0\.0\.1:)/.test(request.url())) errors.push(`Request to ${request.url()}`);
+    });
+    await page.addInitScript(() =>
+      document.addEventListener('securitypolicyviolation', (event) =>
+        console.error(`CSP violation: ${event.violatedDirective} ${event.blockedURI}`),
+      ),
+    );
+
+    const folder = realpathSync(mkdtempSync(join(tmpdir(), 'rewindow-e2e-')));
+    const dashboard = new Dashboard(page, folder);
+    await use(dashboard);
+    try {
+      expect(errors.filter((error) => !expectedErrors.some((pattern) => pattern.test(error)))).toEqual([]);
+      if (testInfo.status === 'passed') await expectAccessible(page);
+    } finally {
+      await dashboard.stop();
+      rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+    }
+  },
+});

@@ -1,0 +1,51 @@
+import { type CallOf, type Endpoint, type ResponseOf, urlOf } from '../../../shared/api/endpoint.ts';
+import { ErrorBody, type ErrorCode } from '../../../shared/errors.ts';
+
+export type ApiErrorCode = ErrorCode | 'unreachable' | 'unexpected_answer';
+
+export class ApiError extends Error {
+  readonly code: ApiErrorCode;
+
+  constructor(code: ApiErrorCode, message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.code = code;
+  }
+}
+
+export function errorCodeOf(error: unknown): ApiErrorCode {
+  return error instanceof ApiError ? error.code : 'internal';
+}
+
+/** The raw answer, for an endpoint that sends bytes. Throws an `ApiError` unless it succeeded. */
+export async function send<E extends Endpoint>(
+  endpoint: E,
+  request: CallOf<E> = {},
+  signal?: AbortSignal,
+): Promise<Response> {
+  const json = request.body !== undefined && {
+    headers: { 'content-type': 'application/json' },
+    body: JSON.stringify(request.body),
+  };
+  const response = await fetch(urlOf(endpoint, request), { method: endpoint.method, signal, ...json }).catch(
+    (cause: unknown) => {
+      throw signal?.aborted ? cause : new ApiError('unreachable', '', { cause });
+    },
+  );
+  if (response.ok) return response;
+  const refusal = ErrorBody.safeParse(await response.json().catch(() => null));
+  if (!refusal.success) throw new ApiError('unexpected_answer', `HTTP ${response.status}`);
+  throw new ApiError(refusal.data.code, refusal.data.message);
+}
+
+/** Calls an endpoint and checks the answer against its contract. */
+export async function call<E extends Endpoint>(
+  endpoint: E,
+  request: CallOf<E> = {},
+  signal?: AbortSignal,
+): Promise<ResponseOf<E>> {
+  const response = await send(endpoint, request, signal);
+  const answer = endpoint.response?.safeParse(await response.json());
+  if (answer?.error)
+    throw new ApiError('unexpected_answer', `${endpoint.method} ${endpoint.path}`, { cause: answer.error });
+  return answer?.data as ResponseOf<E>;
+}

@@ -1,0 +1,66 @@
+import { type Query, skipToken, useQuery } from '@tanstack/react-query';
+import { type Progress, ServerEvent } from '../../../shared/api/status.ts';
+import { invalidateTopics, queryClient } from './query.ts';
+
+const RECONNECT_MS = 1500;
+const GATHER_MS = 120;
+
+const awaitingRefresh = new Set<Query>();
+
+/** Lets a running fetch end first, so that a burst of events neither starves a query nor leaves it behind. */
+async function refresh(query: Query): Promise<void> {
+  if (awaitingRefresh.has(query)) return;
+  awaitingRefresh.add(query);
+  await Promise.allSettled([query.promise, new Promise((resolve) => setTimeout(resolve, GATHER_MS))]);
+  awaitingRefresh.delete(query);
+  await queryClient.invalidateQueries({ queryKey: query.queryKey, exact: true });
+}
+
+function refreshWhere(predicate: (query: Query) => boolean): void {
+  for (const query of queryClient.getQueryCache().findAll({ predicate })) void refresh(query);
+}
+
+const progressKey = (planId: string | undefined) => ['progress', planId];
+
+function receive(event: ServerEvent): void {
+  if (event.topic === 'progress') {
+    queryClient.setQueryData(progressKey(event.planId), event.progress);
+    return;
+  }
+  const sessionIds = event.topic === 'history' ? event.sessionIds : undefined;
+  refreshWhere(({ meta }) => {
+    if (!meta?.topics.includes(event.topic)) return false;
+    return !sessionIds || !meta.sessionId || sessionIds.includes(meta.sessionId);
+  });
+}
+
+/** Keeps queries fresh for the life of the page. */
+export function followServerEvents(): void {
+  let stream: EventSource | undefined;
+
+  function connect(): void {
+    stream?.close();
+    // A browser allows six connections to a host, so hidden tabs give theirs up.
+    if (document.hidden) return;
+    stream = new EventSource('/api/events');
+    stream.onopen = () => refreshWhere((query) => Boolean(query.meta?.topics.length) || query.state.status === 'error');
+    stream.onmessage = ({ data }) => {
+      const event = ServerEvent.safeParse(JSON.parse(data));
+      if (event.success) receive(event.data);
+    };
+    stream.onerror = () => {
+      stream?.close();
+      // The status query finds out why, and the shell shows it.
+      void invalidateTopics(['status']);
+      setTimeout(connect, RECONNECT_MS);
+    };
+  }
+
+  document.addEventListener('visibilitychange', connect);
+  connect();
+}
+
+/** How far the server has come in applying a plan. */
+export function usePlanProgress(planId: string | undefined): Progress | undefined {
+  return useQuery<Progress>({ queryKey: progressKey(planId), queryFn: skipToken }).data;
+}

@@ -1,0 +1,50 @@
+import { useEffect, useEffectEvent } from 'react';
+
+export interface Shortcut {
+  /** A key as it is typed (`j`, `?`), two in a row (`g h`), or one with Ctrl or Cmd (`mod+k`). */
+  keys: string;
+  label: string;
+  group: 'general' | 'navigation' | 'screen';
+}
+
+const SEQUENCE_MS = 1200;
+
+const registered: (Shortcut & { run(): void })[] = [];
+let previous = { key: '', atMs: 0 };
+
+/** Binds keys while the component is mounted, and lists them under `?`. */
+export function useShortcut({ keys, label, group }: Shortcut, action: () => void): void {
+  const run = useEffectEvent(action);
+  useEffect(() => {
+    const entry = { keys, label, group, run: () => run() };
+    registered.push(entry);
+    return () => void registered.splice(registered.indexOf(entry), 1);
+  }, [keys, label, group]);
+}
+
+export function activeShortcuts(): Shortcut[] {
+  return [...new Map(registered.map((shortcut) => [shortcut.keys, shortcut])).values()];
+}
+
+function takesPlainKeys(target: EventTarget | null): boolean {
+  if (!(target instanceof Element)) return false;
+  if (target.closest('[role=dialog], [role=alertdialog], [role=menu], .find-widget')) return true;
+  // Monaco's own input is read-only here.
+  return target.matches('input:not([type=checkbox]), textarea, select') && !target.closest('.monaco-editor');
+}
+
+export function handleShortcut(event: KeyboardEvent): void {
+  const withModifier = (event.ctrlKey || event.metaKey) && !event.altKey;
+  if (event.isComposing || (!withModifier && takesPlainKeys(event.target))) return;
+  // Some layouts need Alt to type a bracket, but none to type a letter.
+  if (event.altKey && /^\w+$/.test(event.key)) return;
+  const key = withModifier ? `mod+${event.key.toLowerCase()}` : event.key;
+  const sequence = event.timeStamp - previous.atMs < SEQUENCE_MS ? `${previous.key} ${key}` : key;
+  const shortcut =
+    registered.findLast(({ keys }) => keys === sequence) ?? registered.findLast(({ keys }) => keys === key);
+  previous = { key: shortcut ? '' : key, atMs: event.timeStamp };
+  if (!shortcut) return;
+  event.preventDefault();
+  event.stopPropagation();
+  shortcut.run();
+}

@@ -1,0 +1,9 @@
+import { common } from './zh/common.ts';
+import { find } from './zh/find.ts';
+import { history } from './zh/history.ts';
+import { operations } from './zh/operations.ts';
+import { restore } from './zh/restore.ts';
+import { settings } from './zh/settings.ts';
+import { storage } from './zh/storage.ts';
+
+export const zh = { common, find, history, operations, restore, settings, storage };

@@ -1,0 +1,49 @@
+import { SlidersHorizontal } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { useTranslation } from 'react-i18next';
+import { usePreference } from '../../lib/preference.ts';
+import { IconButton } from '../button.tsx';
+import { Field } from '../input.tsx';
+import { Popover } from '../popover.tsx';
+import { Select } from '../select.tsx';
+import { Switch } from '../toggles.tsx';
+import { foldPreference, wrapPreference } from './diff-preferences.ts';
+
+const ENCODINGS = [
+  'UTF-8',
+  'UTF-16LE',
+  'UTF-16BE',
+  'GB18030',
+  'Big5',
+  'Shift_JIS',
+  'EUC-JP',
+  'EUC-KR',
+  'Windows-1250',
+  'Windows-1251',
+  'Windows-1252',
+];
+
+export function DiffOptions({
+  encoding,
+  onEncoding,
+}: {
+  encoding: string;
+  onEncoding(encoding: string): void;
+}): ReactNode {
+  const { t } = useTranslation();
+  const wrap = usePreference(wrapPreference);
+  const fold = usePreference(foldPreference);
+  return (
+    <Popover
+      label={t('diff.options')}
+      className="w-64 space-y-3 p-3"
+      trigger={<IconButton icon={SlidersHorizontal} label={t('diff.options')} />}
+    >
+      <Switch label={t('diff.fold')} checked={fold === 'on'} onChange={(on) => foldPreference.set(on ? 'on' : 'off')} />
+      <Switch label={t('diff.wrap')} checked={wrap === 'on'} onChange={(on) => wrapPreference.set(on ? 'on' : 'off')} />
+      <Field label={t('diff.encoding')}>
+        <Select value={encoding} options={ENCODINGS.map((value) => ({ value, label: value }))} onChange={onEncoding} />
+      </Field>
+    </Popover>
+  );
+}

@@ -1,0 +1,100 @@
+import * as monaco from 'monaco-editor/editor';
+import EditorWorker from 'monaco-editor/editor/editor.worker?worker';
+import 'monaco-editor/features/clipboard/register';
+import 'monaco-editor/features/codicon/register';
+import 'monaco-editor/features/diffEditor/register';
+import 'monaco-editor/features/find/register';
+import 'monaco-editor/languages/definitions/register.all';
+import { splitPath } from '../../lib/paths.ts';
+import { followTheme } from '../../lib/theme.ts';
+import { MONACO_THEMES } from './monaco-themes.ts';
+import './monaco.css';
+
+self.MonacoEnvironment = { getWorker: () => new EditorWorker() };
+
+for (const [name, theme] of Object.entries(MONACO_THEMES)) monaco.editor.defineTheme(`rewindow-${name}`, theme);
+followTheme((theme) => monaco.editor.setTheme(`rewindow-${theme}`));
+
+// Monaco's own JSON support brings a language server. Colours are all that a diff needs.
+monaco.languages.register({ id: 'json', extensions: ['.json', '.jsonc', '.jsonl', '.json5'] });
+monaco.languages.setMonarchTokensProvider('json', {
+  tokenizer: {
+    root: [
+      [/"(?:[^"\\]|\\.)*"(?=\s*:)/, 'key'],
+      [/"(?:[^"\\]|\\.)*"/, 'string'],
+      [/-?\d[\d.eE+-]*|true|false|null/, 'number'],
+      [/\/\/.*/, 'comment'],
+    ],
+  },
+});
+
+const NEAREST_LANGUAGE: Record<string, string> = { toml: 'ini', env: 'ini', vue: 'html', svelte: 'html', zsh: 'shell' };
+
+export function createModel(text: string, path: string): monaco.editor.ITextModel {
+  const { name } = splitPath(path);
+  const extension = name.toLowerCase().split('.').at(-1) ?? '';
+  const known = monaco.languages
+    .getLanguages()
+    .find(({ filenames, extensions }) => filenames?.includes(name) || extensions?.includes(`.${extension}`));
+  return monaco.editor.createModel(text, known?.id ?? NEAREST_LANGUAGE[extension] ?? 'plaintext');
+}
+
+const READING: monaco.editor.IEditorOptions = {
+  readOnly: true,
+  domReadOnly: true,
+  automaticLayout: true,
+  fontFamily: getComputedStyle(document.documentElement).getPropertyValue('--font-mono'),
+  fontSize: 12,
+  lineHeight: 20,
+  lineNumbersMinChars: 4,
+  minimap: { enabled: false },
+  scrollBeyondLastLine: false,
+  renderLineHighlight: 'none',
+  matchBrackets: 'never',
+  guides: { indentation: false },
+  overviewRulerLanes: 0,
+  overviewRulerBorder: false,
+  scrollbar: { verticalScrollbarSize: 8, horizontalScrollbarSize: 8, useShadows: false },
+  padding: { top: 6, bottom: 12 },
+  glyphMargin: false,
+  folding: false,
+  tabFocusMode: true,
+};
+
+export interface Lease<Editor> {
+  editor: Editor;
+  release(): void;
+}
+
+/** Creating an editor is slow, so one that leaves the page is kept for the next file. */
+function pool<Editor extends monaco.editor.IEditor>(create: (host: HTMLElement) => Editor) {
+  const idle: { editor: Editor; host: HTMLElement }[] = [];
+  return (parent: HTMLElement): Lease<Editor> => {
+    const spare = idle.pop();
+    const host = spare?.host ?? Object.assign(document.createElement('div'), { className: 'absolute inset-0' });
+    parent.append(host);
+    const editor = spare?.editor ?? create(host);
+    return {
+      editor,
+      release() {
+        host.remove();
+        idle.push({ editor, host });
+      },
+    };
+  };
+}
+
+export const leaseDiffEditor = pool((host) =>
+  monaco.editor.createDiffEditor(host, {
+    ...READING,
+    // Otherwise a change of indentation alone is not shown.
+    ignoreTrimWhitespace: false,
+    renderOverviewRuler: false,
+    renderMarginRevertIcon: false,
+    renderGutterMenu: false,
+    useInlineViewWhenSpaceIsLimited: false,
+    enableSplitViewResizing: false,
+  }),
+);
+
+export const leaseEditor = pool((host) => monaco.editor.create(host, READING));

@@ -1,0 +1,19 @@
+import { fileURLToPath } from 'node:url';
+import tailwindcss from '@tailwindcss/vite';
+import react from '@vitejs/plugin-react';
+import { defineConfig } from 'vite';
+
+export default defineConfig({
+  root: fileURLToPath(new URL('.', import.meta.url)),
+  plugins: [react(), tailwindcss()],
+  worker: { format: 'es' },
+  build: {
+    outDir: '../dist/web',
+    emptyOutDir: true,
+    // The content security policy allows no inlined fonts or workers.
+    assetsInlineLimit: 0,
+    // Monaco is one large chunk, loaded with the first diff.
+    chunkSizeWarningLimit: 4000,
+    reportCompressedSize: false,
+  },
+});
