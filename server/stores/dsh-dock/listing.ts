@@ -1,0 +1,70 @@
+import { existsSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { LRUCache } from 'lru-cache';
+import type { Problem } from '../../../shared/model.ts';
+import { PLUGIN_DATA } from '../dsh/home.ts';
+import { type LogPlace, listSessions, nothingFound, pluginListing, sessionEntry } from '../dsh/sessions.ts';
+import { entriesOf, stampAt, stampOf } from '../dsh/store-files.ts';
+import type { Listing, Store } from '../store.ts';
+import { listFolder, statFile } from '../support/disk.ts';
+import { expiryRule } from './config.ts';
+import { interruptedRestore, journalProblem } from './journal.ts';
+import { dockPaths, isTemporaryName, recordFolder } from './layout.ts';
+import { problemsOf, readRecordFolder, recordFolders, sessionIdOf } from './records.ts';
+
+// A folder is named for its session's id, so the answer never changes.
+const idsByKey = new LRUCache<string, string>({ max: 50_000 });
+
+function statRecords(folder: string, gaps: Problem[]) {
+  const stamps: string[] = [];
+  let modifiedAtMs = 0;
+  for (const { name } of entriesOf(folder, gaps).filter((entry) => !isTemporaryName(entry.name))) {
+    const stat = statFile(join(folder, name));
+    stamps.push(`${name}:${stat.state === 'ok' ? stampOf(stat.value) : stat.state}`);
+    if (stat.state === 'ok') modifiedAtMs = Math.max(modifiedAtMs, stat.value.mtimeMs);
+  }
+  return { stamps, modifiedAtMs };
+}
+
+function identify(folder: string, problems: Problem[]): string | undefined {
+  const known = idsByKey.get(basename(folder));
+  if (known !== undefined) return known;
+  const contents = readRecordFolder(folder);
+  const id = sessionIdOf(contents);
+  if (id === undefined) problems.push(...problemsOf(contents));
+  else idsByKey.set(basename(folder), id);
+  return id;
+}
+
+export async function listDock({ root }: Store, nowMs: number): Promise<Listing<LogPlace>> {
+  const paths = dockPaths(root);
+  if (listFolder(paths.store).state === 'missing') return nothingFound();
+  const sessions = await listSessions(root);
+  const gaps: Problem[] = [];
+  const problems: Problem[] = [];
+  const found = new Map<string, ReturnType<typeof statRecords>>();
+  for (const folder of recordFolders(root, gaps)) {
+    const records = statRecords(folder, gaps);
+    const id = records.stamps.length > 0 ? identify(folder, problems) : undefined;
+    if (id !== undefined) found.set(id, records);
+  }
+  // A session of shell commands alone leaves no record here. The other plugins record, and so list, every session.
+  if (![PLUGIN_DATA.snapshots, PLUGIN_DATA.rewindTable].some((data) => existsSync(join(root, data)))) {
+    for (const [id, { log, isSubagent }] of sessions.byId) {
+      if (log !== null && !isSubagent && !found.has(id)) found.set(id, { stamps: [], modifiedAtMs: 0 });
+    }
+  }
+  const interrupted = interruptedRestore(root);
+  if (interrupted) problems.push(journalProblem(interrupted));
+  const expiry = expiryRule(root);
+  const keys = stampAt(paths.keys);
+  const entries = Array.from(found, ([id, { stamps, modifiedAtMs }]) =>
+    sessionEntry(sessions, id, { stamps: [stamps, keys], modifiedAtMs, expiry, place: {} }, nowMs),
+  );
+  return pluginListing(sessions, entries, {
+    gaps,
+    problems,
+    watch: [paths.records, paths.store],
+    foldersOf: ({ nativeId }) => (found.get(nativeId)?.stamps.length ? [recordFolder(root, nativeId)] : []),
+  });
+}

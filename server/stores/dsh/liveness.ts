@@ -1,0 +1,40 @@
+import { execFile } from 'node:child_process';
+import { readdirSync } from 'node:fs';
+import { promisify } from 'node:util';
+import { readText } from '../support/disk.ts';
+
+/** Inodes under an `flock`, on Linux. Taking a session's lock to test it could make DSH's own open fail. */
+export function lockedInodes(): Set<number> {
+  const table = readText('/proc/locks');
+  const rows = table.state === 'ok' ? table.value.matchAll(/FLOCK .* [0-9a-f]+:[0-9a-f]+:(\d+) /g) : [];
+  return new Set(Array.from(rows, (row) => Number(row[1])));
+}
+
+export function isDshCommand(commandLine: string): boolean {
+  if (/@deepseek-ai[\\/]dsh\b/.test(commandLine)) return true;
+  const [program = '', ...rest] = commandLine.match(/"[^"]*"|\S+/g) ?? [];
+  const runsScript = /(?:^|[\\/"])(?:node|bun|npx)(?:\.exe)?"?$/i.test(program);
+  const started = runsScript ? rest.find((word) => !/^"?-/.test(word)) : program;
+  return /(?:^|[\\/"])dsh(?:\.(?:exe|cmd|m?js))?"?$/i.test(started ?? '');
+}
+
+async function commandLines(): Promise<string[]> {
+  if (process.platform === 'linux') {
+    const reads = readdirSync('/proc').flatMap((pid) => (/^\d+$/.test(pid) ? readText(`/proc/${pid}/cmdline`) : []));
+    return reads.flatMap((read) => (read.state === 'ok' ? `"${read.value.replaceAll('\0', '" "')}"` : []));
+  }
+  const [program, ...options]: [string, ...string[]] =
+    process.platform === 'win32'
+      ? ['powershell.exe', '-NoProfile', '-Command', '(Get-CimInstance Win32_Process).CommandLine']
+      : ['/bin/ps', '-A', '-ww', '-o', 'args='];
+  const { stdout } = await promisify(execFile)(program, options, { timeout: 10_000, maxBuffer: 1 << 26 });
+  return stdout.split(/\r?\n/);
+}
+
+/** DSH has no pid file, so only the process list tells. Where that cannot be had, it counts as running. */
+export async function isDshProcessUp(): Promise<boolean> {
+  return commandLines().then(
+    (lines) => lines.some(isDshCommand),
+    () => true,
+  );
+}

@@ -1,0 +1,90 @@
+import type { LocalText, Problem } from '../../../shared/model.ts';
+import type { KeepReason } from '../../../shared/reasons.ts';
+import type { KeptData, RemovalGroup, RemovalPlan, RemovalRequest, RemovalTarget, StoreStep } from '../store.ts';
+import { isRunning, type Sessions, stateOf } from './sessions.ts';
+import { modifiedAtMs } from './store-files.ts';
+
+const SETTLED_MS = 60 * 60_000;
+
+export const STALE_TEMPORARY: LocalText = { en: 'Temporary files left by a crash', zh: '崩溃遗留的临时文件' };
+export const UNUSED_CONTENT: LocalText = { en: 'File contents that no record names', zh: '没有任何记录引用的文件内容' };
+
+export const trash = (path: string): StoreStep => ({ type: 'trash', path });
+
+/** Takes nothing, and says why for each thing that was asked for. */
+export function blockedPlan(request: RemovalRequest, reason: KeepReason, path?: string, note?: LocalText): RemovalPlan {
+  const owners = [...request.targets.map(({ entry }) => entry.nativeId), ...(request.unreferenced ? [null] : [])];
+  return { groups: [], kept: owners.map((sessionId) => ({ sessionId, reason, path, note })) };
+}
+
+export function unreadablePlan(request: RemovalRequest, { file, detail }: Problem): RemovalPlan {
+  return blockedPlan(request, 'unreadable', file, {
+    en: `Part of the store cannot be read, so nothing in it is known to be unused. ${detail}`,
+    zh: `存储的一部分无法读取，因此无法确定哪些数据不再使用。${detail}`,
+  });
+}
+
+/** The targets that still are what the index took them for. The others are added to `kept`. */
+export function confirmedTargets<Target extends RemovalTarget>(
+  sessions: Sessions,
+  { targets, nowMs }: { targets: Target[]; nowMs: number },
+  kept: KeptData[],
+): Target[] {
+  return targets.filter(({ entry: { nativeId, state } }) => {
+    const folder = sessions.byId.get(nativeId);
+    const cameBack = state === 'deleted' && stateOf(sessions, nativeId) !== 'deleted';
+    if (cameBack) kept.push({ sessionId: nativeId, reason: 'changed' });
+    else if (folder && isRunning(folder, nowMs)) kept.push({ sessionId: nativeId, reason: 'running' });
+    else return true;
+    return false;
+  });
+}
+
+/** The plugins write content before the record that names it, so something new may be about to be named. */
+export function isSettled(path: string, nowMs: number): boolean {
+  return nowMs - (modifiedAtMs(path) ?? nowMs) >= SETTLED_MS;
+}
+
+export function addUnreferenced(plan: RemovalPlan, label: LocalText, paths: string[], nowMs: number): void {
+  const steps = paths.filter((path) => isSettled(path, nowMs)).map(trash);
+  if (steps.length > 0) plan.groups.push({ sessionId: null, label, steps });
+  if (steps.length < paths.length) plan.kept.push({ sessionId: null, reason: 'recent', note: label });
+}
+
+/** Records that one session gives up, and the content that they name. */
+export interface Release {
+  sessionId: string;
+  recordSteps: StoreStep[];
+  hashes: Set<string>;
+}
+
+/**
+ * For a store whose sessions share content by hash. Records go before content, so that none is left dangling.
+ * Content that several releases name goes with the last. Content that is still needed is copied.
+ */
+export function releaseGroups(
+  releases: Release[],
+  content: { filesOf(hash: string): string[]; isNeeded(hash: string): boolean },
+  kept: KeptData[],
+): RemovalGroup[] {
+  const lastUser = new Map<string, Release>();
+  for (const release of releases) for (const hash of release.hashes) lastUser.set(hash, release);
+  const copied = new Set<string>();
+  const groups = releases.map((release): RemovalGroup => {
+    const stored = [...release.hashes].filter((hash) => content.filesOf(hash).length > 0);
+    const shared = release.recordSteps.length > 0 ? stored.filter(content.isNeeded) : [];
+    const freed = stored.filter((hash) => !content.isNeeded(hash) && lastUser.get(hash) === release);
+    const copies = shared.filter((hash) => !copied.has(hash)).flatMap(content.filesOf);
+    for (const hash of shared) copied.add(hash);
+    if (shared.length > 0) kept.push({ sessionId: release.sessionId, reason: 'shared' });
+    return {
+      sessionId: release.sessionId,
+      steps: [
+        ...copies.map((path): StoreStep => ({ type: 'copy', path })),
+        ...release.recordSteps,
+        ...freed.flatMap(content.filesOf).map(trash),
+      ],
+    };
+  });
+  return groups.filter(({ steps }) => steps.length > 0);
+}

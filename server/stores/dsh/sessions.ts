@@ -1,0 +1,201 @@
+import { join } from 'node:path';
+import { LRUCache } from 'lru-cache';
+import type { Problem, SessionState } from '../../../shared/model.ts';
+import type { ExpiryRule, Listing, SessionEntry } from '../store.ts';
+import { statFile } from '../support/disk.ts';
+import { unescapeName } from './home.ts';
+import { lockedInodes } from './liveness.ts';
+import type { LogHeader } from './log-events.ts';
+import { peekHeader } from './session-log.ts';
+import { archivedIds, cachedTitle } from './storages.ts';
+import { entriesOf, mayBeFolder, sha1, stampOf } from './store-files.ts';
+import { loadZstd } from './zstd.ts';
+
+export const RUNNING_MS = 10 * 60_000;
+const WATCHED_SESSIONS = 16;
+const LOG_NAME = /^session(?:\.v(\d+))?\.jsonl(\.zstd)?$/;
+
+export interface SessionFolder {
+  folder: string;
+  log: string | null;
+  stamp: string;
+  modifiedAtMs: number;
+  /** A DSH process has the session open. */
+  held: boolean;
+  /** Ids of the subagents below it, at any depth. */
+  subagents: string[];
+  isSubagent: boolean;
+}
+
+/** The conversations of one DSH home, as they are on disk now. */
+export interface Sessions {
+  root: string;
+  byId: Map<string, SessionFolder>;
+  archived: Set<string>;
+  /** Why the absence of a folder proves nothing. Empty when every conversation could be listed. */
+  gaps: Problem[];
+  /** The SQLite backend keeps sessions without a folder. */
+  hasDatabase: boolean;
+  problems: Problem[];
+}
+
+export interface LogPlace {
+  log: string | null;
+  subagentLogs: string[];
+  held: boolean;
+}
+
+/** What a plugin adds to a session's entry. */
+export interface PluginData<Place> {
+  stamps: unknown;
+  modifiedAtMs: number;
+  expiry: ExpiryRule;
+  place: Place;
+}
+
+// A header never changes.
+const headers = new LRUCache<string, LogHeader>({ max: 50_000 });
+
+export async function listSessions(root: string): Promise<Sessions> {
+  const folder = join(root, 'sessions');
+  const gaps: Problem[] = [];
+  const problems: Problem[] = [];
+  const byId = new Map<string, SessionFolder>();
+  const projects = entriesOf(folder, gaps).filter(mayBeFolder);
+  if (projects.length === 0 && gaps.length === 0) {
+    const detail = 'It is missing or empty, so deleted sessions cannot be told from live ones.';
+    gaps.push({ code: 'cannot-list', file: folder, detail });
+  }
+  let locked: Set<number> | undefined;
+  const isHeld = (lockFile: string) => {
+    const stat = statFile(lockFile);
+    locked ??= lockedInodes();
+    return stat.state === 'ok' && locked.has(stat.value.ino);
+  };
+  for (const project of projects.filter(({ name }) => name !== '.segments')) {
+    for (const { name } of entriesOf(join(folder, project.name), gaps).filter(mayBeFolder)) {
+      const session = readFolder(join(folder, project.name, name), isHeld, problems);
+      const id = unescapeName(name);
+      if (session.modifiedAtMs >= (byId.get(id)?.modifiedAtMs ?? 0)) byId.set(id, session);
+    }
+  }
+  await linkSubagents(byId);
+  const hasDatabase = projects.some(({ name }) => name === '.segments');
+  return { root, byId, archived: archivedIds(root, problems), gaps, hasDatabase, problems };
+}
+
+function readFolder(folder: string, isHeld: (lockFile: string) => boolean, problems: Problem[]): SessionFolder {
+  const names = entriesOf(folder, problems).map(({ name }) => name);
+  const generation = (name: string) => Number(LOG_NAME.exec(name)?.[1] ?? 0);
+  // An upgrade writes a new log beside the old one, which stays frozen.
+  const newest = names
+    .filter((name) => LOG_NAME.test(name))
+    .sort((a, b) => generation(a) - generation(b))
+    .at(-1);
+  const held = names.includes('session.lock') && isHeld(join(folder, 'session.lock'));
+  const session: SessionFolder = {
+    folder,
+    log: null,
+    stamp: '',
+    modifiedAtMs: 0,
+    held,
+    subagents: [],
+    isSubagent: false,
+  };
+  if (!newest) return session;
+  const log = join(folder, newest);
+  const stat = statFile(log);
+  if (stat.state === 'failed') problems.push(stat.problem);
+  if (stat.state !== 'ok') return session;
+  if (stat.value.isFile()) {
+    return { ...session, log, stamp: `${log}:${stampOf(stat.value)}`, modifiedAtMs: Math.max(0, stat.value.mtimeMs) };
+  }
+  problems.push({ code: 'cannot-read', file: log, detail: 'It is not a regular file.' });
+  return session;
+}
+
+async function linkSubagents(byId: Map<string, SessionFolder>): Promise<void> {
+  const parents = new Map<string, string>();
+  for (const [id, session] of byId) {
+    // DSH gives this prefix to sessions that a person starts, so their headers need no look.
+    if (session.log === null || id.startsWith('session-')) continue;
+    await loadZstd();
+    const header = headers.get(session.log) ?? peekHeader(session.log);
+    if (header) headers.set(session.log, header);
+    session.isSubagent = header?.isSubagent ?? false;
+    if (header?.isSubagent && header.parentId) parents.set(id, header.parentId);
+  }
+  for (const id of parents.keys()) {
+    const seen = new Set([id]);
+    for (let above = parents.get(id); above !== undefined && !seen.has(above); above = parents.get(above)) {
+      seen.add(above);
+      byId.get(above)?.subagents.push(id);
+    }
+  }
+}
+
+export function stateOf(sessions: Sessions, id: string): SessionState {
+  if (!sessions.byId.has(id) && sessions.gaps.length === 0 && !sessions.hasDatabase) return 'deleted';
+  return sessions.archived.has(id) ? 'archived' : 'live';
+}
+
+export function isRunning(session: SessionFolder, nowMs: number): boolean {
+  return session.held || nowMs - session.modifiedAtMs < RUNNING_MS;
+}
+
+export function sessionEntry<Place>(
+  sessions: Sessions,
+  id: string,
+  data: PluginData<Place>,
+  nowMs: number,
+): SessionEntry<Place & LogPlace> {
+  const own = sessions.byId.get(id);
+  const subagents = own?.subagents.flatMap((subagent) => sessions.byId.get(subagent) ?? []) ?? [];
+  const folders = own ? [own, ...subagents] : [];
+  const state = stateOf(sessions, id);
+  const logStamps = own?.log ? folders.map(({ stamp }) => stamp) : cachedTitle(sessions.root, id);
+  const running = own?.log
+    ? folders.some((folder) => isRunning(folder, nowMs))
+    : state !== 'deleted' && nowMs - data.modifiedAtMs < RUNNING_MS;
+  return {
+    nativeId: id,
+    fingerprint: sha1(JSON.stringify([logStamps, data.stamps])),
+    state,
+    ...(state === 'deleted' && { deletedBecause: 'log-gone' }),
+    running,
+    modifiedAtMs: folders.reduce((latest, folder) => Math.max(latest, folder.modifiedAtMs), data.modifiedAtMs),
+    // The plugins trim a session only while they record it.
+    expiry: state === 'deleted' ? { ...data.expiry, keepsLast: undefined } : data.expiry,
+    place: {
+      ...data.place,
+      log: own?.log ?? null,
+      subagentLogs: subagents.flatMap(({ log }) => log ?? []),
+      held: own?.held ?? false,
+    },
+  };
+}
+
+export function nothingFound<Place>(): Listing<Place> {
+  return { found: false, complete: true, sessions: [], problems: [], watch: [] };
+}
+
+/** Joins a plugin's own listing to what is known of the conversations. */
+export function pluginListing<Place>(
+  sessions: Sessions,
+  entries: SessionEntry<Place>[],
+  own: { gaps: Problem[]; problems: Problem[]; watch: string[]; foldersOf?(entry: SessionEntry<Place>): string[] },
+): Listing<Place> {
+  const gaps = [...own.gaps, ...(entries.length > 0 ? sessions.gaps : [])];
+  const recent = entries
+    .filter(({ state }) => state !== 'deleted')
+    .sort((a, b) => b.modifiedAtMs - a.modifiedAtMs)
+    .slice(0, WATCHED_SESSIONS)
+    .flatMap((entry) => [sessions.byId.get(entry.nativeId)?.folder ?? [], own.foldersOf?.(entry) ?? []].flat());
+  return {
+    found: true,
+    complete: gaps.length === 0,
+    sessions: entries,
+    problems: [...gaps, ...own.problems, ...sessions.problems],
+    watch: [...own.watch, ...recent],
+  };
+}

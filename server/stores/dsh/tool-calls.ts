@@ -1,0 +1,71 @@
+import { type Fields, fieldsOf, parseFields, stringOf } from './log-rows.ts';
+
+/** What a call does to a file's text. `other` is a write that cannot be replayed. */
+export type TextEdit =
+  { type: 'write'; text: string } | { type: 'replace'; from: string; to: string; all: boolean } | { type: 'other' };
+
+export type ToolCall =
+  | { kind: 'harmless' }
+  | { kind: 'file'; path: string; edit: TextEdit }
+  | { kind: 'shell'; command: string }
+  | { kind: 'outside'; name: string }
+  /** It may have changed anything. */
+  | { kind: 'opaque' };
+
+const HARMLESS = new Set(['read', 'read_image', 'glob', 'grep', 'web_search', 'web_fetch', 'todo_write', 'checkpoint']);
+const SHELLS = new Set(['bash', 'pwsh', 'terminal_send']);
+
+/** A call by the model, or one that its code made in code mode. */
+export function isCallRow(type: string): boolean {
+  return type === 'tool/call' || /^tool\/\w+-dispatch$/.test(type);
+}
+
+export function readCall(data: Fields): ToolCall {
+  const name = stringOf(data.name) ?? '';
+  if (HARMLESS.has(name)) return { kind: 'harmless' };
+  if (name.startsWith('mcp__')) return { kind: 'outside', name };
+  const input = typeof data.arguments === 'string' ? parseFields(data.arguments) : fieldsOf(data.arguments);
+  if (SHELLS.has(name)) {
+    const command = stringOf(input.command) ?? stringOf(input.text);
+    return command ? { kind: 'shell', command } : { kind: 'opaque' };
+  }
+  if (name === 'write') return fileCall(input.file_path, written(input.content));
+  if (name === 'edit')
+    return fileCall(input.file_path, replaced(input.old_string, input.new_string, input.replace_all));
+  if (name !== 'str_replace_editor') return { kind: 'opaque' };
+  if (input.command === 'view') return { kind: 'harmless' };
+  if (input.command === 'create') return fileCall(input.path, written(input.file_text));
+  return fileCall(input.path, replaced(input.old_str, input.new_str ?? '', false));
+}
+
+export interface ToolResult {
+  callId: string;
+  failed: boolean;
+  /** The `write` tool said that the file was new. */
+  created: boolean;
+}
+
+export function readResult(data: Fields): ToolResult {
+  const message = fieldsOf(data.message);
+  const firstBlock = (holder: Fields) => fieldsOf(fieldsOf(holder.content)[0]);
+  const block = firstBlock(message);
+  const text = stringOf(block.text) ?? stringOf(firstBlock(block).text) ?? '';
+  return {
+    callId: stringOf(fieldsOf(message.source).callId) ?? '',
+    failed: message.isError === true || block.isError === true,
+    created: text.endsWith('<content>\nCreated file\n</content>'),
+  };
+}
+
+function fileCall(path: unknown, edit: TextEdit): ToolCall {
+  return typeof path === 'string' && /^[^\0]+$/.test(path) ? { kind: 'file', path, edit } : { kind: 'opaque' };
+}
+
+function written(text: unknown): TextEdit {
+  return typeof text === 'string' ? { type: 'write', text } : { type: 'other' };
+}
+
+function replaced(from: unknown, to: unknown, all: unknown): TextEdit {
+  if (typeof from !== 'string' || from === '' || typeof to !== 'string') return { type: 'other' };
+  return { type: 'replace', from, to, all: all === true };
+}
