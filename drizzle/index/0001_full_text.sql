@@ -1,0 +1,17 @@
+-- Trigrams without positions or text keep this small. A query asks for all of a term's trigrams
+-- and then checks each candidate against its checkpoint row.
+CREATE VIRTUAL TABLE checkpoint_text USING fts5(text, tokenize = 'trigram', content = '', contentless_delete = 1, detail = none);
+--> statement-breakpoint
+CREATE TRIGGER checkpoint_removed AFTER DELETE ON checkpoints BEGIN
+  DELETE FROM checkpoint_text WHERE rowid = old.key;
+  DELETE FROM checkpoint_paths WHERE checkpoint_key = old.key;
+  DELETE FROM resolutions WHERE checkpoint_key = old.key;
+  DELETE FROM content_sources WHERE checkpoint_key = old.key;
+  DELETE FROM problems WHERE found_by = old.id;
+END;
+--> statement-breakpoint
+CREATE TRIGGER session_removed AFTER DELETE ON sessions BEGIN
+  DELETE FROM checkpoints WHERE session_id = old.id;
+  DELETE FROM scan_cursors WHERE session_id = old.id;
+  DELETE FROM problems WHERE found_by = old.id;
+END;

@@ -1,0 +1,48 @@
+import { statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import envPaths from 'env-paths';
+import { RewindowError } from '../../shared/errors.ts';
+import { storeIdOf } from '../domain/ids.ts';
+import type { Machine } from '../stores/store.ts';
+
+/** The flags that every command takes. */
+export interface PlaceFlags {
+  dataDir?: string;
+  home?: string[];
+  demo?: boolean;
+}
+
+export interface Places {
+  dataDir: string;
+  machines: Machine[];
+  demo: boolean;
+  /** Removes what was made only for this run. */
+  discard?(): void;
+}
+
+const named = (home: string): Machine => ({ home, variables: {}, platform: process.platform });
+
+export async function placesOf({ dataDir, home = [], demo }: PlaceFlags): Promise<Places> {
+  if (demo) {
+    if (home.length > 0) throw new RewindowError('bad_request', '--demo serves its own sample home, so it takes no --home.');
+    const { prepareDemo } = await import('../demo/prepare-demo.ts');
+    const sample = await prepareDemo(dataDir && resolve(dataDir));
+    return { dataDir: sample.dataDir, machines: [named(sample.home)], demo: true, discard: sample.discard };
+  }
+  const homes = home.map((folder) => resolve(folder));
+  for (const folder of homes) {
+    if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
+      throw new RewindowError('bad_request', `--home ${folder} is not a folder.`);
+    }
+  }
+  const machines = homes.length > 0 ? homes.map(named) : [{ ...named(homedir()), variables: { ...process.env } }];
+  return { dataDir: dataDir ? resolve(dataDir) : defaultDataDir(homes), machines, demo: false };
+}
+
+/** Each set of named homes has a folder of its own, so that looking at a copy never mixes with the user's own pins. */
+function defaultDataDir(homes: string[]): string {
+  if (homes.length === 0) return envPaths('rewindow', { suffix: '' }).data;
+  const name = storeIdOf({ source: 'homes', root: homes.toSorted().join('\0') });
+  return join(envPaths('rewindow-homes', { suffix: '' }).data, name);
+}

@@ -1,0 +1,53 @@
+import { RewindowError } from '../../shared/errors.ts';
+import { codeOf } from '../domain/system-error.ts';
+import type { ServerAddress } from '../files/data-folder.ts';
+import type { AppOptions } from '../http/app.ts';
+import { claimOrFind, openInstance } from './instance.ts';
+import { type PlaceFlags, placesOf } from './places.ts';
+
+/** Fixed, so that bookmarks work. */
+export const DEFAULT_PORT = 7394;
+
+export interface ServeFlags extends PlaceFlags {
+  port?: number;
+}
+
+export interface Serving {
+  url: string;
+  /** Left out when another process was already serving this data folder. */
+  close?(): Promise<void>;
+}
+
+const urlOf = ({ origin, token }: ServerAddress): string => `${origin}/?token=${token}`;
+
+export async function serve(flags: ServeFlags, serveSource?: AppOptions['serveSource']): Promise<Serving> {
+  const places = await placesOf(flags);
+  const claim = await claimOrFind(places.dataDir);
+  if ('owner' in claim) return { url: urlOf(claim.owner) };
+
+  let demo: Promise<Serving> | undefined;
+  const openDemo = async (): Promise<string> => {
+    demo ??= serve({ demo: true });
+    return (await demo).url;
+  };
+  const instance = await openInstance(claim.folder, places, { openDemo, serveSource });
+  const { app, services, folder } = instance;
+  const port = flags.port ?? (flags.demo ? 0 : DEFAULT_PORT);
+  try {
+    await app.listen({ host: '127.0.0.1', port });
+  } catch (error) {
+    await instance.close();
+    const cause = { EADDRINUSE: 'is in use by another program', EACCES: 'is not open to this user' }[codeOf(error) ?? ''];
+    if (!cause) throw error;
+    throw new RewindowError('cannot_start', `Port ${port} ${cause}. Pass --port with another number, or --port 0 for any free one.`);
+  }
+  const boundPort = app.addresses()[0]?.port ?? port;
+  folder.announce(boundPort);
+  services.start({ keepUp: true }).catch(services.core.events.reportFailure);
+  return {
+    url: urlOf({ origin: `http://127.0.0.1:${boundPort}`, token: folder.token }),
+    async close() {
+      await Promise.all([instance.close(), demo?.then((sample) => sample.close?.())]);
+    },
+  };
+}

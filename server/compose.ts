@@ -1,0 +1,62 @@
+import { type Core, type CoreOptions, createCore } from './services/core.ts';
+import { Find } from './services/find/find.ts';
+import { RefreshSchedule } from './services/indexing/refresh-schedule.ts';
+import { Operations } from './services/operations/operations.ts';
+import { Pins } from './services/pins/pins.ts';
+import { Restore } from './services/restore/restore.ts';
+import { Storage } from './services/storage/storage.ts';
+
+export interface Services {
+  core: Core;
+  operations: Operations;
+  pins: Pins;
+  storage: Storage;
+  restore: Restore;
+  find: Find;
+  /**
+   * Recovers unfinished operations and indexes; resolves once the index reflects the disk.
+   * With `keepUp` it goes on to follow the disk and to run the user's automatic rules.
+   */
+  start(options: { keepUp: boolean }): Promise<void>;
+  close(): Promise<void>;
+}
+
+export type ServiceOptions = CoreOptions;
+
+export function composeServices(options: ServiceOptions): Services {
+  let closed = false;
+  const core = createCore({
+    ...options,
+    // Closing ends the workers and databases under whatever was running in the background.
+    reportFailure: (error) => closed || options.reportFailure(error),
+  });
+  const operations = new Operations(core);
+  const pins = new Pins(core, operations);
+  const storage = new Storage(core, operations);
+  const restore = new Restore(core, operations);
+  const find = new Find(core, operations);
+  const stops: (() => void)[] = [];
+
+  async function start({ keepUp }: { keepUp: boolean }): Promise<void> {
+    await operations.recover();
+    if (closed) return;
+    core.indexer.applyUserData();
+    if (keepUp) {
+      const schedule = new RefreshSchedule(core.indexer, core.events);
+      schedule.start();
+      core.idleResolver.start();
+      stops.push(() => schedule.stop(), () => core.idleResolver.stop(), pins.startAutomation(), storage.startAutomation());
+    }
+    await core.indexer.rescan();
+  }
+
+  async function close(): Promise<void> {
+    closed = true;
+    for (const stop of stops) stop();
+    await core.pool.close();
+    core.index.$client.close();
+    core.state.$client.close();
+  }
+
+  return { core, operations, pins, storage, restore, find, start, close };
+}

@@ -1,0 +1,49 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Database } from 'better-sqlite3';
+import { type BetterSQLite3Database, drizzle } from 'drizzle-orm/better-sqlite3';
+import { migrate } from 'drizzle-orm/better-sqlite3/migrator';
+import { RewindowError } from '../../shared/errors.ts';
+import { isOutOfSpace } from '../domain/system-error.ts';
+import { packageFile } from '../package-files.ts';
+import { openSqlite } from './sqlite.ts';
+
+export type IndexDb = BetterSQLite3Database & { $client: Database };
+
+/** Raise this when the schema or what an adapter stores changes: an index of another format is rebuilt. */
+const INDEX_FORMAT = 1;
+
+function open(file: string): IndexDb {
+  const client = openSqlite(file);
+  try {
+    const format = client.pragma('user_version', { simple: true });
+    if (format !== 0 && format !== INDEX_FORMAT) throw new Error(`The index has format ${format}.`);
+    client.pragma('journal_mode = WAL');
+    client.pragma('synchronous = NORMAL');
+    client.pragma('journal_size_limit = 1000000');
+    const db = drizzle(client, { casing: 'snake_case' });
+    migrate(db, { migrationsFolder: packageFile('drizzle', 'index') });
+    if (format === 0) client.pragma(`user_version = ${INDEX_FORMAT}`);
+    return db;
+  } catch (error) {
+    client.close();
+    throw error;
+  }
+}
+
+export function removeIndexDb(dataDir: string): void {
+  for (const suffix of ['', '-wal', '-shm']) rmSync(join(dataDir, `index.db${suffix}`), { force: true });
+}
+
+/** The index is only a cache: one that will not open is replaced, and on a full disk it lives in memory. */
+export function openIndexDb(dataDir: string): IndexDb {
+  const file = join(dataDir, 'index.db');
+  try {
+    return open(file);
+  } catch (error) {
+    if (error instanceof RewindowError) throw error;
+    if (isOutOfSpace(error)) return open(':memory:');
+    removeIndexDb(dataDir);
+    return open(file);
+  }
+}

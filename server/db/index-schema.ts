@@ -1,0 +1,149 @@
+import { sql } from 'drizzle-orm';
+import { index, integer, primaryKey, sqliteTable, text } from 'drizzle-orm/sqlite-core';
+import type { CheckpointStatus, FileChange, SessionState } from '../../shared/model.ts';
+import type { DeletedReason, ProblemCode } from '../../shared/reasons.ts';
+
+// index.db holds nothing that cannot be rebuilt from the stores and state.db, and never file contents.
+// The full-text table `checkpoint_text` is made by a migration of its own; its rowid is `checkpoints.key`.
+
+const flag = () => integer({ mode: 'boolean' }).notNull().default(false);
+const count = () => integer().notNull().default(0);
+
+export const sessions = sqliteTable(
+  'sessions',
+  {
+    id: text().primaryKey(),
+    storeId: text().notNull(),
+    source: text().notNull(),
+    root: text().notNull(),
+    nativeId: text().notNull(),
+    conversationId: text().notNull(),
+    /** False for files that turned out not to be a session; the row spares us reading them again. */
+    visible: flag(),
+    /** The adapter's SessionEntry as JSON. Null when only pins remain. */
+    entry: text(),
+    /** The entry's fingerprint at the last scan, with the store's settings. */
+    scannedAt: text(),
+    /** The adapter's ScannedSession as JSON. */
+    scanned: text(),
+    title: text().notNull().default(''),
+    agentTitle: text(),
+    workspace: text(),
+    workspaceId: text(),
+    state: text().$type<SessionState>().notNull().default('live'),
+    deletedBecause: text().$type<DeletedReason>(),
+    running: flag(),
+    createdAtMs: count(),
+    updatedAtMs: count(),
+    expiresAtMs: integer(),
+    turnAgeMs: integer(),
+    keepsLast: integer(),
+    forkedFromId: text(),
+    /** The session that owns turns which this one shares, where the store names no parent. */
+    lineageParentId: text(),
+    subagentOfId: text(),
+    checkpointCount: count(),
+    inheritedCount: count(),
+    changedCount: count(),
+    commandCount: count(),
+    pinnedCount: count(),
+  },
+  (table) => [
+    index('sessions_by_date').on(table.visible, table.updatedAtMs, table.checkpointCount, table.inheritedCount),
+    index('sessions_by_store').on(table.storeId),
+    index('sessions_by_workspace').on(table.workspaceId, table.updatedAtMs),
+    index('sessions_by_conversation').on(table.conversationId),
+  ],
+);
+
+export const scanCursors = sqliteTable('scan_cursors', {
+  sessionId: text().primaryKey(),
+  cursor: text().notNull(),
+});
+
+export const checkpoints = sqliteTable(
+  'checkpoints',
+  {
+    /** Close to the turn's start in seconds, so that reading by key, in the full-text table too, is reading by date. */
+    key: integer().primaryKey(),
+    id: text().notNull().unique(),
+    sessionId: text().notNull(),
+    number: integer().notNull(),
+    /** Of the whole scanned turn: a new digest means that it has to be resolved again. */
+    digest: integer().notNull(),
+    lineage: integer(),
+    startedAtMs: integer().notNull(),
+    storeStatus: text().$type<CheckpointStatus>().notNull(),
+    status: text().$type<CheckpointStatus>().notNull(),
+    storePinned: flag(),
+    copied: flag(),
+    /** The store no longer has it; it is here because it is pinned. */
+    vaultOnly: flag(),
+    storeInherited: flag(),
+    inherited: flag(),
+    commandCount: count(),
+    pathCount: count(),
+    resolved: flag(),
+    fileCount: count(),
+    addedLines: count(),
+    deletedLines: count(),
+    prompt: text().notNull(),
+    /** The adapter's ScannedTurn as JSON, without the prompt. */
+    turn: text().notNull(),
+  },
+  (table) => [
+    index('checkpoints_by_session').on(table.sessionId, table.number),
+    index('checkpoints_by_standing').on(table.inherited, table.status, table.storePinned, table.copied),
+    index('checkpoints_by_lineage').on(table.lineage).where(sql`lineage is not null`),
+    index('checkpoints_unresolved').on(table.sessionId, table.number).where(sql`resolved = 0`),
+  ],
+);
+
+/** Every path that a turn names, as it is on this machine. */
+export const paths = sqliteTable('paths', {
+  id: integer().primaryKey(),
+  path: text().notNull().unique(),
+});
+
+export const checkpointPaths = sqliteTable(
+  'checkpoint_paths',
+  { checkpointKey: integer().notNull(), pathId: integer().notNull() },
+  (table) => [
+    primaryKey({ columns: [table.checkpointKey, table.pathId] }),
+    index('checkpoint_paths_by_path').on(table.pathId),
+  ],
+);
+
+export const resolutions = sqliteTable('resolutions', {
+  checkpointKey: integer().primaryKey(),
+  files: text({ mode: 'json' }).$type<FileChange[]>().notNull(),
+});
+
+/** Which turns can give the bytes of a content id, by its short hash. */
+export const contentSources = sqliteTable(
+  'content_sources',
+  { checkpointKey: integer().notNull(), shortHash: integer().notNull() },
+  (table) => [
+    primaryKey({ columns: [table.checkpointKey, table.shortHash] }),
+    index('content_sources_by_hash').on(table.shortHash),
+  ],
+);
+
+export const problems = sqliteTable(
+  'problems',
+  {
+    id: integer().primaryKey(),
+    /** The store, session or checkpoint whose reading found it; the next reading replaces it. */
+    foundBy: text().notNull(),
+    storeId: text().notNull(),
+    sessionId: text(),
+    code: text().$type<ProblemCode>().notNull(),
+    file: text().notNull(),
+    line: integer(),
+    detail: text().notNull(),
+  },
+  (table) => [index('problems_by_finder').on(table.foundBy)],
+);
+
+export type SessionRow = typeof sessions.$inferSelect;
+export type CheckpointRow = typeof checkpoints.$inferSelect;

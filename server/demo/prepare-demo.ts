@@ -1,0 +1,25 @@
+import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { writeSampleHome } from './sample-home.ts';
+
+export interface Demo {
+  home: string;
+  dataDir: string;
+  discard?(): void;
+}
+
+/** Without a data folder everything is scratch. With one, the sample lives inside it and lasts as its pins do. */
+export async function prepareDemo(dataDir?: string): Promise<Demo> {
+  const base = dataDir ?? mkdtempSync(join(tmpdir(), 'rewindow-demo-'));
+  mkdirSync(base, { recursive: true, mode: 0o700 });
+  const home = join(realpathSync(base), 'demo-home');
+  const finished = join(home, '.sample-written');
+  if (!existsSync(finished)) {
+    rmSync(home, { recursive: true, force: true });
+    await writeSampleHome(home, Date.now());
+    writeFileSync(finished, '');
+  }
+  if (dataDir) return { home, dataDir };
+  return { home, dataDir: join(base, 'data'), discard: () => rmSync(base, { recursive: true, force: true, maxRetries: 3 }) };
+}

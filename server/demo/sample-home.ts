@@ -1,0 +1,5 @@
+import { mkdirSync } from 'node:fs';
+
+export async function writeSampleHome(home: string, _nowMs: number): Promise<void> {
+  mkdirSync(home, { recursive: true });
+}

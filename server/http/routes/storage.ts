@@ -1,0 +1,4 @@
+import type { Services } from '../../compose.ts';
+import type { Router } from '../router.ts';
+
+export function storageRoutes(_router: Router, _services: Services): void {}

@@ -1,0 +1,194 @@
+import pLimit from 'p-limit';
+import type { Progress } from '../../../shared/api/status.ts';
+import type { IndexDb } from '../../db/index-db.ts';
+import type { Store } from '../../stores/store.ts';
+import { BACKGROUND_THREADS, type WorkerPool } from '../../workers/pool.ts';
+import type { ListedSession, StoreListing } from '../../workers/tasks/indexing.ts';
+import type { Events } from '../events.ts';
+import type { IndexWriter, KnownSession } from './index-writer.ts';
+import { linkForks } from './link-forks.ts';
+import type { StoreRoots } from './store-roots.ts';
+
+/** The first batch is small so that the newest sessions show at once. */
+const FIRST_BATCH = 4;
+const BATCH = 24;
+
+export type StoreHealth = Omit<StoreListing, 'sessions' | 'digest'> & { digest?: number };
+
+export interface Pass {
+  changed: boolean;
+  /** Start-up, a rescan or the end of an operation: someone is waiting for everything to reflect the disk. */
+  thorough: boolean;
+}
+
+export interface IndexerParts {
+  index: IndexDb;
+  writer: IndexWriter;
+  roots: StoreRoots;
+  pool: WorkerPool;
+  events: Events;
+  now(): number;
+}
+
+/** The first depth of indexing: lists every store, and scans the sessions whose fingerprint has changed. */
+export class Indexer {
+  readonly health = new Map<string, StoreHealth>();
+  private readonly onePassAtATime = pLimit(1);
+  private readonly scanSlots = pLimit(BACKGROUND_THREADS);
+  private readonly listeners: ((pass: Pass) => void | Promise<void>)[] = [];
+  private thoroughPasses = 0;
+  private everFinished = false;
+  private scanned: Progress = { done: 0, total: 0 };
+
+  constructor(private readonly parts: IndexerParts) {}
+
+  get indexing(): boolean {
+    return !this.everFinished || this.thoroughPasses > 0 || this.scanned.total > BATCH;
+  }
+
+  get progress(): Progress | null {
+    return this.indexing ? this.scanned : null;
+  }
+
+  /** A thorough pass waits for its listeners, so they must not wait for one themselves. */
+  afterPass(listener: (pass: Pass) => void | Promise<void>): void {
+    this.listeners.push(listener);
+  }
+
+  /** Resolves once sessions, checkpoints, search and whatever listens to `afterPass` reflect the disk. */
+  async rescan(): Promise<void> {
+    this.thoroughPasses++;
+    try {
+      // Another thread's cache or a failed scan may have hidden something, so nothing is taken as unchanged.
+      await this.run(true, undefined, () => {
+        for (const health of this.health.values()) health.digest = undefined;
+      });
+    } finally {
+      this.thoroughPasses--;
+      this.everFinished = true;
+      this.parts.events.emit({ topic: 'status' });
+    }
+  }
+
+  /** Resolves once the sessions and checkpoints of these stores, or of all, reflect the disk. */
+  refresh(storeIds?: readonly string[]): Promise<void> {
+    return this.run(false, storeIds);
+  }
+
+  /** Call after changing pins, standings or local titles in state.db. */
+  applyUserData(sessionIds?: string[]): void {
+    this.parts.writer.applyUserData(sessionIds);
+    this.parts.events.emit({ topic: 'history', sessionIds });
+  }
+
+  private async run(thorough: boolean, storeIds?: readonly string[], prepare?: () => void): Promise<void> {
+    const changed = await this.onePassAtATime(() => {
+      prepare?.();
+      return this.pass(storeIds);
+    });
+    const heard = Promise.all(this.listeners.map(async (listener) => listener({ changed, thorough })));
+    if (thorough) await heard;
+    else heard.catch((error) => this.parts.events.reportFailure(error));
+  }
+
+  private async pass(storeIds?: readonly string[]): Promise<boolean> {
+    const { index, writer, roots, events } = this.parts;
+    const stores = [...roots.all()].filter(([id]) => !storeIds || storeIds.includes(id));
+    try {
+      const outcomes = await Promise.allSettled(stores.map(([id, store]) => this.refreshStore(id, store)));
+      const failure = outcomes.find((outcome) => outcome.status === 'rejected');
+      if (failure) throw failure.reason;
+      const dropped = storeIds ? false : this.dropRemovedStores();
+      if (!dropped && !outcomes.some((outcome) => outcome.status === 'fulfilled' && outcome.value)) return false;
+      const relinked = index.transaction(() => {
+        const sessionIds = linkForks(index);
+        for (const id of sessionIds) writer.recount(id);
+        return sessionIds;
+      });
+      events.emit({ topic: 'history', sessionIds: relinked });
+      events.emit({ topic: 'status' });
+      return true;
+    } finally {
+      this.scanned = { done: 0, total: 0 };
+    }
+  }
+
+  private dropRemovedStores(): boolean {
+    const { writer, roots } = this.parts;
+    const seen = this.everFinished ? [...this.health.keys()] : writer.storeIds();
+    const removed = seen.filter((storeId) => !roots.all().has(storeId));
+    for (const storeId of removed) {
+      this.health.delete(storeId);
+      writer.writeStoreProblems(storeId, []);
+      this.forget(writer.known(storeId));
+    }
+    return removed.length > 0;
+  }
+
+  private forget(known: Map<string, KnownSession>): string[] {
+    const sessionIds = [...known].filter(([, session]) => session.entry !== null).map(([id]) => id);
+    if (sessionIds.length > 0) {
+      this.parts.writer.forget(sessionIds);
+      this.parts.events.emit({ topic: 'history', sessionIds });
+    }
+    return sessionIds;
+  }
+
+  private async refreshStore(storeId: string, store: Store): Promise<boolean> {
+    const { writer, pool, events, now } = this.parts;
+    const knownDigest = this.health.get(storeId)?.digest;
+    const listing = await this.scanSlots(() => pool.tasks('indexing').listStore(store, now(), knownDigest));
+    if (!listing) return false;
+    const { sessions, digest, ...rest } = listing;
+    const health: StoreHealth = rest;
+    this.health.set(storeId, health);
+    writer.writeStoreProblems(storeId, listing.problems);
+
+    const known = writer.known(storeId);
+    const stale: ListedSession[] = [];
+    const restated: ListedSession[] = [];
+    const resumable = new Set(known.keys());
+    for (const session of sessions) {
+      const before = known.get(session.id);
+      known.delete(session.id);
+      if (before?.scannedAt !== session.stamp) stale.push(session);
+      else if (before.entry !== session.entryJson) restated.push(session);
+    }
+    // What could not be listed may still be there.
+    if (listing.complete || (!listing.found && listing.problems.length === 0)) this.forget(known);
+    if (restated.length > 0) {
+      writer.writeEntries(restated);
+      events.emit({ topic: 'history', sessionIds: restated.map((session) => session.id) });
+    }
+
+    stale.sort((a, b) => b.modifiedAtMs - a.modifiedAtMs);
+    this.scanned.total += stale.length;
+    const batches: Promise<void>[] = [];
+    for (let start = 0, size = FIRST_BATCH; start < stale.length; start += size, size = BATCH) {
+      batches.push(this.scanBatch(store, stale.slice(start, start + size), resumable));
+    }
+    const failure = (await Promise.allSettled(batches)).find((outcome) => outcome.status === 'rejected');
+    if (failure) throw failure.reason;
+    health.digest = digest;
+    return true;
+  }
+
+  private async scanBatch(store: Store, batch: ListedSession[], resumable: Set<string>): Promise<void> {
+    const { writer, pool, events } = this.parts;
+    const results = await this.scanSlots(() =>
+      pool.tasks('indexing').scanSessions(
+        store,
+        batch.map(({ id, entryJson }) => ({ id, entryJson, previous: resumable.has(id) ? writer.lastScan(id) : undefined })),
+      ),
+    );
+    // Lets the next batch reach its worker before this thread is busy writing.
+    await new Promise(setImmediate);
+    writer.writeScans(
+      store,
+      batch.flatMap((listed, position) => (results[position] ? [{ listed, result: results[position] }] : [])),
+    );
+    this.scanned.done += batch.length;
+    events.emit({ topic: 'history', sessionIds: batch.map((session) => session.id) });
+    events.emit({ topic: 'status' });
+  }
+}

@@ -1,0 +1,55 @@
+import { availableParallelism } from 'node:os';
+import { pathToFileURL } from 'node:url';
+import { Piscina } from 'piscina';
+import { RewindowError } from '../../shared/errors.ts';
+import { packageFile, runsFromSource } from '../package-files.ts';
+import type { TaskCall, TaskGroups, TaskResult } from './worker.ts';
+
+/** More would scan faster on a large machine, but each thread costs about 50 MiB. */
+export const BACKGROUND_THREADS = Math.min(2, availableParallelism());
+
+type Remote<Tasks> = {
+  [Name in keyof Tasks]: Tasks[Name] extends (...args: infer Args) => infer Result
+    ? (...args: Args) => Promise<Awaited<Result>>
+    : never;
+};
+
+/**
+ * `pool.tasks('contents').readVault(…)` runs that export of `tasks/contents.ts` in a worker.
+ * Arguments and results are copied, and a Buffer arrives as a Uint8Array.
+ */
+export class WorkerPool {
+  private readonly piscina = new Piscina<TaskCall, TaskResult>({
+    filename: pathToFileURL(
+      runsFromSource ? packageFile('server/workers/source-worker.mjs') : packageFile('dist/server/workers/worker.js'),
+    ).href,
+    minThreads: BACKGROUND_THREADS,
+    // One beyond what indexing takes, so that a click never waits behind a scan.
+    maxThreads: BACKGROUND_THREADS + 1,
+    idleTimeout: 60_000,
+    // A worker that waits on an atomic cannot reap the git processes that it has closed.
+    atomics: 'disabled',
+    recordTiming: false,
+    resourceLimits: { maxYoungGenerationSizeMb: 12 },
+  });
+
+  tasks<Group extends keyof TaskGroups>(group: Group): Remote<TaskGroups[Group]> {
+    return new Proxy({} as Remote<TaskGroups[Group]>, {
+      get:
+        (_, name: string) =>
+        (...args: unknown[]) =>
+          this.run({ group, name, args }),
+    });
+  }
+
+  close(): Promise<void> {
+    return this.piscina.destroy();
+  }
+
+  private async run(call: TaskCall): Promise<unknown> {
+    const result = await this.piscina.run(call);
+    if ('value' in result) return result.value;
+    const { message, stack, refusal, code } = result.failure;
+    throw refusal ? new RewindowError(refusal, message) : Object.assign(new Error(message), { code, stack });
+  }
+}

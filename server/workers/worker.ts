@@ -1,0 +1,35 @@
+import { type ErrorCode, RewindowError } from '../../shared/errors.ts';
+import { causeOf, codeOf } from '../domain/system-error.ts';
+
+// Each group loads when it is first asked for, so that a worker that only scans stays small.
+const groups = {
+  indexing: () => import('./tasks/indexing.ts'),
+  contents: () => import('./tasks/contents.ts'),
+  operations: () => import('./tasks/operations.ts'),
+  storage: () => import('./tasks/storage.ts'),
+  restore: () => import('./tasks/restore.ts'),
+  find: () => import('./tasks/find.ts'),
+};
+
+export type TaskGroups = { [Group in keyof typeof groups]: Awaited<ReturnType<(typeof groups)[Group]>> };
+
+export interface TaskCall {
+  group: keyof TaskGroups;
+  name: string;
+  args: unknown[];
+}
+
+/** An error loses its class and code between threads, so a failure travels as data. */
+export type TaskResult =
+  | { value: unknown }
+  | { failure: { message: string; stack?: string; refusal?: ErrorCode; code?: string } };
+
+export default async function runTask({ group, name, args }: TaskCall): Promise<TaskResult> {
+  try {
+    return { value: await Reflect.apply(Reflect.get(await groups[group](), name), undefined, args) };
+  } catch (error) {
+    const stack = error instanceof Error ? error.stack : undefined;
+    const refusal = error instanceof RewindowError ? error.code : undefined;
+    return { failure: { message: causeOf(error), stack, refusal, code: codeOf(error) } };
+  }
+}
