@@ -45,7 +45,12 @@ export function composeServices(options: ServiceOptions): Services {
       const schedule = new RefreshSchedule(core.indexer, core.events);
       schedule.start();
       core.idleResolver.start();
-      stops.push(() => schedule.stop(), () => core.idleResolver.stop(), pins.startAutomation(), storage.startAutomation());
+      stops.push(
+        () => schedule.stop(),
+        () => core.idleResolver.stop(),
+        pins.startAutomation(),
+        storage.startAutomation(),
+      );
     }
     await core.indexer.rescan();
   }

@@ -24,7 +24,11 @@ export class ApiClient {
   static overHttp({ origin, token }: ServerAddress): ApiClient {
     return new ApiClient(async (method, url, body) => {
       const reply = await fetch(origin + url, { method, headers: headersFor(token), body });
-      return { status: reply.status, bytes: Buffer.from(await reply.arrayBuffer()), headers: Object.fromEntries(reply.headers) };
+      return {
+        status: reply.status,
+        bytes: Buffer.from(await reply.arrayBuffer()),
+        headers: Object.fromEntries(reply.headers),
+      };
     });
   }
 
@@ -53,7 +57,7 @@ export class ApiClient {
     let cursor: string | undefined;
     do {
       const query = { limit: LIMITS.pageSize, ...call.query, cursor };
-      const page = (await this.call(endpoint, { ...call, query } as CallOf<E>)) as Page<ItemOf<E>>;
+      const page = (await this.call(endpoint, { ...call, query } as unknown as CallOf<E>)) as Page<ItemOf<E>>;
       items.push(...page.items);
       cursor = page.nextCursor ?? undefined;
     } while (cursor);

@@ -17,7 +17,10 @@ export interface Instance {
 }
 
 async function answers({ origin, token }: ServerAddress): Promise<boolean> {
-  const request = fetch(`${origin}/api/status`, { headers: { authorization: `Bearer ${token}` }, signal: AbortSignal.timeout(5000) });
+  const request = fetch(`${origin}/api/status`, {
+    headers: { authorization: `Bearer ${token}` },
+    signal: AbortSignal.timeout(5000),
+  });
   return request.then(
     (reply) => reply.ok,
     () => false,
@@ -34,7 +37,10 @@ export async function claimOrFind(dataDir: string): Promise<{ folder: DataFolder
     if (owner && (await answers(owner))) return { owner };
     await sleep(100);
   }
-  throw new RewindowError('cannot_start', `Another rewindow is using ${dataDir} and does not answer. End it, or pass another --data-dir.`);
+  throw new RewindowError(
+    'cannot_start',
+    `Another rewindow is using ${dataDir} and does not answer. End it, or pass another --data-dir.`,
+  );
 }
 
 export async function openInstance(

@@ -18,12 +18,26 @@ const program = new Command('rewindow')
   .description('See, restore, keep and clean the checkpoints of AI coding agents.')
   .version(version)
   .option('--data-dir <folder>', 'where Rewindow keeps its own data')
-  .option('--home <folder>', 'look for stores only under this folder; can be repeated', (folder, earlier: string[] = []) => [...earlier, folder])
+  .option(
+    '--home <folder>',
+    'look for stores only under this folder; can be repeated',
+    (folder, earlier: string[] = []) => [...earlier, folder],
+  )
   .option('--demo', 'use a sample home in a scratch folder')
   .configureHelp({ showGlobalOptions: true })
   .showHelpAfterError('"rewindow --help" lists the commands.');
 
-const commands = [serveCommand, listCommand, searchCommand, diffCommand, restoreCommand, pinCommand, usageCommand, cleanCommand, doctorCommand];
+const commands = [
+  serveCommand,
+  listCommand,
+  searchCommand,
+  diffCommand,
+  restoreCommand,
+  pinCommand,
+  usageCommand,
+  cleanCommand,
+  doctorCommand,
+];
 for (const add of commands) add(program);
 
 // `rewindow list | head` closes the pipe early, which is no failure.

@@ -25,7 +25,8 @@ const named = (home: string): Machine => ({ home, variables: {}, platform: proce
 
 export async function placesOf({ dataDir, home = [], demo }: PlaceFlags): Promise<Places> {
   if (demo) {
-    if (home.length > 0) throw new RewindowError('bad_request', '--demo serves its own sample home, so it takes no --home.');
+    if (home.length > 0)
+      throw new RewindowError('bad_request', '--demo serves its own sample home, so it takes no --home.');
     const { prepareDemo } = await import('../demo/prepare-demo.ts');
     const sample = await prepareDemo(dataDir && resolve(dataDir));
     return { dataDir: sample.dataDir, machines: [named(sample.home)], demo: true, discard: sample.discard };

@@ -1,3 +1,4 @@
+import type { AddressInfo } from 'node:net';
 import { RewindowError } from '../../shared/errors.ts';
 import { codeOf } from '../domain/system-error.ts';
 import type { ServerAddress } from '../files/data-folder.ts';
@@ -37,11 +38,16 @@ export async function serve(flags: ServeFlags, serveSource?: AppOptions['serveSo
     await app.listen({ host: '127.0.0.1', port });
   } catch (error) {
     await instance.close();
-    const cause = { EADDRINUSE: 'is in use by another program', EACCES: 'is not open to this user' }[codeOf(error) ?? ''];
+    const cause = { EADDRINUSE: 'is in use by another program', EACCES: 'is not open to this user' }[
+      codeOf(error) ?? ''
+    ];
     if (!cause) throw error;
-    throw new RewindowError('cannot_start', `Port ${port} ${cause}. Pass --port with another number, or --port 0 for any free one.`);
+    throw new RewindowError(
+      'cannot_start',
+      `Port ${port} ${cause}. Pass --port with another number, or --port 0 for any free one.`,
+    );
   }
-  const boundPort = app.addresses()[0]?.port ?? port;
+  const boundPort = (app.server.address() as AddressInfo).port;
   folder.announce(boundPort);
   services.start({ keepUp: true }).catch(services.core.events.reportFailure);
   return {

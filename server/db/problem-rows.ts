@@ -24,7 +24,13 @@ export class ProblemRows {
   }
 
   foundBy(id: string): Problem[] {
-    return this.index.select().from(problems).where(eq(problems.foundBy, id)).orderBy(asc(problems.id)).all().map(problemOf);
+    return this.index
+      .select()
+      .from(problems)
+      .where(eq(problems.foundBy, id))
+      .orderBy(asc(problems.id))
+      .all()
+      .map(problemOf);
   }
 
   replace(finder: Finder, found: readonly Problem[]): void {

@@ -24,10 +24,19 @@ export class ResolutionRows {
   private readonly addSource;
 
   constructor(index: IndexDb) {
-    this.read = index.select({ files: resolutions.files }).from(resolutions).where(eq(resolutions.checkpointKey, key)).prepare();
+    this.read = index
+      .select({ files: resolutions.files })
+      .from(resolutions)
+      .where(eq(resolutions.checkpointKey, key))
+      .prepare();
     this.mark = index
       .update(checkpoints)
-      .set({ resolved: true, fileCount: given('fileCount'), addedLines: given('addedLines'), deletedLines: given('deletedLines') })
+      .set({
+        resolved: true,
+        fileCount: given('fileCount'),
+        addedLines: given('addedLines'),
+        deletedLines: given('deletedLines'),
+      })
       .where(and(eq(checkpoints.key, key), eq(checkpoints.id, given('id')), eq(checkpoints.digest, given('digest'))))
       .prepare();
     this.write = index

@@ -21,5 +21,9 @@ export async function prepareDemo(dataDir?: string): Promise<Demo> {
     writeFileSync(finished, '');
   }
   if (dataDir) return { home, dataDir };
-  return { home, dataDir: join(base, 'data'), discard: () => rmSync(base, { recursive: true, force: true, maxRetries: 3 }) };
+  return {
+    home,
+    dataDir: join(base, 'data'),
+    discard: () => rmSync(base, { recursive: true, force: true, maxRetries: 3 }),
+  };
 }

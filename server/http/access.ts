@@ -15,7 +15,8 @@ const digest = (text: string): Buffer => hash('sha256', text, 'buffer');
 
 /** A foreign Host is a page that has rebound its name to us; a foreign Origin is another site, or another local port. */
 function refuseForeign({ headers: { host = '', origin } }: FastifyRequest): void {
-  if (!LOOPBACK_HOST.test(host)) throw new RewindowError('forbidden', 'Rewindow answers only on 127.0.0.1 and localhost.');
+  if (!LOOPBACK_HOST.test(host))
+    throw new RewindowError('forbidden', 'Rewindow answers only on 127.0.0.1 and localhost.');
   if (origin !== undefined && origin !== `http://${host}`) {
     throw new RewindowError('forbidden', 'Rewindow takes no requests from other sites.');
   }
@@ -23,7 +24,8 @@ function refuseForeign({ headers: { host = '', origin } }: FastifyRequest): void
 
 export function guardAccess(app: FastifyInstance, token: string): void {
   const expected = digest(token);
-  const isToken = (given: string | null | undefined): boolean => Boolean(given) && timingSafeEqual(digest(given ?? ''), expected);
+  const isToken = (given: string | null | undefined): boolean =>
+    Boolean(given) && timingSafeEqual(digest(given ?? ''), expected);
   // Cookies ignore the port, so each data folder has a name of its own.
   const cookieName = `rewindow_${digest(`cookie ${token}`).toString('hex', 0, 4)}`;
 
@@ -37,7 +39,10 @@ export function guardAccess(app: FastifyInstance, token: string): void {
     if (request.routeOptions.url?.startsWith('/api/') || request.url.startsWith('/api/')) {
       reply.header('cache-control', 'no-store');
       if (request.authorised) return;
-      throw new RewindowError('unauthorized', 'Open the address that rewindow printed, or send its token as a Bearer token.');
+      throw new RewindowError(
+        'unauthorized',
+        'Open the address that rewindow printed, or send its token as a Bearer token.',
+      );
     }
 
     const address = new URL(`http://localhost/${request.url.replace(/^[/\\]+/, '')}`);

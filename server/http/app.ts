@@ -43,7 +43,10 @@ export interface AppOptions {
   serveSource?(app: FastifyInstance): Promise<void>;
 }
 
-export async function buildApp(services: Services, { token, openDemo, serveSource }: AppOptions): Promise<FastifyInstance> {
+export async function buildApp(
+  services: Services,
+  { token, openDemo, serveSource }: AppOptions,
+): Promise<FastifyInstance> {
   const app = Fastify({
     bodyLimit: LIMITS.requestBodyBytes,
     // An open event stream would otherwise hold `close` for ever.
@@ -75,7 +78,15 @@ export async function buildApp(services: Services, { token, openDemo, serveSourc
   guardAccess(app, token);
 
   const router = new Router(app);
-  for (const routes of [statusRoutes, historyRoutes, operationsRoutes, pinsRoutes, storageRoutes, restoreRoutes, findRoutes]) {
+  for (const routes of [
+    statusRoutes,
+    historyRoutes,
+    operationsRoutes,
+    pinsRoutes,
+    storageRoutes,
+    restoreRoutes,
+    findRoutes,
+  ]) {
     routes(router, services);
   }
   if (openDemo) router.json(startDemo, async () => ({ url: await openDemo() }));

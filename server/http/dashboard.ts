@@ -30,7 +30,8 @@ export async function serveDashboard(app: FastifyInstance): Promise<void> {
     suppressWarning: true,
   });
   app.setNotFoundHandler((request, reply) => {
-    if (['GET', 'HEAD'].includes(request.method) && !/^\/(?:api|assets)\//.test(request.url)) return sendPage(request, reply);
+    if (['GET', 'HEAD'].includes(request.method) && !/^\/(?:api|assets)\//.test(request.url))
+      return sendPage(request, reply);
     throw new RewindowError('not_found', 'There is no such route. /api/openapi.json lists them.');
   });
 }

@@ -28,11 +28,16 @@ const STATUS: Record<ErrorCode, number> = {
 function explain(error: unknown): ErrorBody | undefined {
   if (error instanceof RewindowError) return { code: error.code, message: error.message };
   if (isOutOfSpace(error)) {
-    return { code: 'no_space', message: 'The disk is full. Empty the trash on the Storage screen, or free some space, and try again.' };
+    return {
+      code: 'no_space',
+      message: 'The disk is full. Empty the trash on the Storage screen, or free some space, and try again.',
+    };
   }
-  if (['EACCES', 'EPERM', 'EROFS'].includes(codeOf(error) ?? '')) return { code: 'permission_denied', message: causeOf(error) };
+  if (['EACCES', 'EPERM', 'EROFS'].includes(codeOf(error) ?? ''))
+    return { code: 'permission_denied', message: causeOf(error) };
   const status = error instanceof Error && 'statusCode' in error ? Number(error.statusCode) : 500;
-  if (status === 413) return { code: 'too_large', message: `A request body can be at most ${LIMITS.requestBodyBytes} bytes.` };
+  if (status === 413)
+    return { code: 'too_large', message: `A request body can be at most ${LIMITS.requestBodyBytes} bytes.` };
   return status < 500 ? { code: 'bad_request', message: causeOf(error) } : undefined;
 }
 

@@ -54,5 +54,22 @@ export function createCore({ dataDir, machines, pool, demo, now, reportFailure }
   const resolver = new Resolver({ index, state, writer, sessions, contents, pool, events, vaultDir, now });
   const checkpoints = new Checkpoints(index, sessions, resolver, pool);
   const idleResolver = new IdleResolver(index, indexer, resolver, events);
-  return { dataDir, vaultDir, demo, now, pool, index, state, events, settings, roots, indexer, sessions, checkpoints, contents, resolver, idleResolver };
+  return {
+    dataDir,
+    vaultDir,
+    demo,
+    now,
+    pool,
+    index,
+    state,
+    events,
+    settings,
+    roots,
+    indexer,
+    sessions,
+    checkpoints,
+    contents,
+    resolver,
+    idleResolver,
+  };
 }

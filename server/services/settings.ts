@@ -22,7 +22,11 @@ export class Settings {
   }
 
   set<Value>({ key }: Setting<Value>, value: Value): void {
-    this.state.insert(settings).values({ key, value }).onConflictDoUpdate({ target: settings.key, set: { value } }).run();
+    this.state
+      .insert(settings)
+      .values({ key, value })
+      .onConflictDoUpdate({ target: settings.key, set: { value } })
+      .run();
     this.events.emit({ topic: 'settings' });
   }
 }

@@ -11,8 +11,16 @@ import { paged } from './paging.ts';
 const sameDamage = [problems.storeId, problems.code, problems.file, problems.line];
 
 function problemCounts({ index }: Core): Map<string, number> {
-  const distinct = index.select({ storeId: problems.storeId }).from(problems).groupBy(...sameDamage).as('distinct_problems');
-  const rows = index.select({ storeId: distinct.storeId, total: count() }).from(distinct).groupBy(distinct.storeId).all();
+  const distinct = index
+    .select({ storeId: problems.storeId })
+    .from(problems)
+    .groupBy(...sameDamage)
+    .as('distinct_problems');
+  const rows = index
+    .select({ storeId: distinct.storeId, total: count() })
+    .from(distinct)
+    .groupBy(distinct.storeId)
+    .all();
   return new Map(rows.map(({ storeId, total }) => [storeId, total]));
 }
 
@@ -57,7 +65,10 @@ export function storeSummaries(core: Core): StoreSummary[] {
   });
 }
 
-export function listProblems({ index }: Core, query: PageQuery & { storeId?: string; sessionId?: string }): Page<ListedProblem> {
+export function listProblems(
+  { index }: Core,
+  query: PageQuery & { storeId?: string; sessionId?: string },
+): Page<ListedProblem> {
   const filter = and(
     query.storeId === undefined ? undefined : eq(problems.storeId, query.storeId),
     query.sessionId === undefined ? undefined : eq(problems.sessionId, query.sessionId),

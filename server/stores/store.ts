@@ -24,6 +24,9 @@ export interface StoreAdapter<Place = unknown, Cursor = unknown, Locator = unkno
   /** The agent's own folders for this home, whether or not they exist. Touches no disk. */
   locate(machine: Machine): string[];
 
+  /** Values for `info.options` that the agent's own variables set. */
+  defaultOptions?(machine: Machine): Record<string, string>;
+
   /** Which sessions exist, by listing and `stat`. It runs every few seconds, so it reads as little as it can. */
   list(store: Store, nowMs: number): Promise<Listing<Place>>;
 

@@ -66,7 +66,8 @@ export async function runningApp({ home, dataDir }: AppPlace, { keepUp = false, 
     if (!found) throw new Error(`no session is called ${title}`);
     return found;
   }
-  const timeline = async (title: string) => api.all(listSessionCheckpoints, { params: { id: (await session(title)).id } });
+  const timeline = async (title: string) =>
+    api.all(listSessionCheckpoints, { params: { id: (await session(title)).id } });
 
   /** Null is absent, undefined unknown. */
   async function text(side: Side) {

@@ -9,7 +9,9 @@ import type { RecordedChange, RecordedSide } from '../stores/store.ts';
 
 export function describeSide(side: RecordedSide): Side {
   if (side.state === 'unknown') return { state: 'unknown', reason: side.reason };
-  const trust = side.inferred ? ({ certainty: 'inferred', reason: side.inferred } as const) : ({ certainty: 'exact' } as const);
+  const trust = side.inferred
+    ? ({ certainty: 'inferred', reason: side.inferred } as const)
+    : ({ certainty: 'exact' } as const);
   if (side.state === 'absent') return { state: 'absent', ...trust };
   return {
     state: 'present',

@@ -21,8 +21,7 @@ export interface TaskCall {
 
 /** An error loses its class and code between threads, so a failure travels as data. */
 export type TaskResult =
-  | { value: unknown }
-  | { failure: { message: string; stack?: string; refusal?: ErrorCode; code?: string } };
+  { value: unknown } | { failure: { message: string; stack?: string; refusal?: ErrorCode; code?: string } };
 
 export default async function runTask({ group, name, args }: TaskCall): Promise<TaskResult> {
   try {

@@ -14,7 +14,12 @@ function printSessions(sessions: Session[]): void {
   if (sessions.length === 0) printLine('No sessions found. "rewindow doctor" shows where it looked.');
   else {
     const rows = sessions.map(({ id, updatedAtMs, source, running, state, checkpointCount, title }) => [
-      id, formatTime(updatedAtMs), source, running ? 'running' : state, String(checkpointCount), title,
+      id,
+      formatTime(updatedAtMs),
+      source,
+      running ? 'running' : state,
+      String(checkpointCount),
+      title,
     ]);
     printTable([['ID', 'UPDATED', 'STORE', 'STATE', 'TURNS', 'TITLE'], ...rows]);
   }
@@ -22,8 +27,12 @@ function printSessions(sessions: Session[]): void {
 
 function printCheckpoints(checkpoints: Checkpoint[]): void {
   const rows = checkpoints.map(({ id, number, startedAtMs, status, pinned, abandoned, fileCount, prompt }) => [
-    id, String(number), formatTime(startedAtMs), [status, pinned && 'pinned', abandoned && 'abandoned'].filter(Boolean).join(','),
-    String(fileCount), prompt.slice(0, 100),
+    id,
+    String(number),
+    formatTime(startedAtMs),
+    [status, pinned && 'pinned', abandoned && 'abandoned'].filter(Boolean).join(','),
+    String(fileCount),
+    prompt.slice(0, 100),
   ]);
   printTable([['ID', '#', 'TIME', 'STATUS', 'FILES', 'PROMPT'], ...rows]);
 }
@@ -38,7 +47,8 @@ export function listCommand(program: Command): void {
     .option('--json', 'print JSON')
     .action((id: string | undefined, { json, source, state }: ListFlags, command: Command) =>
       withApi(command, async (api) => {
-        if (id === undefined) (json ? printJson : printSessions)(await api.all(listSessions, { query: { source, state } }));
+        if (id === undefined)
+          (json ? printJson : printSessions)(await api.all(listSessions, { query: { source, state } }));
         else (json ? printJson : printCheckpoints)(await api.all(listSessionCheckpoints, { params: { id } }));
       }),
     );

@@ -6,5 +6,4 @@ export class Find {
     readonly core: Core,
     readonly operations: Operations,
   ) {}
-
 }

@@ -1,6 +1,11 @@
 import { and, asc, count, desc, eq, gt, sql } from 'drizzle-orm';
 import type { Page, PageQuery } from '../../../shared/api/endpoint.ts';
-import type { CheckpointCounts, CheckpointDetail, CheckpointQuery, ListedCheckpoint } from '../../../shared/api/history.ts';
+import type {
+  CheckpointCounts,
+  CheckpointDetail,
+  CheckpointQuery,
+  ListedCheckpoint,
+} from '../../../shared/api/history.ts';
 import { RewindowError } from '../../../shared/errors.ts';
 import type { Checkpoint } from '../../../shared/model.ts';
 import type { IndexDb } from '../../db/index-db.ts';
@@ -93,7 +98,12 @@ export class Checkpoints {
               .crossJoin(checkpoints)
               .where(and(belongs, eq(sessions.visible, true), filter))
               .orderBy(desc(sessions.updatedAtMs), asc(sessions.id), desc(checkpoints.number))
-          : this.index.select(fields).from(checkpoints).crossJoin(sessions).where(and(belongs, filter)).orderBy(desc(checkpoints.key));
+          : this.index
+              .select(fields)
+              .from(checkpoints)
+              .crossJoin(sessions)
+              .where(and(belongs, filter))
+              .orderBy(desc(checkpoints.key));
       return ordered.limit(limit).offset(offset).all();
     });
     return { ...page, items: page.items.map(listedCheckpointOf) };

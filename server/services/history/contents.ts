@@ -93,7 +93,12 @@ export class Contents {
   private async readFromTurns(contentId: string): Promise<Uint8Array | null> {
     for (const { checkpointId, path } of this.turnSources(contentId)) {
       const found = this.index
-        .select({ prompt: checkpoints.prompt, turn: checkpoints.turn, vaultOnly: checkpoints.vaultOnly, session: sessions })
+        .select({
+          prompt: checkpoints.prompt,
+          turn: checkpoints.turn,
+          vaultOnly: checkpoints.vaultOnly,
+          session: sessions,
+        })
         .from(checkpoints)
         .innerJoin(sessions, eq(sessions.id, checkpoints.sessionId))
         .where(eq(checkpoints.id, checkpointId))
@@ -112,7 +117,11 @@ export class Contents {
     const offered = this.inTurns.get(contentId);
     if (offered) yield offered;
     const { checkpointKey } = contentSources;
-    const keys = this.index.select({ checkpointKey }).from(contentSources).where(eq(contentSources.shortHash, shortHash(contentId))).all();
+    const keys = this.index
+      .select({ checkpointKey })
+      .from(contentSources)
+      .where(eq(contentSources.shortHash, shortHash(contentId)))
+      .all();
     for (const { checkpointKey: key } of keys) {
       const turn = this.index
         .select({ checkpointId: checkpoints.id, files: resolutions.files })

@@ -45,7 +45,12 @@ export class IdleResolver {
   /** The newest last. */
   private unresolvedSessions(): string[] {
     const hasUnresolved = sql`exists (select 1 from ${checkpoints} where ${checkpoints.sessionId} = ${sessions.id} and ${unresolved})`;
-    const rows = this.index.select({ id: sessions.id }).from(sessions).where(hasUnresolved).orderBy(sessions.updatedAtMs).all();
+    const rows = this.index
+      .select({ id: sessions.id })
+      .from(sessions)
+      .where(hasUnresolved)
+      .orderBy(sessions.updatedAtMs)
+      .all();
     return rows.map((row) => row.id);
   }
 

@@ -61,7 +61,10 @@ export class Resolver {
   /** Like `readTurns`, but a turn that was resolved before is not read again. */
   async cachedTurns(session: SessionRow, rows: CheckpointRow[]): Promise<FileChange[][]> {
     const cached = rows.map((row) => (row.resolved ? this.cache.filesOf(row) : undefined));
-    const read = await this.readTurns(session, rows.filter((row) => !row.resolved));
+    const read = await this.readTurns(
+      session,
+      rows.filter((row) => !row.resolved),
+    );
     read.reverse();
     return cached.map((files) => files ?? read.pop() ?? []);
   }
@@ -85,7 +88,10 @@ export class Resolver {
       for (const [position, row] of rows.entries()) {
         const scanned = scannedTurnOf(row);
         const files = filesByTurn[position] ?? [];
-        const paths = new Set([...scanned.paths.map((path) => mapPath(pathMap, path)), ...files.map((file) => file.path)]);
+        const paths = new Set([
+          ...scanned.paths.map((path) => mapPath(pathMap, path)),
+          ...files.map((file) => file.path),
+        ]);
         const turn = { ...scanned, paths: [...paths], locator: null };
         const saved = { session: remembered, turn, files, savedAtMs: now() };
         state
@@ -104,7 +110,8 @@ export class Resolver {
       store && session.entry !== null ? { store, entryJson: session.entry, workspace: session.workspace } : undefined;
     const inStore = source ? rows.filter((row) => !row.vaultOnly) : [];
     const turns = inStore.map(({ prompt, turn }) => ({ prompt, turn }));
-    const read = source && turns.length > 0 ? await this.parts.pool.tasks('contents').resolveTurns(source, turns, options) : [];
+    const read =
+      source && turns.length > 0 ? await this.parts.pool.tasks('contents').resolveTurns(source, turns, options) : [];
     const unreached = inStore[read.length];
     const reached = unreached ? rows.slice(0, rows.indexOf(unreached)) : rows;
     const readings = new Map(inStore.map((row, position) => [row, read[position]]));
@@ -120,15 +127,22 @@ export class Resolver {
     const wentOn = saved.turn.endedAtMs < scannedTurnOf(row).endedAtMs;
     const early = (file: FileChange): FileChange => ({
       ...file,
-      after: file.after.state === 'unknown' ? file.after : { ...file.after, certainty: 'inferred', reason: 'last-known-content' },
+      after:
+        file.after.state === 'unknown'
+          ? file.after
+          : { ...file.after, certainty: 'inferred', reason: 'last-known-content' },
     });
-    const files = wentOn ? mergeReadings(reading.files, saved.files.map(early)) : mergeReadings(saved.files, reading.files);
+    const files = wentOn
+      ? mergeReadings(reading.files, saved.files.map(early))
+      : mergeReadings(saved.files, reading.files);
     return { ...reading, files };
   }
 
   private remember(session: SessionRow, resolved: (ResolvedTurn & { row: CheckpointRow })[]): void {
     const { index, writer, contents, events } = this.parts;
-    const news = resolved.filter(({ row, files }) => !row.resolved || !isDeepStrictEqual(files, this.cache.filesOf(row)));
+    const news = resolved.filter(
+      ({ row, files }) => !row.resolved || !isDeepStrictEqual(files, this.cache.filesOf(row)),
+    );
     if (news.length === 0) return;
     try {
       index.transaction(() => {

@@ -5,10 +5,10 @@ import { RewindowError } from '../../../shared/errors.ts';
 import type { Session } from '../../../shared/model.ts';
 import type { IndexDb } from '../../db/index-db.ts';
 import { type SessionRow, sessions } from '../../db/index-schema.ts';
+import { scannedTurnOf } from '../../db/turn-row.ts';
 import { commandIn } from '../../domain/resume-command.ts';
 import { adapterFor } from '../../stores/registry.ts';
 import type { IndexedSession, Store } from '../../stores/store.ts';
-import { scannedTurnOf } from '../../db/turn-row.ts';
 import type { IndexWriter } from '../indexing/index-writer.ts';
 import type { StoreRoots } from '../indexing/store-roots.ts';
 import { paged } from '../paging.ts';
@@ -43,7 +43,14 @@ export class Sessions {
     ];
     const order = [...(query.order === 'workspace' ? byWorkspace : []), desc(sessions.updatedAtMs), asc(sessions.id)];
     const page = paged(query, ({ offset, limit }) =>
-      this.index.select().from(sessions).where(filter).orderBy(...order).limit(limit).offset(offset).all(),
+      this.index
+        .select()
+        .from(sessions)
+        .where(filter)
+        .orderBy(...order)
+        .limit(limit)
+        .offset(offset)
+        .all(),
     );
     return { ...page, items: this.views(page.items) };
   }
@@ -68,7 +75,11 @@ export class Sessions {
   }
 
   row(id: string): SessionRow {
-    const row = this.index.select().from(sessions).where(and(eq(sessions.id, id), visible)).get();
+    const row = this.index
+      .select()
+      .from(sessions)
+      .where(and(eq(sessions.id, id), visible))
+      .get();
     if (!row) throw new RewindowError('not_found', 'There is no such session. Its agent may have removed it.');
     return row;
   }
@@ -83,7 +94,12 @@ export class Sessions {
     const last = this.writer.lastScan(row.id);
     if (row.entry === null || !last) return undefined;
     const session = JSON.parse(last.scanned ?? 'null');
-    const scan = { session, cursor: JSON.parse(last.cursor), turns: last.turns.map(scannedTurnOf), problems: last.problems };
+    const scan = {
+      session,
+      cursor: JSON.parse(last.cursor),
+      turns: last.turns.map(scannedTurnOf),
+      problems: last.problems,
+    };
     return { entry: JSON.parse(row.entry), scan };
   }
 
@@ -110,13 +126,26 @@ export class Sessions {
     const related = this.index
       .select({ id, title, source, conversationId, visible: sessions.visible })
       .from(sessions)
-      .where(or(inArray(id, linkedIds), inArray(conversationId, rows.map((row) => row.conversationId))))
+      .where(
+        or(
+          inArray(id, linkedIds),
+          inArray(
+            conversationId,
+            rows.map((row) => row.conversationId),
+          ),
+        ),
+      )
       .all()
       .filter((row) => row.visible);
-    const links = new Map<string | null, Session['forkedFrom']>(related.map((row) => [row.id, { id: row.id, title: row.title }]));
+    const links = new Map<string | null, Session['forkedFrom']>(
+      related.map((row) => [row.id, { id: row.id, title: row.title }]),
+    );
     const conversations = new Map<string, Session['siblings']>();
     for (const row of related) {
-      conversations.set(row.conversationId, [...(conversations.get(row.conversationId) ?? []), { id: row.id, source: row.source }]);
+      conversations.set(row.conversationId, [
+        ...(conversations.get(row.conversationId) ?? []),
+        { id: row.id, source: row.source },
+      ]);
     }
     return rows.map((row) => {
       const resume = row.state === 'deleted' ? undefined : adapterFor(row.source).resumeCommand?.(row.nativeId);

@@ -9,9 +9,10 @@ export function checkpointOf(row: CheckpointRow, session: ExpiryOfSession): Chec
   const turn = scannedTurnOf(row);
   const cleaned = turn.cleaned ?? false;
   const gone = cleaned || row.vaultOnly;
-  const deadlines = [session.expiresAtMs, session.turnAgeMs === null ? null : row.startedAtMs + session.turnAgeMs].filter(
-    (atMs) => atMs !== null,
-  );
+  const deadlines = [
+    session.expiresAtMs,
+    session.turnAgeMs === null ? null : row.startedAtMs + session.turnAgeMs,
+  ].filter((atMs) => atMs !== null);
   const laterTurns = session.checkpointCount - row.number;
   return {
     id: row.id,

@@ -21,7 +21,11 @@ function prepareStatements(index: IndexDb) {
   const values = Object.fromEntries(names.map((name) => [name, sql.placeholder(name)]));
   const excluded = (name: string): SQL => sql.raw(`excluded.${name.replace(/[A-Z]/g, '_$&').toLowerCase()}`);
   return {
-    getSession: index.select().from(sessions).where(eq(sessions.id, sql.placeholder('id'))).prepare(),
+    getSession: index
+      .select()
+      .from(sessions)
+      .where(eq(sessions.id, sql.placeholder('id')))
+      .prepare(),
     putSession: index
       .insert(sessions)
       .values(values as unknown as SessionRow)
@@ -60,7 +64,11 @@ export class IndexWriter {
   }
 
   storeIds(): string[] {
-    return this.index.selectDistinct({ id: sessions.storeId }).from(sessions).all().map((row) => row.id);
+    return this.index
+      .selectDistinct({ id: sessions.storeId })
+      .from(sessions)
+      .all()
+      .map((row) => row.id);
   }
 
   /** The last scan as the adapter gave it, so that the next can go on from there. */
@@ -85,14 +93,22 @@ export class IndexWriter {
     const storeId = storeIdOf(store);
     const overlaid = this.overlay.sessionIds();
     this.index.transaction(() => {
-      this.rows.add(scans.flatMap(({ result }) => (result.scan ? this.dropStaleTurns(result.id, result.scan.turns) : [])));
+      this.rows.add(
+        scans.flatMap(({ result }) => (result.scan ? this.dropStaleTurns(result.id, result.scan.turns) : [])),
+      );
       for (const { listed, result } of scans) {
         const { id, scan, problems } = result;
         this.problems.replace({ foundBy: id, storeId, sessionId: id }, problems);
         if (scan) this.statements.putCursor.run({ sessionId: id, cursor: scan.cursor });
         else this.index.delete(scanCursors).where(eq(scanCursors.sessionId, id)).run();
         const scanned = scan ? scan.session : JSON.parse(this.row(id)?.scanned ?? 'null');
-        const facts = { store, nativeId: listed.nativeId, entryJson: listed.entryJson, stamp: scan ? listed.stamp : null, scanned };
+        const facts = {
+          store,
+          nativeId: listed.nativeId,
+          entryJson: listed.entryJson,
+          stamp: scan ? listed.stamp : null,
+          scanned,
+        };
         this.put(id, facts, overlaid.has(id) ? this.overlay.apply(id) : {});
       }
     });
@@ -137,9 +153,18 @@ export class IndexWriter {
     const overlay = this.overlay.apply(id);
     const row = this.row(id);
     if (row?.entry) {
-      const store = this.roots.all().get(row.storeId) ?? { source: row.source, root: row.root, pathMap: [], options: {} };
+      const store = this.roots.all().get(row.storeId) ?? {
+        source: row.source,
+        root: row.root,
+        pathMap: [],
+        options: {},
+      };
       const scanned = JSON.parse(row.scanned ?? 'null');
-      this.put(id, { store, nativeId: row.nativeId, entryJson: row.entry, stamp: row.scannedAt, scanned, ...change }, overlay);
+      this.put(
+        id,
+        { store, nativeId: row.nativeId, entryJson: row.entry, stamp: row.scannedAt, scanned, ...change },
+        overlay,
+      );
     } else if (overlay.saved) {
       const { source, root, sessionNativeId: nativeId } = overlay.saved;
       const store = { source, root, pathMap: [], options: {} };

@@ -178,7 +178,11 @@ export class Indexer {
     const results = await this.scanSlots(() =>
       pool.tasks('indexing').scanSessions(
         store,
-        batch.map(({ id, entryJson }) => ({ id, entryJson, previous: resumable.has(id) ? writer.lastScan(id) : undefined })),
+        batch.map(({ id, entryJson }) => ({
+          id,
+          entryJson,
+          previous: resumable.has(id) ? writer.lastScan(id) : undefined,
+        })),
       ),
     );
     // Lets the next batch reach its worker before this thread is busy writing.

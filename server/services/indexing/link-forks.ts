@@ -48,6 +48,7 @@ export function linkForks(index: IndexDb): string[] {
   for (const [checkpointKey, inSession] of inherited) mark(checkpointKey, inSession, true);
 
   index.update(sessions).set({ lineageParentId: null }).where(isNotNull(sessions.lineageParentId)).run();
-  for (const [id, lineageParentId] of parents) index.update(sessions).set({ lineageParentId }).where(eq(sessions.id, id)).run();
+  for (const [id, lineageParentId] of parents)
+    index.update(sessions).set({ lineageParentId }).where(eq(sessions.id, id)).run();
   return [...changed];
 }

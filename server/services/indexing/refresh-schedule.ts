@@ -38,7 +38,8 @@ export class RefreshSchedule {
   private watchListedFolders(): void {
     if (this.stopped) return;
     const { health } = this.indexer;
-    for (const storeId of new Set([...this.watched, ...health.keys()])) this.watcher.set(storeId, health.get(storeId)?.watch ?? []);
+    for (const storeId of new Set([...this.watched, ...health.keys()]))
+      this.watcher.set(storeId, health.get(storeId)?.watch ?? []);
     this.watched = [...health.keys()];
   }
 

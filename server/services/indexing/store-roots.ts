@@ -67,8 +67,9 @@ export class StoreRoots {
     const extraRoots = this.extra();
     for (const adapter of adapters) {
       const { source } = adapter.info;
-      for (const root of this.machines.flatMap((machine) => adapter.locate(machine))) {
-        stores.push({ source, root, pathMap: [], options: {} });
+      for (const machine of this.machines) {
+        const options = adapter.defaultOptions?.(machine) ?? {};
+        stores.push(...adapter.locate(machine).map((root) => ({ source, root, pathMap: [], options })));
       }
       for (const { path, source: only, pathMap, options } of extraRoots) {
         if (only !== null && only !== source) continue;

@@ -67,7 +67,10 @@ export class UserOverlay {
   }
 
   /** A pinned turn stays on the timeline, in its place by date, after its store has dropped it. */
-  private listPinnedTurns(sessionId: string, pinned: (SavedSession & Pick<SavedTurn, 'turn' | 'checkpointId'>)[]): void {
+  private listPinnedTurns(
+    sessionId: string,
+    pinned: (SavedSession & Pick<SavedTurn, 'turn' | 'checkpointId'>)[],
+  ): void {
     const pinnedIds = new Set(pinned.map((pin) => pin.checkpointId));
     const stamps = this.rows.stamps(sessionId);
     const unpinned = stamps.filter((stamp) => stamp.vaultOnly && !pinnedIds.has(stamp.id));
@@ -101,7 +104,11 @@ export class UserOverlay {
         ),
       )
       .run();
-    for (const { checkpointId, standing } of this.state.select().from(standings).where(eq(standings.sessionId, sessionId)).all()) {
+    for (const { checkpointId, standing } of this.state
+      .select()
+      .from(standings)
+      .where(eq(standings.sessionId, sessionId))
+      .all()) {
       this.index.update(checkpoints).set({ status: standing.status }).where(eq(checkpoints.id, checkpointId)).run();
     }
   }

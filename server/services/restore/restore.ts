@@ -6,5 +6,4 @@ export class Restore {
     readonly core: Core,
     readonly operations: Operations,
   ) {}
-
 }

@@ -39,7 +39,12 @@ async function closeSession(reader: Promise<SessionReader>): Promise<void> {
 }
 
 /** A reader that fails costs the files that it had not reached yet, and those are then unknown rather than left out. */
-async function* changesOf(reader: Promise<SessionReader>, store: Store, turn: ScannedTurn, wants: (path: string) => boolean = () => true): AsyncIterable<RecordedChange> {
+async function* changesOf(
+  reader: Promise<SessionReader>,
+  store: Store,
+  turn: ScannedTurn,
+  wants: (path: string) => boolean = () => true,
+): AsyncIterable<RecordedChange> {
   const unread = new Set(turn.paths.filter(wants));
   try {
     for await (const change of (await reader).changes(turn, wants)) {
@@ -66,7 +71,10 @@ export async function resolveTurns(
       const files: FileChange[] = [];
       const problems: Problem[] = [];
       for await (const change of changesOf(reader, session.store, scannedTurnOf(turn))) {
-        const file = describeChange({ ...change, path: mapPath(session.store.pathMap, change.path) }, session.workspace);
+        const file = describeChange(
+          { ...change, path: mapPath(session.store.pathMap, change.path) },
+          session.workspace,
+        );
         if (isSameSide(file.before, file.after)) continue;
         files.push(file);
         for (const side of [change.before, change.after]) {

@@ -46,7 +46,13 @@ export async function listStore(store: Store, nowMs: number, knownDigest?: numbe
   const listing = await adapterFor(store.source)
     .list(store, nowMs)
     .catch(
-      (error): Listing => ({ found: true, complete: false, sessions: [], watch: [], problems: [failure(store, error)] }),
+      (error): Listing => ({
+        found: true,
+        complete: false,
+        sessions: [],
+        watch: [],
+        problems: [failure(store, error)],
+      }),
     );
   const settings = digestOf(JSON.stringify(store));
   const digest = digestOf(settings + JSON.stringify(listing));
