@@ -1,0 +1,178 @@
+import { LIMITS } from '../../../shared/limits.ts';
+import type { ByteRange } from './byte-range.ts';
+import { blocksOf, type Fields, fieldsOf, isFields, listOf, stringOf, timeOf } from './json-fields.ts';
+
+/** What the scan keeps of one row of the conversation. */
+export type Fact = Link & Detail;
+
+/** Ids are held as `keyOf` numbers, which cost less to keep, look up and store. */
+export interface Link {
+  key: number;
+  parent: number;
+  atMs: number;
+}
+
+export const NO_PARENT = 0;
+
+export interface Prompt {
+  type: 'prompt';
+  id: string;
+  text: string;
+  /** A `command` is run by Claude Code itself; a `notification` tells the model that background work has ended. */
+  role: 'turn' | 'command' | 'notification';
+  cwd?: string;
+  version?: string;
+  /** The session that the row was first written in. */
+  writtenIn?: string;
+}
+
+export type Call = { key: number } & (
+  | { kind: 'edit'; path: string }
+  | { kind: 'shell'; command: string; inBackground: boolean }
+  | { kind: 'agent' }
+  | { kind: 'other'; name: string }
+);
+
+export interface Result {
+  type: 'result';
+  /** A `refused` call never ran. */
+  outcomes: { key: number; outcome: 'done' | 'failed' | 'refused' }[];
+  row: ByteRange;
+  agentId?: string;
+  shellPaths?: string[];
+}
+
+type Detail =
+  | Prompt
+  | Result
+  | { type: 'reply'; calls: Call[]; row?: ByteRange; writtenIn?: string }
+  /** Claude Code noticed that a file was changed by something other than its own edit. */
+  | { type: 'notice'; path: string }
+  | { type: 'compaction' | 'interrupted'; text: string }
+  /** A hook ran, or a row was lost: anything may have happened. */
+  | { type: 'opaque' }
+  | { type: 'boundary' | 'other' };
+
+const EDIT_TOOLS = new Set(['Edit', 'MultiEdit', 'Write', 'NotebookEdit']);
+const READ_ONLY_TOOLS = new Set(
+  `Read Glob Grep LS LSP NotebookRead WebFetch WebSearch ToolSearch TodoRead TodoWrite TaskCreate TaskGet TaskList
+   TaskUpdate TaskOutput BashOutput AskUserQuestion EnterPlanMode ExitPlanMode ListMcpResourcesTool
+   ReadMcpResourceTool`.split(/\s+/),
+);
+const COMMAND_OUTPUT = /^<(?:local-command-\w+|bash-std(?:out|err))>/;
+const ADDED_CONTEXT = /^<(?:system-reminder|ide_\w+)>/;
+const REFUSAL = /^(?:<tool_use_error>|Permission (?:to use|for this action) )/;
+
+/** A 48-bit hash, never `NO_PARENT`. */
+export function keyOf(id: string): number {
+  let low = 0x811c9dc5;
+  let high = 0x1b873593;
+  for (let index = 0; index < id.length; index++) {
+    const code = id.charCodeAt(index);
+    low = Math.imul(low ^ code, 0x01000193);
+    high = Math.imul(high ^ code, 0x5bd1e995);
+  }
+  return (high >>> 16) * 2 ** 32 + (low >>> 0) + 1;
+}
+
+export const parentKeyOf = (id: unknown): number => (typeof id === 'string' ? keyOf(id) : NO_PARENT);
+
+export const isTellingAttachment = (type: string): boolean => type === 'edited_text_file' || type.startsWith('hook_');
+
+export function replyOf({ key, parent, atMs }: Link, blocks: unknown[], row: ByteRange): Fact & { type: 'reply' } {
+  const calls: Call[] = [];
+  for (const block of blocks) {
+    const call = isFields(block) && block.type === 'tool_use' ? callOf(block) : undefined;
+    if (call) calls.push(call);
+  }
+  return { key, parent, atMs, type: 'reply', calls, row: calls.length > 0 ? row : undefined };
+}
+
+function callOf(block: Fields): Call | undefined {
+  const name = stringOf(block.name) ?? '';
+  if (READ_ONLY_TOOLS.has(name)) return undefined;
+  const key = keyOf(stringOf(block.id) ?? '');
+  const input = fieldsOf(block.input);
+  const path = stringOf(input.file_path ?? input.notebook_path);
+  if (EDIT_TOOLS.has(name) && path) return { key, kind: 'edit', path };
+  if ((name === 'Bash' || name === 'PowerShell') && typeof input.command === 'string') {
+    const command = input.command.slice(0, LIMITS.commandChars);
+    return { key, kind: 'shell', command, inBackground: input.run_in_background === true };
+  }
+  return name === 'Agent' || name === 'Task' ? { key, kind: 'agent' } : { key, kind: 'other', name };
+}
+
+function resultOf(row: Fields, blocks: Fields[], range: ByteRange): Result {
+  const outcomes = blocks.map((block): Result['outcomes'][number] => {
+    const key = keyOf(stringOf(block.tool_use_id) ?? '');
+    if (block.is_error !== true) return { key, outcome: 'done' };
+    return { key, outcome: REFUSAL.test(stringOf(block.content) ?? '') ? 'refused' : 'failed' };
+  });
+  const details = fieldsOf(row.toolUseResult);
+  const diff = fieldsOf(details.bashEditDiff);
+  const paths = [...listOf(diff.changedFiles), ...listOf(diff.files).map((file) => fieldsOf(file).filePath)];
+  const shellPaths = [...new Set(paths.filter((path) => typeof path === 'string'))];
+  const agentId = stringOf(details.agentId);
+  return { type: 'result', outcomes, row: range, agentId, shellPaths: shellPaths.length > 0 ? shellPaths : undefined };
+}
+
+function textOf(row: Fields): string {
+  const { content } = fieldsOf(row.message);
+  if (typeof content === 'string') return content;
+  const texts = blocksOf(row).flatMap((block) => (block.type === 'image' ? '[Image]' : (stringOf(block.text) ?? [])));
+  const typed = texts.filter((text) => !ADDED_CONTEXT.test(text));
+  return (typed.length > 0 ? typed : texts).join('\n');
+}
+
+function tagged(text: string, tag: string): string {
+  const start = text.indexOf(`<${tag}>`);
+  const end = text.indexOf(`</${tag}>`, start);
+  return start < 0 || end < 0 ? '' : text.slice(start + tag.length + 2, end);
+}
+
+function asTyped(text: string): Pick<Prompt, 'text' | 'role'> {
+  if (text.startsWith('<bash-input>')) return { role: 'command', text: `!${tagged(text, 'bash-input')}` };
+  if (text.startsWith('<task-notification>')) return { role: 'notification', text: tagged(text, 'summary') || text };
+  const isCustom = text.startsWith('<command-message>');
+  if (!isCustom && !text.startsWith('<command-name>')) return { role: 'turn', text };
+  const line = `${tagged(text, 'command-name')} ${tagged(text, 'command-args')}`.trim();
+  return { role: isCustom ? 'turn' : 'command', text: line };
+}
+
+function userDetail(row: Fields, id: string, range: ByteRange): Detail {
+  const results = blocksOf(row).filter((block) => block.type === 'tool_result');
+  if (results.length > 0) return resultOf(row, results, range);
+  const text = textOf(row).slice(0, LIMITS.promptChars);
+  if (row.isCompactSummary === true) return { type: 'compaction', text };
+  if (text.startsWith('[Request interrupted')) return { type: 'interrupted', text: '' };
+  if (row.isMeta === true || row.isSidechain === true || COMMAND_OUTPUT.test(text)) return { type: 'other' };
+  return {
+    type: 'prompt',
+    id,
+    ...asTyped(text),
+    cwd: stringOf(row.cwd),
+    version: stringOf(row.version),
+    writtenIn: stringOf(fieldsOf(row.forkedFrom).sessionId ?? row.sessionId),
+  };
+}
+
+function attachmentDetail({ type, filename, hookEvent }: Fields): Detail {
+  if (typeof type !== 'string' || !isTellingAttachment(type)) return { type: 'other' };
+  if (typeof filename === 'string') return { type: 'notice', path: filename };
+  return { type: hookEvent === 'PostToolUse' || hookEvent === 'Stop' ? 'opaque' : 'other' };
+}
+
+/** Undefined for a row that is no part of the conversation. */
+export function factOf(row: Fields, range: ByteRange): Fact | undefined {
+  if (typeof row.uuid !== 'string') return undefined;
+  const link = { key: keyOf(row.uuid), parent: parentKeyOf(row.parentUuid), atMs: timeOf(row.timestamp) };
+  if (row.type === 'user') return Object.assign(link, userDetail(row, row.uuid, range));
+  if (row.type === 'attachment') return Object.assign(link, attachmentDetail(fieldsOf(row.attachment)));
+  if (row.type === 'assistant') {
+    return { ...replyOf(link, blocksOf(row), range), writtenIn: stringOf(row.requestSessionId) };
+  }
+  if (row.subtype === 'compact_boundary') {
+    return { ...link, parent: parentKeyOf(row.logicalParentUuid ?? row.parentUuid), type: 'boundary' };
+  }
+  return { key: link.key, parent: link.parent, atMs: link.atMs, type: 'other' };
+}

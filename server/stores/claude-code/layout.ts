@@ -1,0 +1,30 @@
+import { join } from 'node:path';
+
+export const SESSION_ID = /^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
+export const SESSION_ID_LENGTH = 36;
+/** Claude Code keeps the backups of this many checkpoints, from `PRUNES_SINCE` on. */
+export const KEPT_CHECKPOINTS = 100;
+export const PRUNES_SINCE = '2.1.208';
+
+/** Where a session's files are. Paths are relative to the root. */
+export interface Place {
+  transcript?: string;
+  /** A further transcript, or one set aside, has this id. */
+  hasOtherTranscript?: true;
+  hasBackups?: true;
+  /** `projects/<slug>/<id>`, `session-env/<id>` and `tasks/<id>`, where they exist. */
+  sideFolders: string[];
+}
+
+export const backupFolder = (root: string, sessionId: string): string => join(root, 'file-history', sessionId);
+
+export const slugOf = (folder: string): string => folder.replace(/[^A-Za-z0-9]/g, '-');
+
+export const isBackupName = (name: string): boolean => /@v\d+$/.test(name);
+
+const versionOrder = new Intl.Collator('en', { numeric: true });
+
+/** A row that names no version is read as the newest. */
+export function isOlder(version: string | undefined, than: string): boolean {
+  return version !== undefined && versionOrder.compare(version, than) < 0;
+}

@@ -1,0 +1,105 @@
+import { join } from 'node:path';
+import type { KeepReason } from '../../../shared/reasons.ts';
+import type { RemovalPlan, RemovalRequest, SessionEntry, Store, StoreStep } from '../store.ts';
+import { statFile } from '../support/disk.ts';
+import { backupFolder, type Place } from './layout.ts';
+import { listSessions } from './listing.ts';
+import { backupsOf, type Locator } from './locator.ts';
+import { looseFilesBySession } from './loose-files.ts';
+import { readMarkers } from './running.ts';
+import { scanSession } from './scan.ts';
+import { type Cursor, type Reading, readSession } from './session-reading.ts';
+import { backupNamesOf } from './usage.ts';
+
+const QUIET_MS = 60 * 60_000;
+
+type Entry = SessionEntry<Place>;
+
+const trash = (path: string): StoreStep => ({ type: 'trash', path });
+
+function tryReading(store: Store, { place, nativeId }: Entry): Reading | undefined {
+  try {
+    return place.transcript ? readSession(join(store.root, place.transcript), nativeId) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * The backups that only these turns use. Whatever another turn's snapshot names stays, even for a file that the turn
+ * did not change: Claude Code's own rewind to that turn needs it.
+ */
+function planTurns(store: Store, entry: Entry, turnIds: string[]): { paths: string[]; reason?: KeepReason } {
+  if (turnIds.length === 0 || !entry.place.hasBackups || !entry.place.transcript) return { paths: [] };
+  const reading = tryReading(store, entry);
+  if (!reading || reading.problems.length > 0) return { paths: [], reason: 'unreadable' };
+  const leaving = new Set(turnIds);
+  const [wanted, needed] = [new Set<unknown>(), new Set<unknown>()];
+  for (const { nativeId, locator } of reading.turns) {
+    const names = leaving.has(nativeId) ? wanted : needed;
+    for (const name of reading.transcript.book.byId.get(nativeId)?.backups ?? []) names.add(name);
+    for (const name of backupsOf(locator)) names.add(name);
+  }
+  const names = backupNamesOf(store, entry.nativeId).filter((name) => wanted.has(name));
+  const folder = backupFolder(store.root, entry.nativeId);
+  return {
+    paths: names.filter((name) => !needed.has(name)).map((name) => join(folder, name)),
+    reason: names.some((name) => needed.has(name)) ? 'shared' : undefined,
+  };
+}
+
+function hasNoConversation(store: Store, entry: Entry): boolean {
+  return entry.state === 'deleted' || scanSession(store, entry).session?.deletedBecause !== undefined;
+}
+
+function isQuiet(file: string, nowMs: number): boolean {
+  const stat = statFile(file);
+  return stat.state === 'ok' && nowMs - stat.value.mtimeMs >= QUIET_MS;
+}
+
+export function planRemoval(store: Store, request: RemovalRequest<Place, Cursor | null, Locator>): RemovalPlan {
+  const listing = listSessions(store, request.nowMs);
+  const plan: RemovalPlan = { groups: [], kept: [] };
+  if (!listing.complete) {
+    const path = listing.problems[0]?.file;
+    const sessionIds = [...request.targets.map(({ entry }) => entry.nativeId), ...(request.unreferenced ? [null] : [])];
+    return { groups: [], kept: sessionIds.map((sessionId) => ({ sessionId, reason: 'unreadable', path })) };
+  }
+  const entries = new Map(listing.sessions.map((entry) => [entry.nativeId, entry]));
+  let looseFiles: Map<string, string[]> | undefined;
+
+  for (const target of request.targets) {
+    const sessionId = target.entry.nativeId;
+    const entry = entries.get(sessionId);
+    if (!entry) continue;
+    const wasDeleted = target.entry.state === 'deleted' || target.scan.session?.deletedBecause !== undefined;
+    let paths: string[] = [];
+    let reason: KeepReason | undefined;
+    if (entry.running) reason = 'running';
+    else if (wasDeleted && !hasNoConversation(store, entry)) reason = 'changed';
+    else if (target.turnIds !== 'all') ({ paths, reason } = planTurns(store, entry, target.turnIds));
+    else {
+      if (wasDeleted) {
+        looseFiles ??= looseFilesBySession(store.root);
+        paths = [
+          ...(looseFiles.get(sessionId) ?? []),
+          ...entry.place.sideFolders.map((path) => join(store.root, path)),
+        ];
+      }
+      // Last, so that a cleanup which stops halfway leaves the session listed.
+      if (entry.place.hasBackups) paths.push(backupFolder(store.root, sessionId));
+    }
+    if (paths.length > 0) plan.groups.push({ sessionId, steps: paths.map(trash) });
+    if (reason) plan.kept.push({ sessionId, reason });
+  }
+
+  if (request.unreferenced && listing.found) {
+    const open = readMarkers(store.root).bySession;
+    const paths = [...(looseFiles ?? looseFilesBySession(store.root))]
+      .filter(([id, files]) => !entries.has(id) && !open.has(id) && files.every((file) => isQuiet(file, request.nowMs)))
+      .flatMap(([, files]) => files);
+    const label = { en: 'Logs and to-do lists of sessions that are gone', zh: '已不存在的会话留下的日志和待办列表' };
+    if (paths.length > 0) plan.groups.push({ sessionId: null, label, steps: paths.map(trash) });
+  }
+  return plan;
+}

@@ -1,0 +1,145 @@
+import { join } from 'node:path';
+import { z } from 'zod';
+import type { Problem } from '../../../shared/model.ts';
+import { causeOf } from '../../domain/system-error.ts';
+import type { Scan, ScannedSession, SessionEntry, Store } from '../store.ts';
+import { listFolder, readJson } from '../support/disk.ts';
+import { whyDeleted } from './deleted.ts';
+import { backupFolder, isOlder, KEPT_CHECKPOINTS, type Place, PRUNES_SINCE } from './layout.ts';
+import { backupsOf, type Locator } from './locator.ts';
+import { typedLinesBySession, typedLinesOf } from './prompt-history.ts';
+import { type Cursor, type Reading, readSession } from './session-reading.ts';
+import type { Turn } from './turns.ts';
+
+export type SessionScan = Scan<Cursor | null, Locator>;
+type Entry = SessionEntry<Place>;
+
+const TITLE_CHARS = 200;
+const SavedTitle = z.object({ customTitle: z.string() });
+
+function savedTitle(store: Store, { place }: Entry): string | undefined {
+  for (const folder of place.sideFolders.filter((path) => path.startsWith('projects/'))) {
+    const saved = readJson(join(store.root, folder, 'custom-title.json'), SavedTitle);
+    if (saved.state === 'ok') return saved.value.customTitle;
+  }
+  return undefined;
+}
+
+function firstTitle(...titles: (string | undefined)[]): string {
+  const title = titles.find((candidate) => candidate?.trim()) ?? '';
+  return [...title.trim().slice(0, 2 * TITLE_CHARS)].slice(0, TITLE_CHARS).join('').replace(/\r?\n/g, ' ').trim();
+}
+
+/** With the conversation gone, what was typed is all that is known of it. */
+function scanWithoutConversation(store: Store, entry: Entry, problems: Problem[]): SessionScan {
+  const lines = typedLinesOf(store.root, entry.nativeId);
+  const prompts = lines.filter(({ text }) => !/^[/!]/.test(text));
+  const turns = prompts.map(
+    ({ text, atMs }, index): Turn => ({
+      nativeId: `typed:${index + 1}`,
+      parentId: index === 0 ? null : `typed:${index}`,
+      prompt: text,
+      startedAtMs: atMs,
+      endedAtMs: atMs,
+      paths: [],
+      commands: [],
+      locator: { files: [] },
+    }),
+  );
+  const session = {
+    title: firstTitle(savedTitle(store, entry), prompts[0]?.text),
+    workspace: lines.at(-1)?.workspace ?? null,
+    createdAtMs: lines[0]?.atMs ?? entry.modifiedAtMs,
+    updatedAtMs: lines.at(-1)?.atMs ?? entry.modifiedAtMs,
+  };
+  return { session, turns, problems, cursor: null };
+}
+
+/** A transcript with no message is a stub. It is no session, unless data has been left under its id. */
+function scanStub(store: Store, entry: Entry, problems: Problem[]): SessionScan {
+  const { place, nativeId } = entry;
+  const hasData = place.hasBackups || place.sideFolders.length > 0;
+  if (!hasData) return { session: null, turns: [], problems, cursor: null };
+  const scan = scanWithoutConversation(store, entry, problems);
+  if (scan.session && !entry.running && !place.hasOtherTranscript && problems.length === 0) {
+    scan.session.deletedBecause = whyDeleted(
+      store.root,
+      nativeId,
+      place,
+      typedLinesBySession(store.root).has(nativeId),
+    );
+  }
+  return scan;
+}
+
+/** A fork's rows keep their old times, so it began with its first own turn, or when it was first typed at. */
+function createdAt(store: Store, entry: Entry, { turns, cursor, forkedFrom }: Reading): number {
+  const { firstAtMs = entry.modifiedAtMs, lastAtMs = firstAtMs } = cursor.origin;
+  if (forkedFrom) return turns.find(({ inherited }) => !inherited)?.startedAtMs ?? lastAtMs;
+  const typedAtMs = typedLinesBySession(store.root).get(entry.nativeId)?.firstAtMs ?? 0;
+  const [first] = turns;
+  return first && first.endedAtMs > first.startedAtMs && typedAtMs > first.endedAtMs ? typedAtMs : firstAtMs;
+}
+
+function sessionOf(store: Store, entry: Entry, reading: Reading): ScannedSession {
+  const { customTitle, aiTitle, summaries, lastPrompt, movedTo } = reading.transcript.heading;
+  const { startFolder, lastAtMs } = reading.cursor.origin;
+  const summary = summaries.findLast(({ isOwn }) => isOwn)?.text;
+  const createdAtMs = createdAt(store, entry, reading);
+  return {
+    title: firstTitle(customTitle, savedTitle(store, entry), aiTitle, summary, lastPrompt, reading.turns[0]?.prompt),
+    workspace: movedTo ?? startFolder ?? null,
+    createdAtMs,
+    updatedAtMs: Math.max(createdAtMs, lastAtMs ?? 0),
+    forkedFrom: reading.forkedFrom,
+  };
+}
+
+/** Adds what can change for a turn long after it ended: a rewind past it, and the loss of its backups. */
+function withStanding(turns: Turn[], backups: Set<string> | undefined): Turn[] {
+  const current = new Set<string>();
+  let wanted = turns.at(-1)?.nativeId ?? null;
+  for (const { nativeId, parentId } of turns.toReversed()) {
+    if (nativeId !== wanted) continue;
+    current.add(nativeId);
+    wanted = parentId;
+  }
+  return turns.map((earlier, index) => {
+    const lost = backups ? backupsOf(earlier.locator).filter((name) => !backups.has(name)) : [];
+    const isAbandoned = !current.has(earlier.nativeId);
+    if (lost.length === 0 && !isAbandoned && !earlier.abandoned && !earlier.cleaned) return earlier;
+    const { abandoned: _abandoned, cleaned: _cleaned, locator, ...turn } = earlier;
+    const { lost: _lost, isPruned: _isPruned, ...kept } = locator;
+    const isPruned = turns.length - index >= KEPT_CHECKPOINTS && !isOlder(locator.version, PRUNES_SINCE);
+    return {
+      ...turn,
+      locator: { ...kept, ...(lost.length > 0 && { lost }), ...(lost.length > 0 && isPruned && { isPruned }) },
+      ...(isAbandoned && { abandoned: true }),
+      ...(lost.length > 0 && { cleaned: true }),
+    };
+  });
+}
+
+export function scanSession(store: Store, entry: Entry, previous?: SessionScan): SessionScan {
+  const { nativeId, place } = entry;
+  if (!place.transcript) return scanWithoutConversation(store, entry, []);
+  const file = join(store.root, place.transcript);
+  let reading: Reading | undefined;
+  try {
+    if (previous?.cursor) {
+      const { cursor, turns, session } = previous;
+      reading = readSession(file, nativeId, { cursor, turns, forkedFrom: session?.forkedFrom });
+    }
+    reading ??= readSession(file, nativeId);
+  } catch (error) {
+    return scanWithoutConversation(store, entry, [{ code: 'cannot-read', file, detail: causeOf(error) }]);
+  }
+  if (!reading?.cursor.origin.hasMessages) return scanStub(store, entry, reading?.problems ?? []);
+
+  const { problems, cursor } = reading;
+  const listed = listFolder(backupFolder(store.root, nativeId));
+  if (listed.state === 'failed') problems.push(listed.problem);
+  const names = listed.state === 'ok' ? listed.value.map(({ name }) => name) : [];
+  const turns = withStanding(reading.turns, listed.state === 'failed' ? undefined : new Set(names));
+  return { session: sessionOf(store, entry, reading), turns, problems, cursor };
+}
