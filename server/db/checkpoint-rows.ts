@@ -39,7 +39,7 @@ export class CheckpointRows {
     this.statements = {
       insert: client.prepare(`
         insert into checkpoints (key, id, session_id, number, digest, lineage, started_at_ms, store_status, status,
-          store_pinned, vault_only, store_inherited, inherited, command_count, path_count, file_count, prompt, turn)
+          store_pinned, vault_only, store_inherited, inherited, command_count, change_number, file_count, prompt, turn)
         values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) on conflict (key) do nothing`),
       text: client.prepare('insert into checkpoint_text (rowid, text) values (?, ?)'),
       findPath: client.prepare('select id from paths where path = ?').pluck(),
@@ -88,7 +88,7 @@ export class CheckpointRows {
     const paths = row.localPaths.length;
     const inherited = Number(row.inherited);
     const values = [row.id, sessionId, number, row.digest, row.lineage, row.startedAtMs, row.status, row.status];
-    values.push(Number(row.pinned), Number(vaultOnly), inherited, inherited, row.commandCount, paths, paths);
+    values.push(Number(row.pinned), Number(vaultOnly), inherited, inherited, row.commandCount, row.changeNumber, paths);
     const nearest = Math.min(Math.max(1, Math.floor((row.startedAtMs / 1000) * KEYS_PER_SECOND)), 2 ** 48);
     // The search for a free key widens, so thousands of turns in one second stay cheap.
     for (let spread = 1; ; spread *= 2) {

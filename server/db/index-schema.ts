@@ -38,6 +38,7 @@ export const sessions = sqliteTable(
     expiresAtMs: integer(),
     turnAgeMs: integer(),
     keepsLast: integer(),
+    countsOnlyChanges: flag(),
     forkedFromId: text(),
     /** The session that owns turns which this one shares, where the store names no parent. */
     lineageParentId: text(),
@@ -82,7 +83,8 @@ export const checkpoints = sqliteTable(
     storeInherited: flag(),
     inherited: flag(),
     commandCount: count(),
-    pathCount: count(),
+    /** How many turns of the session, up to this one, name a file. */
+    changeNumber: count(),
     resolved: flag(),
     fileCount: count(),
     addedLines: count(),

@@ -20,6 +20,7 @@ export interface TurnRow extends StoredTurn {
   pinned: boolean;
   inherited: boolean;
   commandCount: number;
+  changeNumber: number;
   localPaths: string[];
   searchText: string;
 }
@@ -32,20 +33,23 @@ export function turnRowsOf(store: Store, sessionId: string, turns: readonly Scan
   const mapping = JSON.stringify(store.pathMap);
   // An agent can repeat a row; the last reading of a turn stands, in the place of the first.
   const distinct = new Map(turns.map((turn) => [turn.nativeId, turn]));
+  let changeNumber = 0;
   return [...distinct.values()].map(({ prompt: wholePrompt, ...rest }) => {
     const prompt = storableText(wholePrompt, LIMITS.promptChars);
     const commands = rest.commands.map((command) => command.slice(0, LIMITS.commandChars));
     const turn = JSON.stringify({ ...rest, commands });
     const localPaths = [...new Set(rest.paths.map((path) => mapPath(store.pathMap, path)))];
+    if (localPaths.length > 0) changeNumber++;
     return {
       id: checkpointIdOf(sessionId, rest.nativeId),
-      digest: digestOf(mapping + prompt + turn),
+      digest: digestOf(mapping + changeNumber + prompt + turn),
       lineage: rest.lineage === undefined ? null : digestOf(storeId + rest.lineage),
       startedAtMs: Math.round(rest.startedAtMs) || 0,
       status: rest.status ?? 'active',
       pinned: rest.pinned ?? false,
       inherited: rest.inherited ?? false,
       commandCount: commands.length,
+      changeNumber,
       localPaths,
       searchText: [prompt, ...localPaths, ...commands].join('\n'),
       prompt,

@@ -1,5 +1,61 @@
-import { mkdirSync } from 'node:fs';
+import { randomUUID } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { StoreBuilder, TurnScript } from '../stores/builder.ts';
+import { registry } from '../stores/registry.ts';
+import { writeDated } from '../stores/support/building.ts';
+import { blog } from './projects/blog.ts';
+import { reports } from './projects/reports.ts';
+import { shop } from './projects/shop.ts';
+import type { SampleChange, SampleSession } from './story.ts';
 
-export async function writeSampleHome(home: string, _nowMs: number): Promise<void> {
-  mkdirSync(home, { recursive: true });
+const HOUR_MS = 3_600_000;
+const TURN_MS = 7 * 60_000;
+
+function contentAfter(file: string, change: SampleChange): string | Uint8Array | null {
+  if (!Array.isArray(change)) return change;
+  return change.reduce(
+    (text, [from, to]) => {
+      if (!text.includes(from)) throw new Error(`The sample expects ${JSON.stringify(from)} in ${file}.`);
+      return text.replace(from, () => to);
+    },
+    readFileSync(file, 'utf8'),
+  );
+}
+
+async function writeSession(
+  builder: StoreBuilder,
+  home: string,
+  workspace: string,
+  sample: SampleSession,
+  atMs: number,
+): Promise<void> {
+  const session = await builder.startSession(home, { uuid: randomUUID(), title: sample.title, workspace, atMs });
+  const turnIds: string[] = [];
+  for (const { prompt, commands, changes = {}, rewindTo } of sample.turns) {
+    const rewoundId = rewindTo === undefined ? undefined : turnIds[rewindTo - 1];
+    if (rewoundId) await session.rewind?.(rewoundId);
+    const writes: TurnScript['writes'] = Object.fromEntries(
+      Object.entries(changes).map(([path, change]) => [path, contentAfter(join(workspace, path), change)]),
+    );
+    turnIds.push(await session.turn({ prompt, commands, writes, atMs: atMs + (turnIds.length + 1) * TURN_MS }));
+  }
+  if (sample.deleted) await session.delete();
+}
+
+/** Writes three projects and a month of sessions on them, in every store, dated back from now. */
+export async function writeSampleHome(home: string, nowMs: number): Promise<void> {
+  const builders = await Promise.all(registry.map(({ loadBuilder }) => loadBuilder()));
+  for (const project of [blog, reports, shop]) {
+    const workspace = join(home, 'projects', project.folder);
+    for (const [path, text] of Object.entries(project.files))
+      writeDated(join(workspace, path), text, nowMs - 1000 * HOUR_MS);
+    for (const sample of project.sessions) {
+      const builder = builders[sample.store % builders.length] as StoreBuilder;
+      await writeSession(builder, home, workspace, sample, nowMs - sample.hoursAgo * HOUR_MS).catch((error) => {
+        if (!String(error).includes('not written yet')) throw error;
+        return writeSession(builders[1] as StoreBuilder, home, workspace, sample, nowMs - sample.hoursAgo * HOUR_MS);
+      });
+    }
+  }
 }

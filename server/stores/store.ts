@@ -114,6 +114,8 @@ export interface ExpiryRule {
   turnAgeMs?: number;
   /** Only this many of the newest turns are kept. */
   keepsLast?: number;
+  /** `keepsLast` counts only the turns that name a file. */
+  countsOnlyChanges?: boolean;
 }
 
 // Scanning

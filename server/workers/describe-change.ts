@@ -46,6 +46,6 @@ export function describeChange(change: RecordedChange, workspace: string | null)
     lines,
     sensitive: looksSensitive(change.path),
     ...(change.changedBy && { changedBy: change.changedBy }),
-    ...(change.renamedFrom && { renamedFrom: change.renamedFrom }),
+    ...(change.renamedFrom && { renamedFrom: displayPathOf(workspace, change.renamedFrom) }),
   };
 }

@@ -3,7 +3,10 @@ import type { CheckpointRow, SessionRow } from '../../db/index-schema.ts';
 import { scannedTurnOf } from '../../db/turn-row.ts';
 import { checkpointIdOf } from '../../domain/ids.ts';
 
-export type ExpiryOfSession = Pick<SessionRow, 'expiresAtMs' | 'turnAgeMs' | 'keepsLast' | 'checkpointCount'>;
+export type ExpiryOfSession = Pick<
+  SessionRow,
+  'expiresAtMs' | 'turnAgeMs' | 'keepsLast' | 'countsOnlyChanges' | 'checkpointCount' | 'changedCount'
+>;
 
 export function checkpointOf(row: CheckpointRow, session: ExpiryOfSession): Checkpoint {
   const turn = scannedTurnOf(row);
@@ -13,7 +16,9 @@ export function checkpointOf(row: CheckpointRow, session: ExpiryOfSession): Chec
     session.expiresAtMs,
     session.turnAgeMs === null ? null : row.startedAtMs + session.turnAgeMs,
   ].filter((atMs) => atMs !== null);
-  const laterTurns = session.checkpointCount - row.number;
+  const laterTurns = session.countsOnlyChanges
+    ? Math.max(0, session.changedCount - row.changeNumber)
+    : session.checkpointCount - row.number;
   return {
     id: row.id,
     nativeId: turn.nativeId,

@@ -57,6 +57,7 @@ export function summarise(
     expiresAtMs: entry?.expiry.atMs ?? null,
     turnAgeMs: entry?.expiry.turnAgeMs ?? null,
     keepsLast: entry?.expiry.keepsLast ?? null,
+    countsOnlyChanges: entry?.expiry.countsOnlyChanges ?? false,
     forkedFromId: idOf(session?.forkedFrom),
     subagentOfId: idOf(session?.subagentOf),
     ...counts,

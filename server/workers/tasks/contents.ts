@@ -58,6 +58,11 @@ async function* changesOf(
   }
 }
 
+function withLocalPaths({ pathMap }: Store, change: RecordedChange): RecordedChange {
+  const renamedFrom = change.renamedFrom && mapPath(pathMap, change.renamedFrom);
+  return { ...change, path: mapPath(pathMap, change.path), renamedFrom };
+}
+
 export async function resolveTurns(
   session: SessionSource,
   turns: StoredTurn[],
@@ -71,10 +76,7 @@ export async function resolveTurns(
       const files: FileChange[] = [];
       const problems: Problem[] = [];
       for await (const change of changesOf(reader, session.store, scannedTurnOf(turn))) {
-        const file = describeChange(
-          { ...change, path: mapPath(session.store.pathMap, change.path) },
-          session.workspace,
-        );
+        const file = describeChange(withLocalPaths(session.store, change), session.workspace);
         if (isSameSide(file.before, file.after)) continue;
         files.push(file);
         for (const side of [change.before, change.after]) {

@@ -1,0 +1,47 @@
+const forbid = (name, from, to) => ({ name, severity: 'error', from, to });
+const TESTS = '\\.test\\.ts$|/testing/';
+
+module.exports = {
+  forbidden: [
+    forbid('no-cycles', {}, { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } }),
+    forbid('no-unresolved', {}, { couldNotResolve: true, pathNot: '\\?worker$' }),
+    forbid('source-needs-no-test-code', { pathNot: TESTS }, { path: TESTS, pathNot: 'node_modules' }),
+    forbid('web-meets-server-only-in-shared', { path: '^web/src/' }, { path: '^server/' }),
+    forbid('server-meets-web-only-in-shared', { path: '^server/' }, { path: '^web/' }),
+    forbid('shared-stands-alone', { path: '^shared/' }, { pathNot: '^shared/|node_modules/zod/' }),
+    forbid(
+      'domain-is-pure',
+      { path: '^server/domain/' },
+      { path: '^server/(?!domain/)|^(node:)?(fs|child_process|net|os)(/|$)', dependencyTypesNot: ['type-only'] },
+    ),
+    forbid(
+      'storage-layers-call-no-service',
+      { path: '^server/(stores|db|files|git)/', pathNot: TESTS },
+      { path: '^server/(services|workers|http|cli)/' },
+    ),
+    forbid(
+      'services-know-no-transport',
+      { path: '^server/(services|workers)/', pathNot: TESTS },
+      { path: '^server/(http|cli)/' },
+    ),
+    forbid('http-knows-no-command', { path: '^server/http/' }, { path: '^server/cli/' }),
+    forbid(
+      'only-the-registry-names-an-agent',
+      { pathNot: `^server/stores/|${TESTS}` },
+      { path: '^server/stores/(?!support/)[^/]+/' },
+    ),
+    forbid(
+      'features-meet-only-in-app',
+      { path: '^web/src/features/([^/]+)/' },
+      { path: '^web/src/(app|features)/', pathNot: '^web/src/features/$1/' },
+    ),
+    forbid('ui-and-lib-know-no-feature', { path: '^web/src/(ui|lib)/' }, { path: '^web/src/(app|features)/' }),
+  ],
+  options: {
+    doNotFollow: { path: 'node_modules' },
+    exclude: { path: '\\.test\\.ts$' },
+    tsPreCompilationDeps: true,
+    preserveSymlinks: true,
+    enhancedResolveOptions: { exportsFields: ['exports'], conditionNames: ['import', 'node', 'default', 'types'] },
+  },
+};

@@ -1,0 +1,28 @@
+/** A whole new file, a deletion, or replacements in the file as it stands. */
+export type SampleChange = string | Uint8Array | null | [from: string, to: string][];
+
+export interface SampleTurn {
+  prompt: string;
+  changes?: Record<string, SampleChange>;
+  commands?: string[];
+  /** Before this turn, the user rewinds to before the turn with this number. */
+  rewindTo?: number;
+}
+
+export interface SampleSession {
+  title: string;
+  /** A place in the store registry, counted round when there are fewer stores. */
+  store: number;
+  hoursAgo: number;
+  deleted?: boolean;
+  turns: SampleTurn[];
+}
+
+export interface SampleProject {
+  folder: string;
+  files: Record<string, string>;
+  /** Oldest first, since each works on what the one before it left. */
+  sessions: SampleSession[];
+}
+
+export const DAYS = 24;
