@@ -5,6 +5,7 @@ import { defineConfig } from 'vite';
 
 export default defineConfig({
   root: fileURLToPath(new URL('.', import.meta.url)),
+  logLevel: 'warn',
   plugins: [react(), tailwindcss()],
   worker: { format: 'es' },
   build: {
@@ -14,6 +15,7 @@ export default defineConfig({
     assetsInlineLimit: 0,
     // Monaco is one large chunk, loaded with the first diff.
     chunkSizeWarningLimit: 4000,
+    license: { fileName: 'licenses.md' },
     reportCompressedSize: false,
   },
 });

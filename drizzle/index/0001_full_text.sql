@@ -2,6 +2,9 @@
 -- and then checks each candidate against its checkpoint row.
 CREATE VIRTUAL TABLE checkpoint_text USING fts5(text, tokenize = 'trigram', content = '', contentless_delete = 1, detail = none);
 --> statement-breakpoint
+-- Merging segments less eagerly halves the cost of the first indexing.
+INSERT INTO checkpoint_text (checkpoint_text, rank) VALUES ('automerge', 32), ('crisismerge', 128);
+--> statement-breakpoint
 CREATE TRIGGER checkpoint_removed AFTER DELETE ON checkpoints BEGIN
   DELETE FROM checkpoint_text WHERE rowid = old.key;
   DELETE FROM checkpoint_paths WHERE checkpoint_key = old.key;

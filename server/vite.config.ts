@@ -1,0 +1,19 @@
+import { defineConfig } from 'vite';
+
+// Node takes most of a second to load the server as a thousand small files, so it is bundled.
+export default defineConfig({
+  logLevel: 'warn',
+  // These load native code, WebAssembly or scripts from their own folders.
+  ssr: { noExternal: true, external: ['better-sqlite3', 'piscina', '@bokuweb/zstd-wasm', 'open'] },
+  build: {
+    ssr: true,
+    target: 'node20',
+    outDir: 'dist/server',
+    reportCompressedSize: false,
+    license: { fileName: 'licenses.md' },
+    rolldownOptions: {
+      input: { 'cli/main': 'server/cli/main.ts', 'workers/worker': 'server/workers/worker.ts' },
+      output: { chunkFileNames: 'chunks/[name]-[hash].js' },
+    },
+  },
+});
