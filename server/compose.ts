@@ -25,11 +25,7 @@ export type ServiceOptions = CoreOptions;
 
 export function composeServices(options: ServiceOptions): Services {
   let closed = false;
-  const core = createCore({
-    ...options,
-    // Closing ends the workers and databases under whatever was running in the background.
-    reportFailure: (error) => closed || options.reportFailure(error),
-  });
+  const core = createCore({ ...options, reportFailure: (error) => void mendOrReport(error) });
   const operations = new Operations(core);
   const pins = new Pins(core, operations);
   const storage = new Storage(core, operations);
@@ -37,10 +33,15 @@ export function composeServices(options: ServiceOptions): Services {
   const find = new Find(core, operations);
   const stops: (() => void)[] = [];
 
+  async function mendOrReport(error: unknown): Promise<void> {
+    const mended = await core.indexer.rebuildIfDamaged().catch(() => false);
+    // Closing ends the workers and databases under whatever was running in the background.
+    if (!mended && !closed) options.reportFailure(error);
+  }
+
   async function start({ keepUp }: { keepUp: boolean }): Promise<void> {
     await operations.recover();
     if (closed) return;
-    core.indexer.applyUserData();
     if (keepUp) {
       const schedule = new RefreshSchedule(core.indexer, core.events);
       schedule.start();
@@ -52,7 +53,7 @@ export function composeServices(options: ServiceOptions): Services {
         storage.startAutomation(),
       );
     }
-    await core.indexer.rescan();
+    await core.indexer.start();
   }
 
   async function close(): Promise<void> {

@@ -16,6 +16,12 @@ export interface Instance {
   close(): Promise<void>;
 }
 
+interface InstanceOptions extends Omit<AppOptions, 'token'> {
+  now?(): number;
+  reportFailure?(error: unknown): void;
+  workerFile?: string;
+}
+
 async function answers({ origin, token }: ServerAddress): Promise<boolean> {
   const request = fetch(`${origin}/api/status`, {
     headers: { authorization: `Bearer ${token}` },
@@ -46,10 +52,10 @@ export async function claimOrFind(dataDir: string): Promise<{ folder: DataFolder
 export async function openInstance(
   folder: DataFolder,
   { machines, demo, discard }: Places,
-  options: Omit<AppOptions, 'token'> & { now?(): number; reportFailure?(error: unknown): void } = {},
+  options: InstanceOptions = {},
 ): Promise<Instance> {
   // The workers boot while this thread loads the server.
-  const pool = new WorkerPool();
+  const pool = new WorkerPool(options.workerFile);
   try {
     const [{ composeServices }, { buildApp }] = await Promise.all([import('../compose.ts'), import('../http/app.ts')]);
     const { now = Date.now, reportFailure = console.error } = options;

@@ -30,7 +30,10 @@ export function printTable(rows: string[][]): void {
   }
 }
 
+let timeFormat: Intl.DateTimeFormat | undefined;
+
 /** Local time, in a form that sorts. */
 export function formatTime(atMs: number): string {
-  return new Date(atMs).toLocaleString('sv-SE', { dateStyle: 'short', timeStyle: 'short' });
+  timeFormat ??= new Intl.DateTimeFormat('sv-SE', { dateStyle: 'short', timeStyle: 'short' });
+  return timeFormat.format(atMs);
 }

@@ -4,7 +4,7 @@ import type { Database } from 'better-sqlite3';
 import { type BetterSQLite3Database, drizzle } from 'drizzle-orm/better-sqlite3';
 import { migrate } from 'drizzle-orm/better-sqlite3/migrator';
 import { RewindowError } from '../../shared/errors.ts';
-import { isOutOfSpace } from '../domain/system-error.ts';
+import { codeOf, isOutOfSpace } from '../domain/system-error.ts';
 import { packageFile } from '../package-files.ts';
 import { openSqlite } from './sqlite.ts';
 
@@ -20,6 +20,8 @@ function open(file: string): IndexDb {
     if (format !== 0 && format !== INDEX_FORMAT) throw new Error(`The index has format ${format}.`);
     client.pragma('journal_mode = WAL');
     client.pragma('synchronous = NORMAL');
+    // Every batch of a scan touches the same index pages; a longer log copies and syncs them less often.
+    client.pragma('wal_autocheckpoint = 5000');
     client.pragma('journal_size_limit = 1000000');
     const db = drizzle(client, { casing: 'snake_case' });
     migrate(db, { migrationsFolder: packageFile('drizzle', 'index') });
@@ -31,7 +33,21 @@ function open(file: string): IndexDb {
   }
 }
 
-export function removeIndexDb(dataDir: string): void {
+export function isDamaged({ $client: client }: IndexDb): boolean {
+  try {
+    return client.open && client.pragma('quick_check(1)', { simple: true }) !== 'ok';
+  } catch (error) {
+    return /^SQLITE_(?:CORRUPT|NOTADB)/.test(codeOf(error) ?? '');
+  }
+}
+
+/** Copies an empty index over this one. The connection and its prepared statements stay good. */
+export async function emptyIndexDb(index: IndexDb): Promise<void> {
+  const empty = open(':memory:').$client;
+  await empty.backup(index.$client.name).finally(() => empty.close());
+}
+
+function removeIndexDb(dataDir: string): void {
   for (const suffix of ['', '-wal', '-shm']) rmSync(join(dataDir, `index.db${suffix}`), { force: true });
 }
 

@@ -77,7 +77,7 @@ export async function buildApp(
   });
   guardAccess(app, token);
 
-  const router = new Router(app);
+  const router = new Router(app, () => services.core.indexer.rebuildIfDamaged());
   for (const routes of [
     statusRoutes,
     historyRoutes,

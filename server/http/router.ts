@@ -1,6 +1,6 @@
 import type { FastifyInstance, FastifyReply } from 'fastify';
 import type { Endpoint, RequestOf, ResponseOf } from '../../shared/api/endpoint.ts';
-import { ErrorBody } from '../../shared/errors.ts';
+import { ErrorBody, RewindowError } from '../../shared/errors.ts';
 import { asBuffer } from '../domain/content-format.ts';
 
 export interface Download {
@@ -15,7 +15,11 @@ type Handler<E extends Endpoint, Result> = (request: RequestOf<E>) => Result | P
 
 /** Serves the endpoints of `shared/api`, validated and documented from their schemas. */
 export class Router {
-  constructor(readonly app: FastifyInstance) {}
+  constructor(
+    readonly app: FastifyInstance,
+    /** Says whether it found and mended the cause of an unexplained failure. */
+    private readonly mend: () => Promise<boolean>,
+  ) {}
 
   json<E extends Endpoint>(endpoint: E, handler: Handler<E, ResponseOf<E>>): void {
     this.add(endpoint, handler);
@@ -42,7 +46,14 @@ export class Router {
         ...(body && { body }),
         response: { ...(response && { 200: response }), '4xx': ErrorBody, '5xx': ErrorBody },
       },
-      handler: async (request, reply) => handler(request as unknown as RequestOf<E>, reply),
+      handler: async (request, reply) => {
+        const answer = async (): Promise<unknown> => handler(request as unknown as RequestOf<E>, reply);
+        return answer().catch(async (error) => {
+          // Only a read is safe to try twice.
+          if (method === 'GET' && !(error instanceof RewindowError) && (await this.mend())) return answer();
+          throw error;
+        });
+      },
     });
   }
 }

@@ -12,6 +12,7 @@ import type { TurnScript } from '../stores/builder.ts';
 import { registry } from '../stores/registry.ts';
 import { writeDated } from '../stores/support/building.ts';
 import { MINUTE_MS, START_MS } from '../stores/testing/store-home.ts';
+import { BUILT_WORKER } from '../workers/pool.ts';
 import { tempFolder } from './folders.ts';
 
 export interface AppPlace {
@@ -51,7 +52,11 @@ export async function runningApp({ home, dataDir }: AppPlace, { keepUp = false, 
     failures.push(error);
   };
   const machines = [{ home, variables: {}, platform: process.platform }];
-  const instance = await openInstance(folder, { dataDir, machines, demo: false }, { now, reportFailure });
+  const instance = await openInstance(
+    folder,
+    { dataDir, machines, demo: false },
+    { now, reportFailure, workerFile: BUILT_WORKER },
+  );
   let closing: Promise<void> | undefined;
   const close = () => (closing ??= instance.close());
   onTestFinished(async () => {

@@ -8,6 +8,8 @@ import type { TaskCall, TaskGroups, TaskResult } from './worker.ts';
 /** More would scan faster on a large machine, but each thread costs about 50 MiB. */
 export const BACKGROUND_THREADS = Math.min(2, availableParallelism());
 
+export const BUILT_WORKER = packageFile('dist/server/workers/worker.js');
+
 type Remote<Tasks> = {
   [Name in keyof Tasks]: Tasks[Name] extends (...args: infer Args) => infer Result
     ? (...args: Args) => Promise<Awaited<Result>>
@@ -19,19 +21,21 @@ type Remote<Tasks> = {
  * Arguments and results are copied, and a Buffer arrives as a Uint8Array.
  */
 export class WorkerPool {
-  private readonly piscina = new Piscina<TaskCall, TaskResult>({
-    filename: pathToFileURL(
-      runsFromSource ? packageFile('server/workers/source-worker.mjs') : packageFile('dist/server/workers/worker.js'),
-    ).href,
-    minThreads: BACKGROUND_THREADS,
-    // One beyond what indexing takes, so that a click never waits behind a scan.
-    maxThreads: BACKGROUND_THREADS + 1,
-    idleTimeout: 60_000,
-    // A worker that waits on an atomic cannot reap the git processes that it has closed.
-    atomics: 'disabled',
-    recordTiming: false,
-    resourceLimits: { maxYoungGenerationSizeMb: 12 },
-  });
+  private readonly piscina: Piscina<TaskCall, TaskResult>;
+
+  constructor(workerFile = runsFromSource ? packageFile('server/workers/source-worker.mjs') : BUILT_WORKER) {
+    this.piscina = new Piscina({
+      filename: pathToFileURL(workerFile).href,
+      minThreads: BACKGROUND_THREADS,
+      // One beyond what indexing takes, so that a click never waits behind a scan.
+      maxThreads: BACKGROUND_THREADS + 1,
+      idleTimeout: 60_000,
+      // A worker that waits on an atomic cannot reap the git processes that it has closed.
+      atomics: 'disabled',
+      recordTiming: false,
+      resourceLimits: { maxYoungGenerationSizeMb: 12 },
+    });
+  }
 
   tasks<Group extends keyof TaskGroups>(group: Group): Remote<TaskGroups[Group]> {
     return new Proxy({} as Remote<TaskGroups[Group]>, {

@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
 import type { Progress } from '../../../shared/api/status.ts';
-import type { IndexDb } from '../../db/index-db.ts';
+import { emptyIndexDb, type IndexDb, isDamaged } from '../../db/index-db.ts';
 import type { Store } from '../../stores/store.ts';
 import { BACKGROUND_THREADS, type WorkerPool } from '../../workers/pool.ts';
 import type { ListedSession, StoreListing } from '../../workers/tasks/indexing.ts';
@@ -38,6 +38,7 @@ export class Indexer {
   private readonly listeners: ((pass: Pass) => void | Promise<void>)[] = [];
   private thoroughPasses = 0;
   private everFinished = false;
+  private rebuilding: Promise<boolean> | undefined;
   private scanned: Progress = { done: 0, total: 0 };
 
   constructor(private readonly parts: IndexerParts) {}
@@ -55,19 +56,30 @@ export class Indexer {
     this.listeners.push(listener);
   }
 
+  /** The first pass. The index may be behind state.db, after a crash, or damaged. */
+  async start(): Promise<void> {
+    await this.thoroughPass(async () => this.applyUserData()).catch(async (error) => {
+      if (!(await this.rebuildIfDamaged())) throw error;
+    });
+  }
+
   /** Resolves once sessions, checkpoints, search and whatever listens to `afterPass` reflect the disk. */
-  async rescan(): Promise<void> {
-    this.thoroughPasses++;
-    try {
-      // Another thread's cache or a failed scan may have hidden something, so nothing is taken as unchanged.
-      await this.run(true, undefined, () => {
-        for (const health of this.health.values()) health.digest = undefined;
+  rescan(): Promise<void> {
+    return this.thoroughPass(async () => {});
+  }
+
+  /** Ask after any unexplained failure. True once a damaged index has been built anew. */
+  async rebuildIfDamaged(): Promise<boolean> {
+    if (!this.rebuilding && !isDamaged(this.parts.index)) return false;
+    this.rebuilding ??= this.thoroughPass(async () => {
+      await emptyIndexDb(this.parts.index);
+      this.applyUserData();
+    })
+      .then(() => true)
+      .finally(() => {
+        this.rebuilding = undefined;
       });
-    } finally {
-      this.thoroughPasses--;
-      this.everFinished = true;
-      this.parts.events.emit({ topic: 'status' });
-    }
+    return this.rebuilding;
   }
 
   /** Resolves once the sessions and checkpoints of these stores, or of all, reflect the disk. */
@@ -81,9 +93,24 @@ export class Indexer {
     this.parts.events.emit({ topic: 'history', sessionIds });
   }
 
-  private async run(thorough: boolean, storeIds?: readonly string[], prepare?: () => void): Promise<void> {
-    const changed = await this.onePassAtATime(() => {
-      prepare?.();
+  private async thoroughPass(prepare: () => Promise<void>): Promise<void> {
+    this.thoroughPasses++;
+    try {
+      await this.run(true, undefined, () => {
+        // Another thread's cache or a failed scan may have hidden something, so nothing is taken as unchanged.
+        for (const health of this.health.values()) health.digest = undefined;
+        return prepare();
+      });
+    } finally {
+      this.thoroughPasses--;
+      this.everFinished = true;
+      this.parts.events.emit({ topic: 'status' });
+    }
+  }
+
+  private async run(thorough: boolean, storeIds?: readonly string[], prepare?: () => Promise<void>): Promise<void> {
+    const changed = await this.onePassAtATime(async () => {
+      await prepare?.();
       return this.pass(storeIds);
     });
     const heard = Promise.all(this.listeners.map(async (listener) => listener({ changed, thorough })));
@@ -105,6 +132,7 @@ export class Indexer {
         for (const id of sessionIds) writer.recount(id);
         return sessionIds;
       });
+      if (this.scanned.total > BATCH) index.$client.pragma('wal_checkpoint(TRUNCATE)');
       events.emit({ topic: 'history', sessionIds: relinked });
       events.emit({ topic: 'status' });
       return true;

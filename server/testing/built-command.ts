@@ -1,0 +1,31 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { onTestFinished } from 'vitest';
+import { packageFile } from '../package-files.ts';
+
+/** Runs the built `rewindow`. Its environment names `home`, so that not even a default leads to the real one. */
+export function launch(home: string, args: string[], variables: Record<string, string> = {}) {
+  const child = spawn(process.execPath, [packageFile('dist/server/cli/main.js'), ...args], {
+    env: { PATH: process.env.PATH, SystemRoot: process.env.SystemRoot, HOME: home, USERPROFILE: home, ...variables },
+  });
+  onTestFinished(() => void child.kill('SIGKILL'));
+  const printed = { stdout: '', stderr: '' };
+  for (const name of ['stdout', 'stderr'] as const) {
+    child[name].setEncoding('utf8').on('data', (text) => {
+      printed[name] += text;
+    });
+  }
+  const ended = once(child, 'close').then(([code]) => ({ code, ...printed }));
+
+  /** The address that it prints, with the token. */
+  async function link() {
+    for (;;) {
+      const address = /http:\S+(?=\n)/.exec(printed.stdout)?.[0];
+      if (address) return new URL(address);
+      const event = await Promise.race([once(child.stdout, 'data'), ended]);
+      if ('code' in event && !printed.stdout) throw new Error(`It ended without an address: ${printed.stderr}`);
+    }
+  }
+
+  return { child, ended, link };
+}
