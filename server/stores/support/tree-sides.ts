@@ -1,0 +1,59 @@
+import type { InferredReason, UnknownReason } from '../../../shared/reasons.ts';
+import { conversionOf } from '../../git/conversions.ts';
+import type { GitFailure } from '../../git/objects.ts';
+import type { Repository } from '../../git/repository.ts';
+import type { RecordedChange, RecordedSide } from '../store.ts';
+import { hasCrlf, mayBeFolded, withCrlf } from './line-endings.ts';
+
+const REASONS: Record<GitFailure['state'], UnknownReason> = {
+  missing: 'expired',
+  'too-large': 'too-large',
+  damaged: 'damaged',
+  unreadable: 'unreadable',
+  'git-missing': 'git-missing',
+};
+
+export function sideOfFailure({ state, detail }: GitFailure, gitDir: string): RecordedSide {
+  const reason = REASONS[state];
+  return state === 'damaged'
+    ? { state: 'unknown', reason, problem: { code: 'damaged-content', file: gitDir, detail } }
+    : { state: 'unknown', reason };
+}
+
+/**
+ * A path as a snapshot has it. Where attributes let git convert the file, the blob is exact only if the workspace
+ * still has those very bytes; otherwise it takes the workspace's line endings and says so.
+ */
+export async function sideInTree(
+  repository: Repository,
+  treeId: string,
+  path: string,
+  inWorkspace: () => RecordedSide,
+): Promise<RecordedSide> {
+  const entry = await repository.entryAt(treeId, path);
+  if (entry.state !== 'ok') return sideOfFailure(entry, repository.gitDir);
+  if (entry.value === null || entry.value.kind === 'tree') return { state: 'absent' };
+  if (entry.value.kind !== 'file') return { state: 'unknown', reason: 'not-a-file' };
+  const blob = await repository.readBlob(entry.value.id);
+  if (blob.state !== 'ok') return sideOfFailure(blob, repository.gitDir);
+  // Git keeps only the executable bit. Calling every other file 644 would open up a private one on restore.
+  const side = { state: 'present', bytes: blob.value, ...(entry.value.mode & 0o100 ? { mode: 0o755 } : {}) } as const;
+  const conversion = await conversionOf(repository, treeId, path);
+  if (conversion === 'none' || (conversion === 'line-endings' && !mayBeFolded(side.bytes))) return side;
+  const now = inWorkspace();
+  if (now.state === 'present' && side.bytes.equals(now.bytes)) return side;
+  const wasCrlf = conversion === 'line-endings' && now.state === 'present' && hasCrlf(now.bytes);
+  return { ...side, bytes: wasCrlf ? withCrlf(side.bytes) : side.bytes, inferred: 'git-filters' };
+}
+
+/** Weakens a side that is not inferred already. */
+export function inferredSide(side: RecordedSide, reason: InferredReason | undefined): RecordedSide {
+  return reason && side.state !== 'unknown' && !side.inferred ? { ...side, inferred: reason } : side;
+}
+
+/** Once one side is known to be executable, the other's lack of that bit is a change worth naming. */
+export function withPairedModes(change: RecordedChange): RecordedChange {
+  const { before, after } = change;
+  if (before.state !== 'present' || after.state !== 'present' || before.mode === after.mode) return change;
+  return { ...change, before: { mode: 0o644, ...before }, after: { mode: 0o644, ...after } };
+}
