@@ -1,0 +1,117 @@
+import { z } from 'zod';
+import { isObjectId } from '../../git/objects.ts';
+import type { Read } from '../support/disk.ts';
+
+/** Fields change between releases and between tools, so one of another shape counts as left out. */
+const loose = <Schema extends z.ZodType>(schema: Schema) => schema.optional().catch(undefined);
+const text = loose(z.string());
+const time = loose(z.number());
+
+export const StoredDiff = z.object({
+  file: z.string(),
+  status: text,
+  patch: text,
+  before: text,
+  after: text,
+});
+export type StoredDiff = z.infer<typeof StoredDiff>;
+
+export const Message = z.object({
+  role: z.string(),
+  parentID: text,
+  time: loose(z.object({ created: time, completed: time })),
+  path: loose(z.object({ cwd: text, root: text })),
+  finish: text,
+  error: loose(z.object({ name: text })),
+  summary: loose(z.object({ diffs: z.array(StoredDiff) })),
+});
+export type Message = z.infer<typeof Message>;
+
+const fileTexts = { before: text, after: text };
+
+const ToolState = z.object({
+  status: text,
+  error: text,
+  time: loose(z.object({ start: time, end: time })),
+  input: loose(
+    z.object({
+      command: text,
+      filePath: text,
+      content: text,
+      oldString: text,
+      newString: text,
+      replaceAll: loose(z.boolean()),
+    }),
+  ),
+  metadata: loose(
+    z.object({
+      exists: loose(z.boolean()),
+      sessionId: text,
+      filediff: loose(z.object(fileTexts)),
+      files: loose(z.array(z.object({ filePath: z.string(), type: text, movePath: text, ...fileTexts }))),
+    }),
+  ),
+});
+
+export const Part = z.object({
+  type: z.string(),
+  text,
+  prompt: text,
+  synthetic: loose(z.boolean()),
+  // OpenCode records an empty string when git failed.
+  snapshot: loose(z.string().refine(isObjectId)),
+  files: loose(z.array(z.string())),
+  tool: text,
+  state: loose(ToolState),
+});
+export type Part = z.infer<typeof Part>;
+
+export interface SessionRecord {
+  id: string;
+  projectId: string;
+  parentId: string | null;
+  directory: string;
+  title: string;
+  version: string;
+  /** The first message that an undo took back. */
+  revertedFrom: string | null;
+  createdAtMs: number;
+  updatedAtMs: number;
+  archived: boolean;
+}
+
+/** Where a session is kept: a database, or the older JSON file. */
+export interface SessionPlace {
+  kind: 'database' | 'json';
+  file: string;
+}
+
+export interface ListedSession {
+  record: SessionRecord;
+  place: SessionPlace;
+  /** Changes with its messages and parts. */
+  stamp: string;
+  modifiedAtMs: number;
+}
+
+export interface MessageHead {
+  id: string;
+  /** Changes when the message does. */
+  stamp: string;
+}
+
+/** One file's sessions. Methods may throw; a single bad record is returned instead. */
+export interface Conversations {
+  session(sessionId: string): SessionRecord | undefined;
+  /** In order. */
+  heads(sessionId: string): MessageHead[];
+  message(sessionId: string, messageId: string): Read<Message>;
+  /** In order. */
+  parts(messageId: string): Read<Part>[];
+  close(): void;
+}
+
+export function isOlderThan(version: string, major: number, minor: number): boolean {
+  const [itsMajor = 0, itsMinor = 0] = version.split('.').map(Number);
+  return itsMajor < major || (itsMajor === major && itsMinor < minor);
+}

@@ -1,0 +1,136 @@
+import { basename, dirname, join } from 'node:path';
+import type { LocalText } from '../../../shared/model.ts';
+import { objectIdOf } from '../../git/objects.ts';
+import type { RemovalPlan, RemovalRequest, Store } from '../store.ts';
+import { lastWriteMs } from '../support/file-stamps.ts';
+import { planTemporaryPacks } from '../support/git-folder.ts';
+import { Survey } from '../support/survey.ts';
+import { visitSnapshotRows } from './database.ts';
+import { type Inventory, takeInventory } from './inventory.ts';
+import { visitSnapshotFiles } from './json-sessions.ts';
+import { isOlderThan, type ListedSession } from './records.ts';
+import { isStoreName, openSnapshotStore, type SnapshotStore, storesOf } from './snapshot-stores.ts';
+
+const HOUR_MS = 3_600_000;
+const TREES_PER_BATCH = 256;
+/** Every repository can read it, so it says nothing about which one a session needs. */
+const EMPTY_TREE = objectIdOf('tree', Buffer.alloc(0));
+
+export const UNDO_WOULD_DELETE: LocalText = {
+  en: 'OpenCode’s undo deletes a turn’s files when its snapshot is missing, so snapshots stay while their session exists. Delete the session in OpenCode first.',
+  zh: '快照缺失时，OpenCode 的撤销会删除该轮改动过的文件，因此只要会话还在，快照就会保留。请先在 OpenCode 中删除该会话。',
+};
+
+const NEEDS_GIT: LocalText = {
+  en: 'Git could not read this store, so it is not known whether a session needs it.',
+  zh: 'Git 无法读取此存储，无法确定是否仍有会话需要它。',
+};
+
+/** Every tree that any session names: archived ones, subagents and every copy included. */
+function liveTrees(survey: Survey, store: Store, { databases, sessions }: Inventory): string[] {
+  const trees = new Set<string>();
+  const collect = (json: string) => {
+    for (const [, id = ''] of json.matchAll(/"(?:snapshot|hash|start|end)"\s*:\s*"([0-9a-f]{40,64})"/g)) trees.add(id);
+  };
+  for (const file of databases) survey.value(visitSnapshotRows(file, collect));
+  for (const session of sessions)
+    if (session.place.kind === 'json') visitSnapshotFiles(survey, store.root, session, collect);
+  trees.delete(EMPTY_TREE);
+  return [...trees];
+}
+
+/** Rules out a store of some folder above the session's, such as the home folder, and a flat one that it never used. */
+function isOwnStore({ name, workTree, projectId }: SnapshotStore, { record, place }: ListedSession): boolean {
+  if (name === null && place.kind === 'database' && !isOlderThan(record.version, 1, 19)) return false;
+  return projectId === record.projectId || workTree === record.directory || workTree === null;
+}
+
+async function useOf(store: Store, gitDir: string, trees: string[]): Promise<'used' | 'unused' | 'unknown'> {
+  if (trees.length === 0) return 'unused';
+  const opened = await openSnapshotStore(store, gitDir);
+  if (opened.state !== 'ok') return 'unknown';
+  try {
+    for (let start = 0; start < trees.length; start += TREES_PER_BATCH) {
+      const reads = await Promise.all(
+        trees.slice(start, start + TREES_PER_BATCH).map((id) => opened.value.readTree(id)),
+      );
+      if (reads.some(({ state }) => state === 'ok')) return 'used';
+      if (reads.some(({ state }) => state !== 'missing')) return 'unknown';
+    }
+    return 'unused';
+  } finally {
+    await opened.value.close();
+  }
+}
+
+/** A store goes in one rename, since an emptied one silently stops snapshots. A flat one must spare those inside it. */
+function pathsOf(survey: Survey, { gitDir, name }: SnapshotStore): string[] {
+  const names = name === null ? survey.entries(gitDir).map((entry) => entry.name) : [];
+  if (!names.some(isStoreName)) return [gitDir];
+  // HEAD goes last, so that a cleanup cut short is still found as a store.
+  return [...names.filter((child) => !isStoreName(child) && child !== 'HEAD'), 'HEAD'].map((child) =>
+    join(gitDir, child),
+  );
+}
+
+function planDiffCaches(plan: RemovalPlan, survey: Survey, store: Store, { sessions }: Inventory, nowMs: number): void {
+  const ids = new Set(sessions.map(({ record }) => record.id));
+  const folder = join(store.root, 'storage', 'session_diff');
+  const orphans = survey
+    .entries(folder)
+    .filter((entry) => entry.isFile() && entry.name.endsWith('.json') && !ids.has(basename(entry.name, '.json')))
+    .map(({ name }) => join(folder, name));
+  const steps = orphans.flatMap((path) => {
+    if (nowMs - lastWriteMs([path]) >= HOUR_MS) return [{ type: 'trash', path } as const];
+    plan.kept.push({ sessionId: null, reason: 'recent', path });
+    return [];
+  });
+  const label = { en: 'Cached diffs of deleted OpenCode sessions', zh: '已删除的 OpenCode 会话的差异缓存' };
+  if (steps.length > 0) plan.groups.push({ sessionId: null, label, steps });
+}
+
+export async function planRemoval(
+  store: Store,
+  { targets, unreferenced, nowMs }: RemovalRequest,
+): Promise<RemovalPlan> {
+  const refused = targets.map(
+    ({ entry }) => ({ sessionId: entry.nativeId, reason: 'unsupported', note: UNDO_WOULD_DELETE }) as const,
+  );
+  const plan: RemovalPlan = { groups: [], kept: [...refused] };
+  if (!unreferenced) return plan;
+
+  const inventory = takeInventory(store);
+  const survey = new Survey();
+  survey.problems.push(...inventory.problems);
+  const trees = survey.problems.length === 0 ? liveTrees(survey, store, inventory) : [];
+  // A session's own store stays even when git finds none of its trees: they may be borrowed from an unmounted disk.
+  const claimed = new Set(
+    inventory.sessions.flatMap((session) =>
+      storesOf(inventory.stores, session.record).filter((it) => isOwnStore(it, session)),
+    ),
+  );
+  for (const snapshotStore of survey.problems.length === 0 ? inventory.stores : []) {
+    const { gitDir, workTree, name } = snapshotStore;
+    const title = workTree ?? basename(name ? dirname(gitDir) : gitDir);
+    const use = claimed.has(snapshotStore) ? 'used' : await useOf(store, gitDir, trees);
+    const isRecent =
+      nowMs - lastWriteMs(['objects', 'index', 'index.lock', 'HEAD'].map((child) => join(gitDir, child))) < HOUR_MS;
+    if (use === 'unused' && !isRecent) {
+      plan.groups.push({
+        sessionId: null,
+        label: { en: `Snapshots of ${title} that no session uses`, zh: `${title} 中没有会话使用的快照` },
+        steps: pathsOf(survey, snapshotStore).map((path) => ({ type: 'trash', path })),
+      });
+      continue;
+    }
+    if (use === 'unknown') plan.kept.push({ sessionId: null, reason: 'unreadable', path: gitDir, note: NEEDS_GIT });
+    if (use === 'unused') plan.kept.push({ sessionId: null, reason: 'recent', path: gitDir });
+    planTemporaryPacks(plan, gitDir, title, nowMs);
+  }
+  planDiffCaches(plan, survey, store, inventory, nowMs);
+  if (survey.problems.length === 0) return plan;
+  const unreadable = survey.problems.map(
+    ({ file }) => ({ sessionId: null, reason: 'unreadable', path: file }) as const,
+  );
+  return { groups: [], kept: [...refused, ...unreadable] };
+}
