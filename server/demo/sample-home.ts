@@ -1,13 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { looksSensitive } from '../domain/sensitive-path.ts';
+import { SnapshotWriter } from '../git/snapshot-writer.ts';
 import type { StoreBuilder, TurnScript } from '../stores/builder.ts';
 import { registry } from '../stores/registry.ts';
 import { writeDated } from '../stores/support/building.ts';
 import { blog } from './projects/blog.ts';
 import { reports } from './projects/reports.ts';
 import { shop } from './projects/shop.ts';
-import type { SampleChange, SampleSession } from './story.ts';
+import type { SampleChange, SampleProject, SampleSession } from './story.ts';
 
 const HOUR_MS = 3_600_000;
 const TURN_MS = 7 * 60_000;
@@ -21,6 +23,13 @@ function contentAfter(file: string, change: SampleChange): string | Uint8Array |
     },
     readFileSync(file, 'utf8'),
   );
+}
+
+/** A git repository, so that saving turns as a branch can be tried. */
+function writeProject(workspace: string, files: SampleProject['files'], atMs: number): void {
+  for (const [path, text] of Object.entries(files)) writeDated(join(workspace, path), text, atMs);
+  const git = new SnapshotWriter(join(workspace, '.git'), atMs, { ignores: looksSensitive });
+  git.setRef(git.commit({ tree: git.snapshot(workspace, atMs), message: 'Start the project', atMs }), atMs);
 }
 
 async function writeSession(
@@ -48,8 +57,7 @@ export async function writeSampleHome(home: string, nowMs: number): Promise<void
   const builders = await Promise.all(registry.map(({ loadBuilder }) => loadBuilder()));
   for (const project of [blog, reports, shop]) {
     const workspace = join(home, 'projects', project.folder);
-    for (const [path, text] of Object.entries(project.files))
-      writeDated(join(workspace, path), text, nowMs - 1000 * HOUR_MS);
+    writeProject(workspace, project.files, nowMs - 1000 * HOUR_MS);
     for (const sample of project.sessions) {
       const builder = builders[sample.store % builders.length] as StoreBuilder;
       await writeSession(builder, home, workspace, sample, nowMs - sample.hoursAgo * HOUR_MS).catch((error) => {
