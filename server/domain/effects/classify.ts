@@ -15,28 +15,32 @@ export interface CommandFinding extends Finding {
 /** Commands inside commands, such as `sudo bash -c "…"`, are followed this far. */
 const MAX_DEPTH = 12;
 const SYSTEM_PROGRAM = /^(?:(?:\/usr(?:\/local)?|\/opt\/homebrew)?\/s?bin\/)?[^/\\]+$/;
+const SUBCOMMAND = /^[a-z][\w:.-]{0,23}$/;
 const ASSIGNMENT = /^[A-Za-z_]\w*=/;
 const NO_FILE = /^\/dev\/(?:null|stdout|stderr|tty|fd\/\d+)$|^(?:nul|\$null)$/i;
 
+const wholeWord = (pattern: string): RegExp => new RegExp(`^(?:${pattern})$`, 's');
+
 const MATCHERS = RULES.map((rule) => {
-  const [program, ...subcommands] = rule.words.split(' ').map((word) => new RegExp(`^(?:${word})$`, 's'));
-  return { rule, program, subcommands };
+  const [program = '', ...subcommands] = rule.words.split(' ');
+  return { rule, program: wholeWord(program), subcommands: subcommands.map(wholeWord) };
 });
 
-/** Where the arguments that are not options stand. */
-function operandPositions(program: string, args: string[]): number[] {
-  const takesValue = Object.hasOwn(VALUE_OPTIONS, program) ? VALUE_OPTIONS[program].split(' ') : [];
-  return [...args.keys()].filter((at) => !args[at].startsWith('-') && !takesValue.includes(args[at - 1]));
+/** The arguments that are not options, and where each stands. */
+function operandsOf(program: string, args: string[]): { word: string; at: number }[] {
+  const takesValue = (Object.hasOwn(VALUE_OPTIONS, program) && VALUE_OPTIONS[program]?.split(' ')) || [];
+  return args
+    .map((word, at) => ({ word, at }))
+    .filter(({ word, at }) => !word.startsWith('-') && !takesValue.includes(args[at - 1] ?? ''));
 }
 
 /** The commands that `find` runs for each file. */
 function findActions(args: string[]): string[][] {
-  return [...args.keys()]
-    .filter((at) => /^-(?:exec|ok)(?:dir)?$/.test(args[at]))
-    .map((at) => {
-      const end = args.findIndex((word, position) => position > at && (word === ';' || word === '+'));
-      return args.slice(at + 1, end === -1 ? undefined : end);
-    });
+  return args.flatMap((option, at) => {
+    if (!/^-(?:exec|ok)(?:dir)?$/.test(option)) return [];
+    const end = args.findIndex((word, position) => position > at && (word === ';' || word === '+'));
+    return [args.slice(at + 1, end === -1 ? undefined : end)];
+  });
 }
 
 function classifyWords([name, ...args]: string[], depth: number): Finding[] {
@@ -48,21 +52,20 @@ function classifyWords([name, ...args]: string[], depth: number): Finding[] {
   // A script of the project's own may be called `test` or `find`.
   const harmless = SYSTEM_PROGRAM.test(name) ? [] : unrecognised;
   const line = args.join(' ');
-  const positions = operandPositions(program, args);
-  const match = MATCHERS.find(
+  const operands = operandsOf(program, args);
+  const labelWith = (count: number): string =>
+    [fileName, ...operands.slice(0, count).flatMap(({ word }) => (SUBCOMMAND.test(word) ? word : []))].join(' ');
+  const candidates = MATCHERS.filter((each) => each.program.test(program));
+  if (candidates.length === 0) return unrecognised;
+  if (/^--(?:version|help)$/.test(line)) return harmless;
+  const match = candidates.find(
     (each) =>
-      each.program.test(program) &&
-      each.subcommands.every((word, at) => at < positions.length && word.test(args[positions[at]])) &&
+      each.subcommands.every((pattern, at) => pattern.test(operands[at]?.word ?? '')) &&
       (each.rule.args?.test(line) ?? true),
   );
-  const isKnownTool = MATCHERS.some((each) => each.program.test(program));
-  if (isKnownTool && /^--(?:version|help)$/.test(line)) return harmless;
-  if (!match) {
-    const task = isKnownTool ? positions.slice(0, args[positions[0]] === 'run' ? 2 : 1).map((at) => args[at]) : [];
-    return [{ topic: 'other', label: [fileName, ...task.filter(isSubcommand)].join(' ') }];
-  }
+  if (!match) return [{ topic: 'other', label: labelWith(operands[0]?.word === 'run' ? 2 : 1) }];
   const { rule, subcommands } = match;
-  const rest = args.slice(positions[subcommands.length] ?? args.length);
+  const rest = args.slice(operands[subcommands.length]?.at ?? args.length);
   if (rule.is === 'runs') {
     const start = rest.findIndex((word) => !ASSIGNMENT.test(word));
     return start === -1 ? harmless : classifyWords(rest.slice(start), depth + 1);
@@ -72,17 +75,14 @@ function classifyWords([name, ...args]: string[], depth: number): Finding[] {
     const actions = program === 'find' ? findActions(args) : [];
     return [...harmless, ...actions.flatMap((action) => classifyWords(action, depth + 1))];
   }
-  const named = positions.slice(0, wordsToName(rule, subcommands.length)).map((at) => args[at]);
   return [
     {
       topic: rule.is === 'files' && SHELL_PROFILE.test(line) ? 'environment' : rule.is,
-      label: [fileName, ...named.filter(isSubcommand)].join(' '),
+      label: labelWith(wordsToName(rule, subcommands.length)),
       nextStep: rule.next?.replace('$0', program),
     },
   ];
 }
-
-const isSubcommand = (word: string): boolean => /^[a-z][\w:.-]{0,23}$/.test(word);
 
 /** `git push` says more than `git`, while the first argument of `psql` or `rm` is only a name. */
 function wordsToName(rule: Rule, matched: number): number {
@@ -119,7 +119,7 @@ function textOf(source: string, node: SyntaxNode): string {
 /** What a command line does beyond reading, each finding with the pipeline that it stands in. */
 export function classifySource(source: string, depth = 0): CommandFinding[] {
   const findings: CommandFinding[] = [];
-  const unreadable = { topic: 'other', label: source.trim().split(/\s/, 1)[0], command: source } as const;
+  const unreadable = { topic: 'other', label: source.trim().replace(/\s.*/s, ''), command: source } as const;
   if (depth > MAX_DEPTH) return [unreadable];
 
   function visit(node: SyntaxNode, enclosing: string | undefined): void {

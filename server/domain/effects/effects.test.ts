@@ -81,7 +81,7 @@ describe('shell commands', () => {
   });
 
   test('keeps the here-document with the command that reads it', () => {
-    expect(effects('psql shop <<SQL && echo done\ndrop table orders;\nSQL')[0].command).toBe(
+    expect(effects('psql shop <<SQL && echo done\ndrop table orders;\nSQL')[0]?.command).toBe(
       'psql shop <<SQL\ndrop table orders;\nSQL',
     );
   });
