@@ -1,4 +1,4 @@
-import type { ByteRange } from './byte-range.ts';
+import type { ByteRange } from '../support/byte-range.ts';
 import type { Fact, Result } from './facts.ts';
 
 /** Where a tool call is written down. */

@@ -1,6 +1,6 @@
 import { resolveRecorded, rulesOf } from '../../domain/recorded-path.ts';
 import { isPlainName } from '../support/disk.ts';
-import { type Fields, fieldsOf, isFields, stringOf, timeOf } from './json-fields.ts';
+import { type Fields, fieldsOf, isFields, stringOf, timeOf } from '../support/json-fields.ts';
 
 /** The name of a file in the session's backup folder, or null where the workspace file did not exist. */
 export type Backup = string | null;

@@ -1,6 +1,6 @@
 import { LIMITS } from '../../../shared/limits.ts';
-import type { ByteRange } from './byte-range.ts';
-import { blocksOf, type Fields, fieldsOf, isFields, listOf, stringOf, timeOf } from './json-fields.ts';
+import type { ByteRange } from '../support/byte-range.ts';
+import { blocksOf, type Fields, fieldsOf, isFields, listOf, stringOf, timeOf } from '../support/json-fields.ts';
 
 /** What the scan keeps of one row of the conversation. */
 export type Fact = Link & Detail;

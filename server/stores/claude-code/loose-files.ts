@@ -1,6 +1,6 @@
 import { join } from 'node:path';
+import { readRange } from '../support/byte-range.ts';
 import { listFolder } from '../support/disk.ts';
-import { readRange } from './byte-range.ts';
 import { SESSION_ID, SESSION_ID_LENGTH } from './layout.ts';
 import { isSubagentLog } from './subagents.ts';
 

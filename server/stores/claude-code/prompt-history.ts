@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { LIMITS } from '../../../shared/limits.ts';
+import { type Bookmark, bookmarkAt, hasOnlyGrown, isUntouched, readRange } from '../support/byte-range.ts';
 import { statFile } from '../support/disk.ts';
+import { fieldsOf, parseJson, stringOf } from '../support/json-fields.ts';
 import { visitLines } from '../support/log-lines.ts';
-import { type Bookmark, bookmarkAt, hasOnlyGrown, isUntouched, readRange } from './byte-range.ts';
-import { fieldsOf, parseJson, stringOf } from './json-fields.ts';
 
 // history.jsonl has every line that was typed, and outlives transcripts. It only adds detail, so faults are passed over.
 

@@ -1,7 +1,7 @@
 import { dirname, join } from 'node:path';
+import { type ByteRange, readRange } from '../support/byte-range.ts';
+import { blocksOf, type Fields, fieldsOf, isFields, listOf, parseJson, stringOf } from '../support/json-fields.ts';
 import type { CallRows } from './activity.ts';
-import { type ByteRange, readRange } from './byte-range.ts';
-import { blocksOf, type Fields, fieldsOf, isFields, listOf, parseJson, stringOf } from './json-fields.ts';
 
 export interface Replacement {
   oldString: string;

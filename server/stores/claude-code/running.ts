@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { codeOf } from '../../domain/system-error.ts';
 import type { SessionEntry, Store } from '../store.ts';
+import { readBefore } from '../support/byte-range.ts';
 import { listFolder, readJson, readText, statFile } from '../support/disk.ts';
-import { readBefore } from './byte-range.ts';
+import { fieldsOf, parseJson } from '../support/json-fields.ts';
 import { factOf } from './facts.ts';
-import { fieldsOf, parseJson } from './json-fields.ts';
 import type { Place } from './layout.ts';
 
 export const RECENT_WRITE_MS = 10 * 60_000;

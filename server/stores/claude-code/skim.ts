@@ -1,5 +1,5 @@
+import { parseJson, timeOf } from '../support/json-fields.ts';
 import { type Fact, isTellingAttachment, keyOf, type Link, parentKeyOf, replyOf } from './facts.ts';
-import { parseJson, timeOf } from './json-fields.ts';
 
 // Reads the bulky rows without parsing them, where they are spelled exactly as Claude Code writes them.
 // A quote inside a JSON string is always escaped, so a pattern with a bare quote can only match structure.

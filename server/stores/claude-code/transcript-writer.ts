@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { appendFileSync, chmodSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { setFileTime } from '../support/building.ts';
-import type { Fields } from './json-fields.ts';
+import type { Fields } from '../support/json-fields.ts';
 import { backupFolder, slugOf } from './layout.ts';
 
 export interface FileState {

@@ -1,11 +1,11 @@
 import { statSync } from 'node:fs';
 import { LIMITS } from '../../../shared/limits.ts';
 import type { Problem } from '../../../shared/model.ts';
+import { type Bookmark, bookmarkAt, hasOnlyGrown, isUntouched } from '../support/byte-range.ts';
+import { type Fields, isFields, parseJson, stringOf } from '../support/json-fields.ts';
 import { visitLines } from '../support/log-lines.ts';
-import { type Bookmark, bookmarkAt, hasOnlyGrown, isUntouched } from './byte-range.ts';
 import { CheckpointBook, type SavedCheckpoints } from './checkpoints.ts';
 import { type Fact, factOf, keyOf, NO_PARENT } from './facts.ts';
-import { type Fields, isFields, parseJson, stringOf } from './json-fields.ts';
 import { SnapshotEcho, skim } from './skim.ts';
 
 const LISTED_PROBLEMS = 100;
