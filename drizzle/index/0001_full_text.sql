@@ -5,6 +5,12 @@ CREATE VIRTUAL TABLE checkpoint_text USING fts5(text, tokenize = 'trigram', cont
 -- Merging segments less eagerly halves the cost of the first indexing.
 INSERT INTO checkpoint_text (checkpoint_text, rank) VALUES ('automerge', 32), ('crisismerge', 128);
 --> statement-breakpoint
+-- Finds the trigrams that start with a word too short to be one.
+CREATE VIRTUAL TABLE checkpoint_trigrams USING fts5vocab(checkpoint_text, row);
+--> statement-breakpoint
+-- Titles are searched by reading them all, which this spares from reading whole rows.
+CREATE INDEX session_titles ON sessions (visible, updated_at_ms, title, agent_title);
+--> statement-breakpoint
 CREATE TRIGGER checkpoint_removed AFTER DELETE ON checkpoints BEGIN
   DELETE FROM checkpoint_text WHERE rowid = old.key;
   DELETE FROM checkpoint_paths WHERE checkpoint_key = old.key;

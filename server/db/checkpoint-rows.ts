@@ -28,6 +28,10 @@ export interface TurnTotals {
 
 const KEYS_PER_SECOND = 4;
 
+/** The lowest key that a turn which began at this time can have. */
+export const keyNear = (atMs: number): number =>
+  Math.min(Math.max(1, Math.floor((atMs / 1000) * KEYS_PER_SECOND)), 2 ** 48);
+
 /** The statements that run once per turn while indexing. They are plain SQL because they are the hot path. */
 export class CheckpointRows {
   private readonly statements: Record<
@@ -89,7 +93,7 @@ export class CheckpointRows {
     const inherited = Number(row.inherited);
     const values = [row.id, sessionId, number, row.digest, row.lineage, row.startedAtMs, row.status, row.status];
     values.push(Number(row.pinned), Number(vaultOnly), inherited, inherited, row.commandCount, row.changeNumber, paths);
-    const nearest = Math.min(Math.max(1, Math.floor((row.startedAtMs / 1000) * KEYS_PER_SECOND)), 2 ** 48);
+    const nearest = keyNear(row.startedAtMs);
     // The search for a free key widens, so thousands of turns in one second stay cheap.
     for (let spread = 1; ; spread *= 2) {
       const key = nearest + Math.floor(Math.random() * spread);

@@ -2,6 +2,7 @@ import { LIMITS } from '../../shared/limits.ts';
 import type { CheckpointStatus } from '../../shared/model.ts';
 import { checkpointIdOf, digestOf, storeIdOf } from '../domain/ids.ts';
 import { mapPath } from '../domain/recorded-path.ts';
+import { searchTextOf } from '../domain/search-terms.ts';
 import type { ScannedTurn, Store } from '../stores/store.ts';
 
 /** The two columns that together hold a scanned turn. */
@@ -51,7 +52,7 @@ export function turnRowsOf(store: Store, sessionId: string, turns: readonly Scan
       commandCount: commands.length,
       changeNumber,
       localPaths,
-      searchText: [prompt, ...localPaths, ...commands].join('\n'),
+      searchText: searchTextOf([prompt, ...localPaths, ...commands]),
       prompt,
       turn,
     };
