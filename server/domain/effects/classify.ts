@@ -14,6 +14,8 @@ export interface CommandFinding extends Finding {
 
 /** Commands inside commands, such as `sudo bash -c "…"`, are followed this far. */
 const MAX_DEPTH = 12;
+/** A syntax tree deeper than this is not walked, so that the stack holds. */
+const MAX_NESTING = 100;
 const SYSTEM_PROGRAM = /^(?:(?:\/usr(?:\/local)?|\/opt\/homebrew)?\/s?bin\/)?[^/\\]+$/;
 const SUBCOMMAND = /^[a-z][\w:.-]{0,23}$/;
 const ASSIGNMENT = /^[A-Za-z_]\w*=/;
@@ -122,7 +124,8 @@ export function classifySource(source: string, depth = 0): CommandFinding[] {
   const unreadable = { topic: 'other', label: source.trim().replace(/\s.*/s, ''), command: source } as const;
   if (depth > MAX_DEPTH) return [unreadable];
 
-  function visit(node: SyntaxNode, enclosing: string | undefined): void {
+  function visit(node: SyntaxNode, enclosing: string | undefined, nesting: number): void {
+    if (nesting > MAX_NESTING) return void findings.push(unreadable);
     const standsAlone = node.type === 'Command' || node.type === 'Pipeline' || node.type === 'Redirected';
     const command = enclosing ?? (standsAlone ? textOf(source, node) : undefined);
     const add = (found: Finding[], text = command ?? source) =>
@@ -131,7 +134,7 @@ export function classifySource(source: string, depth = 0): CommandFinding[] {
     if (node.type === 'Command') add(classifyCommand(node, depth));
     if (node.type === 'Redirect') add(classifyRedirect(node));
     const before = findings.length;
-    forEachChild(node, (child) => visit(child, command));
+    forEachChild(node, (child) => visit(child, command, nesting + 1));
     if (node.type === 'Statement' && node.background && findings.length > before) {
       const started = findings.splice(before);
       // What was started in the background may still be running, whatever else it does.
@@ -139,6 +142,6 @@ export function classifySource(source: string, depth = 0): CommandFinding[] {
     }
   }
 
-  visit(parse(source), undefined);
+  visit(parse(source), undefined, 0);
   return findings;
 }
