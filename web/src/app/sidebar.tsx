@@ -3,6 +3,7 @@ import { Link, useLocation, useNavigate } from '@tanstack/react-router';
 import { Activity, Files, HardDrive, History, Keyboard, Pin, Settings, TriangleAlert } from 'lucide-react';
 import { lazy, type ReactNode, Suspense, useState } from 'react';
 import { useTranslation } from 'react-i18next';
+import { SidebarSessions } from '../features/history/sidebar-sessions.tsx';
 import { SearchPalette } from '../features/search/search-palette.tsx';
 import { statusQuery } from '../lib/common-queries.ts';
 import { formatNumber } from '../lib/format.ts';
@@ -93,6 +94,7 @@ export function Sidebar(): ReactNode {
           <ScreenLink key={screen.name} {...screen} />
         ))}
       </nav>
+      <SidebarSessions />
       <SidebarFooter />
     </aside>
   );

@@ -10,6 +10,7 @@ const numbers = new Intl.NumberFormat(locale);
 const clock = new Intl.DateTimeFormat(locale, { timeStyle: 'short' });
 const dayThisYear = new Intl.DateTimeFormat(locale, { month: 'short', day: 'numeric' });
 const dayAnyYear = new Intl.DateTimeFormat(locale, { dateStyle: 'medium' });
+const month = new Intl.DateTimeFormat(locale, { month: 'long', year: 'numeric' });
 const dateAndTime = new Intl.DateTimeFormat(locale, { dateStyle: 'medium', timeStyle: 'short' });
 const relative = new Intl.RelativeTimeFormat(locale, { numeric: 'auto' });
 
@@ -24,6 +25,9 @@ export const formatDateTime = (atMs: number): string => dateAndTime.format(atMs)
 export function formatDate(atMs: number): string {
   return (new Date(atMs).getFullYear() === new Date().getFullYear() ? dayThisYear : dayAnyYear).format(atMs);
 }
+
+/** "December 2026" */
+export const formatMonth = (atMs: number): string => month.format(atMs);
 
 /** Calendar days, so that 23:59 is one day before 00:01. */
 export function daysAgo(atMs: number): number {

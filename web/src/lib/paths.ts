@@ -6,6 +6,8 @@ export function splitPath(path: string): { folder: string; name: string } {
   return { folder: path.slice(0, nameStart), name: path.slice(nameStart) };
 }
 
+export const folderName = (path: string): string => splitPath(path).name || path;
+
 export function withTilde(path: string, homes: string[]): string {
   const home = homes.find((home) => path.startsWith(home) && /^([/\\]|$)/.test(path.slice(home.length)));
   return home ? `~${path.slice(home.length)}` : path;

@@ -6,11 +6,14 @@ const MODIFIER = /Mac|iPad/.test(navigator.userAgent) ? '⌘' : 'Ctrl';
 export function Keys({ keys }: { keys: string }): ReactNode {
   return (
     <span className="inline-flex shrink-0 gap-0.5">
-      {keys.split(/[ +]/).map((key) => (
-        <kbd key={key} className="min-w-4.5 rounded border bg-surface px-1 text-center font-sans text-2xs text-muted">
-          {key === 'mod' ? MODIFIER : key.toUpperCase()}
-        </kbd>
-      ))}
+      {keys
+        .replace(/^[A-Z]$/, '⇧+$&')
+        .split(/[ +]/)
+        .map((key) => (
+          <kbd key={key} className="min-w-4.5 rounded border bg-surface px-1 text-center font-sans text-2xs text-muted">
+            {key === 'mod' ? MODIFIER : key.toUpperCase()}
+          </kbd>
+        ))}
     </span>
   );
 }

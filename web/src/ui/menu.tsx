@@ -60,7 +60,7 @@ export function MenuSeparator(): ReactNode {
 interface MenuChoicesProps<Value extends string> {
   label: string;
   value: Value;
-  options: { value: Value; label: string }[];
+  options: { value: Value; label: string; detail?: string }[];
   onChange(value: Value): void;
 }
 
@@ -82,7 +82,8 @@ export function MenuChoices<Value extends string>({
           className={ITEM}
         >
           <span className="flex-1">{option.label}</span>
-          {option.value === value && <Check className="mt-0.75 text-accent-ink" />}
+          {option.detail && <span className="text-muted tabular-nums">{option.detail}</span>}
+          <Check className={clsx('mt-0.75 text-accent-ink', option.value !== value && 'invisible')} />
         </Radix.RadioItem>
       ))}
     </Radix.RadioGroup>

@@ -5,17 +5,19 @@ import type { ReactElement, ReactNode } from 'react';
 interface PopoverProps extends Pick<Radix.PopoverProps, 'open' | 'onOpenChange'> {
   trigger: ReactElement;
   label: string;
+  side?: 'bottom' | 'right';
   className?: string;
   children: ReactNode;
 }
 
-export function Popover({ trigger, label, className = 'w-96 p-3', children, ...state }: PopoverProps): ReactNode {
+export function Popover({ trigger, label, side, className = 'w-96 p-3', children, ...state }: PopoverProps): ReactNode {
   return (
     <Radix.Root {...state}>
       <Radix.Trigger asChild>{trigger}</Radix.Trigger>
       <Radix.Portal>
         <Radix.Content
           aria-label={label}
+          side={side}
           align="start"
           sideOffset={4}
           collisionPadding={8}

@@ -1,6 +1,6 @@
 import { useVirtualizer } from '@tanstack/react-virtual';
 import clsx from 'clsx';
-import { type ReactNode, useEffect, useRef } from 'react';
+import { type KeyboardEvent, type ReactNode, useEffect, useRef } from 'react';
 
 interface VirtualListProps<Item> {
   label: string;
@@ -12,13 +12,35 @@ interface VirtualListProps<Item> {
   activeKey?: string;
   /** The result of `useInfiniteQuery`, which is asked for more near the end. */
   pages?: { hasNextPage: boolean; isFetching: boolean; isError: boolean; fetchNextPage(): unknown };
+  /** Up and Down go from row to row, and Tab leaves the list. For a long list of links. */
+  arrowKeys?: boolean;
   /** Must bound the height. */
   className?: string;
   children(item: Item, index: number): ReactNode;
 }
 
+function moveFocus(event: KeyboardEvent<HTMLUListElement>): void {
+  const rows = [...event.currentTarget.children] as HTMLElement[];
+  const index = rows.findIndex((row) => row.contains(event.target as Node));
+  if (index < 0) return;
+  if (event.key === 'Tab') {
+    // With the other rows inert for a moment, the browser itself finds what comes after the list.
+    for (const row of rows) row.inert = row !== rows[index];
+    setTimeout(() => {
+      for (const row of rows) row.inert = false;
+    });
+  }
+  if (event.key !== 'ArrowDown' && event.key !== 'ArrowUp') return;
+  if (event.defaultPrevented) return;
+  event.preventDefault();
+  const ahead = event.key === 'ArrowDown' ? rows.slice(index + 1) : rows.slice(0, index).reverse();
+  const target = ahead.map((row) => row.querySelector<HTMLElement>('a, button')).find(Boolean);
+  target?.focus({ preventScroll: true });
+  target?.scrollIntoView({ block: 'nearest' });
+}
+
 export function VirtualList<Item>(props: VirtualListProps<Item>): ReactNode {
-  const { label, items, keyOf, rowHeight, activeKey, pages, className = 'min-h-0 flex-1', children } = props;
+  const { label, items, keyOf, rowHeight, activeKey, pages, arrowKeys, className = 'min-h-0 flex-1', children } = props;
   const scroller = useRef<HTMLDivElement>(null);
   const virtualizer = useVirtualizer({
     count: items.length,
@@ -46,7 +68,12 @@ export function VirtualList<Item>(props: VirtualListProps<Item>): ReactNode {
 
   return (
     <div ref={scroller} className={clsx('overflow-y-auto overflow-x-hidden', className)}>
-      <ul aria-label={label} className="relative" style={{ height: virtualizer.getTotalSize() }}>
+      <ul
+        aria-label={label}
+        onKeyDown={arrowKeys ? moveFocus : undefined}
+        className="relative"
+        style={{ height: virtualizer.getTotalSize() }}
+      >
         {rows.map(({ key, index, start }) => (
           <li
             key={key}

@@ -1,21 +1,28 @@
-import { createRoute, redirect } from '@tanstack/react-router';
+import { createRoute, lazyRouteComponent, redirect } from '@tanstack/react-router';
 import { z } from 'zod';
-import { CheckpointStatus } from '../../../../shared/model.ts';
+import { StartScreen } from '../../features/history/start-screen.tsx';
+import { STATUS_FILTERS } from '../../features/history/status-filter.ts';
 import { checkpointQuery } from '../../lib/common-queries.ts';
 import { queryClient } from '../../lib/query.ts';
 import { idParam, optionalParam } from '../../lib/search-params.ts';
 import { rootRoute } from './root-route.ts';
 
 const getParentRoute = () => rootRoute;
-const status = optionalParam(z.enum([...CheckpointStatus.options, 'pinned']));
+const status = optionalParam(z.enum(STATUS_FILTERS));
 
 export const historyRoutes = [
-  createRoute({ getParentRoute, path: '/' }),
-  createRoute({ getParentRoute, path: '/history', validateSearch: z.object({ status }) }),
+  createRoute({ getParentRoute, path: '/', component: StartScreen }),
+  createRoute({
+    getParentRoute,
+    path: '/history',
+    validateSearch: z.object({ status }),
+    component: lazyRouteComponent(() => import('../../features/history/overview-screen.tsx'), 'OverviewScreen'),
+  }),
   createRoute({
     getParentRoute,
     path: '/sessions/$sessionId',
     validateSearch: z.object({ checkpoint: idParam, file: idParam, status }),
+    component: lazyRouteComponent(() => import('./session-page.tsx'), 'SessionPage'),
   }),
   createRoute({
     getParentRoute,

@@ -1,3 +1,4 @@
+import { fileKey } from '../../../../shared/file-key.ts';
 import { LIMITS } from '../../../../shared/limits.ts';
 import type { FileChange, LineCounts, PresentSide, Side } from '../../../../shared/model.ts';
 
@@ -8,6 +9,12 @@ export function kindOf({ before, after, renamedFrom }: FileChange): ChangeKind {
   if (after.state === 'absent') return 'deleted';
   if (before.state === 'absent') return 'added';
   return before.state === 'unknown' || after.state === 'unknown' ? 'unknown' : 'modified';
+}
+
+/** The file with this `fileKey`, or else the first that has lines to show. */
+export function fileToShow(files: FileChange[], key?: string): FileChange | undefined {
+  const chosen = key === undefined ? undefined : files.find(({ path }) => fileKey(path) === key);
+  return chosen ?? files.find(({ lines, sensitive }) => lines && !sensitive) ?? files[0];
 }
 
 export function presentSides({ before, after }: FileChange): PresentSide[] {

@@ -1,10 +1,11 @@
 import { ChevronLeft, ChevronRight } from 'lucide-react';
-import { type ReactNode, useEffect, useMemo } from 'react';
+import { type ReactNode, useEffect } from 'react';
 import { useTranslation } from 'react-i18next';
 import { fileKey } from '../../../../shared/file-key.ts';
 import type { FileChange } from '../../../../shared/model.ts';
 import { useShortcut } from '../../lib/shortcuts.ts';
 import { IconButton } from '../button.tsx';
+import { fileToShow } from './change-facts.ts';
 import { ChangedFiles } from './changed-files.tsx';
 import { FileDiff, type FileDiffProps } from './file-diff.tsx';
 import type { SideName } from './side-summary.tsx';
@@ -29,13 +30,9 @@ export function ChangesView({
   sideActions,
 }: ChangesViewProps): ReactNode {
   const { t } = useTranslation();
-  const keys = useMemo(() => files.map(({ path }) => fileKey(path)), [files]);
-  const firstReadable = Math.max(
-    0,
-    files.findIndex(({ lines, sensitive }) => lines && !sensitive),
-  );
-  const index = selectedKey && keys.includes(selectedKey) ? keys.indexOf(selectedKey) : firstReadable;
-  const [previous, file, next] = [files[index - 1], files[index], files[index + 1]];
+  const file = fileToShow(files, selectedKey);
+  const index = file ? files.indexOf(file) : 0;
+  const [previous, next] = [files[index - 1], files[index + 1]];
 
   const select = (target: FileChange | undefined) => target && onSelect(fileKey(target.path));
   useShortcut({ keys: ']', label: t('diff.nextFile'), group: 'screen' }, () => select(next));

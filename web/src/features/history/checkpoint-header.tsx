@@ -1,0 +1,97 @@
+import { GitFork, ShieldCheck, SquareTerminal, Text } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { useTranslation } from 'react-i18next';
+import type { CheckpointDetail } from '../../../../shared/api/history.ts';
+import { promptLine } from '../../lib/format.ts';
+import { Badge } from '../../ui/badge.tsx';
+import { CommandLine, CopyButton } from '../../ui/copy-button.tsx';
+import { Popover } from '../../ui/popover.tsx';
+import { Time } from '../../ui/time.tsx';
+import { Expiry } from './expiry.tsx';
+import { TurnBadges, TurnSize } from './turn-facts.tsx';
+
+/** Longer than this, a prompt may not fit the heading of a narrow pane. */
+const SHORT_PROMPT_CHARS = 60;
+
+const FACT_BUTTON = 'inline-flex items-center gap-1.5 rounded hover:text-ink aria-expanded:text-ink';
+
+export function CommandList({ commands }: { commands: string[] }): ReactNode {
+  return (
+    <div className="space-y-1.5">
+      {[...new Set(commands)].map((command) => (
+        <CommandLine key={command} command={command} />
+      ))}
+    </div>
+  );
+}
+
+function FullPrompt({ prompt }: { prompt: string }): ReactNode {
+  const { t } = useTranslation('history');
+  const trigger = (
+    <button type="button" className={FACT_BUTTON}>
+      <Text className="size-3" />
+      {t('turn.fullPrompt')}
+    </button>
+  );
+  return (
+    <Popover label={t('turn.fullPrompt')} trigger={trigger} className="flex w-150 max-w-[80vw] items-start gap-2 p-4">
+      <p className="wrap-anywhere min-w-0 flex-1 whitespace-pre-wrap">{prompt}</p>
+      <CopyButton text={prompt} />
+    </Popover>
+  );
+}
+
+function Commands({ commands }: { commands: string[] }): ReactNode {
+  const { t } = useTranslation('history');
+  const label = t('turn.commands', { count: commands.length });
+  const trigger = (
+    <button type="button" className={FACT_BUTTON}>
+      <SquareTerminal className="size-3" />
+      {label}
+    </button>
+  );
+  return (
+    <Popover label={label} trigger={trigger} className="w-150 max-w-[80vw] p-2">
+      <CommandList commands={commands} />
+    </Popover>
+  );
+}
+
+export function CheckpointHeader({ turn, actions }: { turn: CheckpointDetail; actions: ReactNode }): ReactNode {
+  const { t } = useTranslation('history');
+  const changed = turn.files.length > 0;
+  return (
+    <header className="shrink-0 space-y-1.5 border-b px-4 pt-2.5 pb-3">
+      <div className="flex items-start gap-4">
+        <h2 className="wrap-anywhere mt-0.75 line-clamp-2 min-w-0 flex-1 font-semibold text-base">
+          <span className="font-normal text-muted tabular-nums">#{turn.number}</span> {promptLine(turn.prompt)}
+        </h2>
+        <div className="flex h-7 shrink-0 items-center gap-1.5">{actions}</div>
+      </div>
+      <div className="flex flex-wrap items-center gap-x-3 gap-y-1.5 text-muted text-xs">
+        <span className="flex items-center gap-1.5 empty:hidden">
+          {changed && <TurnSize turn={turn} />}
+          <TurnBadges turn={turn} />
+          {turn.inherited && (
+            <Badge icon={GitFork} title={t('timeline.inherited')}>
+              {t('turn.inherited')}
+            </Badge>
+          )}
+        </span>
+        <Time atMs={turn.startedAtMs} />
+        {changed && turn.commands.length > 0 && <Commands commands={turn.commands} />}
+        {(turn.prompt.length > SHORT_PROMPT_CHARS || turn.prompt.trim().includes('\n')) && (
+          <FullPrompt prompt={turn.prompt} />
+        )}
+        {turn.copied ? (
+          <span className="inline-flex items-center gap-1.5">
+            <ShieldCheck className="size-3" />
+            {t('expiry.never')}
+          </span>
+        ) : (
+          changed && <Expiry of={turn} />
+        )}
+      </div>
+    </header>
+  );
+}
