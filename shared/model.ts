@@ -166,7 +166,7 @@ export type AgentSetting = z.infer<typeof AgentSetting>;
 export const SourceInfo = z.object({
   source: z.string(),
   label: z.string(),
-  /** Several sources can record one agent, and then share its folder. */
+  /** The agent's name as users know it. Several sources can record one agent, and then share its folder. */
   agent: z.string(),
   /** How to take the conversation back in the agent itself. */
   rewindHint: LocalText,

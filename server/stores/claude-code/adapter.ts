@@ -15,7 +15,7 @@ export const claudeCode: StoreAdapter<Place, Cursor | null, Locator> = {
   info: {
     source: 'claude-code',
     label: 'Claude Code',
-    agent: 'claude-code',
+    agent: 'Claude Code',
     rewindHint: {
       en: 'To take the conversation back too, run /rewind in Claude Code and choose "Restore conversation".',
       zh: '如需同时回退对话，请在 Claude Code 中运行 /rewind 并选择“Restore conversation”。',

@@ -11,7 +11,7 @@ export const openCode: StoreAdapter<Place, Cursor, Locator> = {
   info: {
     source: 'opencode',
     label: 'OpenCode',
-    agent: 'opencode',
+    agent: 'OpenCode',
     rewindHint: {
       en: 'In OpenCode, /undo takes back the last turn and its files, and /redo brings it back.',
       zh: '在 OpenCode 中，/undo 会撤销上一轮对话及其文件改动，/redo 可以恢复。',

@@ -5,6 +5,9 @@ export interface Column<Row> {
   header: string;
   /** Keeps the header for screen readers only. */
   hideHeader?: boolean;
+  /** Shown in place of the header's text: a sort button, or a checkbox for all rows. */
+  control?: ReactNode;
+  sorted?: 'ascending' | 'descending';
   cell(row: Row): ReactNode;
   /** `fill` takes the spare width and cuts its text short. `end` is for numbers and actions. */
   layout?: 'fill' | 'end';
@@ -25,9 +28,14 @@ export function Table<Row>({ label, columns, rows, keyOf }: TableProps<Row>): Re
       <table aria-label={label} className="w-full whitespace-nowrap text-left">
         <thead className="bg-canvas text-muted text-xs">
           <tr>
-            {columns.map(({ header, hideHeader, layout }) => (
-              <th key={header} scope="col" className={clsx('h-8 px-3 font-medium', layout && LAYOUTS[layout])}>
-                <span className={clsx(hideHeader && 'sr-only')}>{header}</span>
+            {columns.map(({ header, hideHeader, control, sorted, layout }) => (
+              <th
+                key={header}
+                scope="col"
+                aria-sort={sorted}
+                className={clsx('h-8 px-3 font-medium', layout && LAYOUTS[layout])}
+              >
+                {control ?? <span className={clsx(hideHeader && 'sr-only')}>{header}</span>}
               </th>
             ))}
           </tr>
