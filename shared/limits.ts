@@ -7,6 +7,8 @@ export const LIMITS = {
   contentBytes: 256 * MIB,
   /** Larger text gets a summary and a download instead of a diff. */
   diffBytes: 4 * MIB,
+  /** All the file versions in one patch, zip or branch. */
+  exportBytes: 256 * MIB,
   requestBodyBytes: 4 * MIB,
   queryChars: 500,
   promptChars: 100_000,

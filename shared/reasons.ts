@@ -13,6 +13,8 @@ export const InferredReason = z.enum([
   'from-workspace', // the file as it is on disk now
   'may-have-existed', // recorded as created, which the store also says of a file it had skipped
   'last-known-content', // the newest version that any turn recorded
+  'carried-forward', // in a comparison, as an earlier turn left it
+  'carried-back', // in a comparison, as a later turn found it
 ]);
 export type InferredReason = z.infer<typeof InferredReason>;
 

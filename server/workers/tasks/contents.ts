@@ -114,6 +114,30 @@ export async function readFromTurn(
   }
 }
 
+/** Those of the wanted contents that these turns still give, by id, from one opening of the session. */
+export async function readFromTurns(
+  session: SessionSource,
+  turns: StoredTurn[],
+  wanted: { paths: Set<string>; contentIds: Set<string> },
+): Promise<Map<string, Uint8Array>> {
+  const reader = openSession(session);
+  const wants = (recorded: string): boolean => wanted.paths.has(mapPath(session.store.pathMap, recorded));
+  const found = new Map<string, Uint8Array>();
+  try {
+    for (const turn of turns) {
+      for await (const { before, after } of changesOf(reader, session.store, scannedTurnOf(turn), wants)) {
+        for (const { bytes } of [before, after].filter((side) => side.state === 'present')) {
+          const contentId = contentIdOf(bytes);
+          if (wanted.contentIds.has(contentId)) found.set(contentId, bytes);
+        }
+      }
+    }
+    return found;
+  } finally {
+    await closeSession(reader);
+  }
+}
+
 export function readFromDisk(file: string, contentId: string): Uint8Array | null {
   const { side } = sideOnDisk(file);
   return side.state === 'present' && contentIdOf(side.bytes) === contentId ? side.bytes : null;

@@ -26,6 +26,8 @@ export interface FileDiffProps {
   change: FileChange;
   /** Other words for "Before" and "After". */
   labels?: Record<SideName, string>;
+  /** Shows the `after` side alone, for a change whose `before` is unknown. */
+  single?: boolean;
   /** Goes in the toolbar. */
   actions?: ReactNode;
   /** Goes beside a side's download button. */
@@ -53,7 +55,7 @@ function useHasRoomToSplit(element: RefObject<HTMLElement | null>): boolean {
 }
 
 /** One file's change. It fills a flex parent, which must bound its height. */
-export function FileDiff({ change, labels, actions, sideActions }: FileDiffProps): ReactNode {
+export function FileDiff({ change, labels, single, actions, sideActions }: FileDiffProps): ReactNode {
   const { t } = useTranslation();
   const frame = useRef<HTMLElement>(null);
   const diff = useRef<DiffHandle>(null);
@@ -144,8 +146,8 @@ export function FileDiff({ change, labels, actions, sideActions }: FileDiffProps
         )}
         <DiffOptions encoding={encoding} onEncoding={(encoding) => remember({ ...choices, encoding, asText: true })} />
       </div>
-      <div className="grid shrink-0 grid-cols-2 divide-x border-b">
-        {SIDE_NAMES.map((name) => (
+      <div className="grid shrink-0 auto-cols-fr grid-flow-col divide-x border-b">
+        {SIDE_NAMES.slice(single ? 1 : 0).map((name) => (
           <SideSummary key={name} change={change} name={name} label={labels?.[name]} actions={sideActions?.(name)} />
         ))}
       </div>
