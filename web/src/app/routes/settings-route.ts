@@ -4,5 +4,5 @@ import { rootRoute } from './root-route.ts';
 export const settingsRoute = createRoute({
   getParentRoute: () => rootRoute,
   path: '/settings',
-  component: lazyRouteComponent(() => import('../../features/settings/settings-screen.tsx'), 'SettingsScreen'),
+  component: lazyRouteComponent(() => import('./settings-page.tsx'), 'SettingsPage'),
 });

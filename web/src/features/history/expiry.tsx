@@ -22,7 +22,7 @@ export function Expiry({ of: deadlines }: { of: Deadlines }): ReactNode {
   const byCount = hasFewTurnsLeft(deadlines) || expiresAtMs === null;
 
   function words(): string | undefined {
-    if (leftMs <= 0 || expiresInTurns === 0) return t('expiry.overdue');
+    if (leftMs <= 0 || expiresInTurns === 0) return t(leftMs <= 0 ? 'expiry.overdue' : 'expiry.overCount');
     if (byCount) return expiresInTurns ? t('expiry.inTurns', { count: expiresInTurns }) : undefined;
     return t('expiry.at', { when: formatRelative(expiresAtMs) });
   }

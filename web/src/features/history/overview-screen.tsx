@@ -34,7 +34,7 @@ function Counters(): ReactNode {
             search={{ status }}
             activeOptions={{ explicitUndefined: true }}
             title={t(`filterHints.${name}`)}
-            className="group max-w-40 flex-1 rounded-lg border px-3 py-2 hover:bg-canvas aria-[current=page]:border-accent/50 aria-[current=page]:bg-accent-soft"
+            className="group flex-1 rounded-lg border px-3 py-2 hover:bg-canvas aria-[current=page]:border-accent/50 aria-[current=page]:bg-accent-soft"
           >
             <span className="block text-muted text-xs group-aria-[current=page]:text-accent-ink">
               {t(`filters.${name}`)}

@@ -93,7 +93,8 @@ export const history: Translation<typeof english> = {
   expiry: {
     at: '预计{{when}}过期',
     inTurns_other: '再过 {{count, number}} 轮过期',
-    overdue: '随时可能过期',
+    overdue: '已超期：智能体下次启动时可能删除',
+    overCount: '已超出智能体的保留数量',
     never: '永久保留',
     hint: '这是对智能体何时删除其副本的估计。固定后会永久保留一份。',
   },

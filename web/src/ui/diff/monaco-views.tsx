@@ -80,10 +80,7 @@ export function OneSide({ path, text, tint }: OneSideProps): ReactNode {
   const { editor, element } = useLeasedEditor(leaseEditor);
   const wordWrap = usePreference(wrapPreference);
 
-  useLayoutEffect(
-    () => editor?.updateOptions({ wordWrap, ariaLabel: path, renderFinalNewline: 'off' }),
-    [editor, wordWrap, path],
-  );
+  useLayoutEffect(() => editor?.updateOptions({ wordWrap, ariaLabel: path }), [editor, wordWrap, path]);
 
   useLayoutEffect(() => {
     if (!editor) return;

@@ -1,0 +1,112 @@
+import { useQuery } from '@tanstack/react-query';
+import { Link } from '@tanstack/react-router';
+import clsx from 'clsx';
+import { ChevronRight, RefreshCw } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { useTranslation } from 'react-i18next';
+import { rescan, type StoreSummary } from '../../../../shared/api/status.ts';
+import type { SourceInfo } from '../../../../shared/model.ts';
+import { storesQuery } from '../../lib/common-queries.ts';
+import { localText } from '../../lib/language.ts';
+import { useAction } from '../../lib/query.ts';
+import { useShortPath } from '../../lib/use-short-path.ts';
+import { useSourceColour } from '../../ui/agent-badge.tsx';
+import { Badge } from '../../ui/badge.tsx';
+import { Button } from '../../ui/button.tsx';
+import { Card, Section } from '../../ui/page.tsx';
+import { ErrorNotice, Loaded } from '../../ui/states.tsx';
+
+const HEALTH_TONES = { ok: 'success', problems: 'warn', partial: 'danger', missing: 'neutral' } as const;
+
+function Place({ store: { root, health, sessionCount, problemCount } }: { store: StoreSummary }): ReactNode {
+  const { t } = useTranslation(['settings', 'common']);
+  const shortPath = useShortPath();
+  const badge = <Badge tone={HEALTH_TONES[health]}>{t(`stores.health.${health}`, { count: problemCount })}</Badge>;
+  return (
+    <li className="text-muted text-xs/5">
+      <div className="flex items-start gap-3">
+        <code title={root} className="wrap-anywhere min-w-0 flex-1">
+          {shortPath(root)}
+        </code>
+        {health !== 'missing' && (
+          <span className="shrink-0">{t('common:count.sessions', { count: sessionCount })}</span>
+        )}
+        <span className="flex h-5 min-w-20 items-center justify-end">
+          {problemCount > 0 ? (
+            <Link to="/settings" hash="problems" className="flex rounded">
+              {badge}
+            </Link>
+          ) : (
+            badge
+          )}
+        </span>
+      </div>
+      {health === 'partial' && <p>{t('stores.partialHint')}</p>}
+    </li>
+  );
+}
+
+/** What is switched off for a store, with each reason given once. */
+function Unsupported({ unsupported }: Pick<SourceInfo, 'unsupported'>): ReactNode {
+  const { t } = useTranslation('settings');
+  const features = (['sessionCleanup', 'retention'] as const).filter((feature) => unsupported[feature]);
+  if (features.length === 0) return null;
+  const names = features.map((feature) => t(`stores.features.${feature}`)).join(t('stores.separator'));
+  return (
+    <details className="group col-span-2 pl-4 text-muted text-xs">
+      <summary className="flex w-fit items-center gap-1 rounded hover:text-ink">
+        {t('stores.unsupported', { features: names })}
+        <ChevronRight className="size-3 group-open:rotate-90" />
+      </summary>
+      {[...new Set(Object.values(unsupported).map(localText))].map((reason) => (
+        <p key={reason} className="mt-1">
+          {reason}
+        </p>
+      ))}
+    </details>
+  );
+}
+
+function Source({ info, stores }: { info: SourceInfo; stores: StoreSummary[] }): ReactNode {
+  const colourOf = useSourceColour();
+  const found = stores.some(({ health }) => health !== 'missing');
+  return (
+    <div className="grid grid-cols-[13rem_1fr] items-start gap-x-4 gap-y-1 px-4 py-3">
+      <h3 className={clsx('flex items-center gap-2', found ? 'font-medium' : 'text-muted')}>
+        <span className="size-2 shrink-0 rounded-xs" style={{ background: colourOf(info.source) }} />
+        {info.label}
+      </h3>
+      <ul className="min-w-0 space-y-1">
+        {stores.map((store) => (
+          <Place key={store.id} store={store} />
+        ))}
+      </ul>
+      <Unsupported unsupported={info.unsupported} />
+    </div>
+  );
+}
+
+export function StoresSection(): ReactNode {
+  const { t } = useTranslation('settings');
+  const query = useQuery(storesQuery);
+  const scan = useAction(rescan, ['status', 'history']);
+  const scanButton = (
+    <Button icon={RefreshCw} busy={scan.isPending} onClick={() => scan.mutate({})}>
+      {t('stores.rescan')}
+    </Button>
+  );
+  return (
+    <Section id="stores" title={t('stores.title')} description={t('stores.description')} actions={scanButton}>
+      <ErrorNotice error={scan.error} />
+      <Loaded query={query}>
+        {({ items, sources }) => (
+          <Card>
+            {sources.map((info) => (
+              <Source key={info.source} info={info} stores={items.filter(({ source }) => source === info.source)} />
+            ))}
+          </Card>
+        )}
+      </Loaded>
+    </Section>
+  );
+}
