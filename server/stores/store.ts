@@ -163,6 +163,8 @@ export interface ScannedTurn<Locator = unknown> {
   inherited?: boolean;
   /** Where it does not: a key that copies of one turn share. The session created first owns the turn. */
   lineage?: string;
+  /** Pieced together from leftovers, without its own id. A pinned turn with the same prompt takes its place. */
+  standIn?: boolean;
   /** Left out for `active`. */
   status?: CheckpointStatus;
   undoneFrom?: 'active' | 'kept';

@@ -5,7 +5,7 @@ import type { GitRead } from '../../git/objects.ts';
 import type { PathChange } from '../../git/repository.ts';
 import type { RecordedChange, RecordedSide, ScannedTurn, SessionEntry, SessionReader, Store } from '../store.ts';
 import { hasCrlf, mayBeFolded, withCrlf } from '../support/line-endings.ts';
-import { workspaceSide } from '../support/sides.ts';
+import { isSameContent, workspaceSide, writtenBetween } from '../support/sides.ts';
 import { inferredSide, sideInTree, sideOfFailure, withPairedModes } from '../support/tree-sides.ts';
 import { openConversations, type Place } from './inventory.ts';
 import { type LoggedSides, sidesOfCalls, sidesOfStoredDiff } from './logged-sides.ts';
@@ -15,8 +15,6 @@ import { type FileCall, fileCallsOf } from './tool-calls.ts';
 import type { Locator } from './turn-draft.ts';
 
 const NOT_RECORDED: RecordedSide = { state: 'unknown', reason: 'not-recorded' };
-/** File systems round their times. */
-const CLOCK_SLACK_MS = 2000;
 
 /** What is known about one turn, apart from the contents of its trees. */
 interface TurnEvidence {
@@ -27,11 +25,6 @@ interface TurnEvidence {
   calls: Map<string, FileCall[]>;
   diffs: Map<string, StoredDiff>;
 }
-
-const sameContent = (a: RecordedSide, b: RecordedSide) =>
-  a.state === 'present' && b.state === 'present'
-    ? Buffer.compare(a.bytes, b.bytes) === 0
-    : a.state === 'absent' && b.state === 'absent';
 
 /** Trees give the bytes. Where they are gone or never had the file, the conversation's own text stands in. */
 export class TurnReader implements SessionReader<Locator> {
@@ -136,12 +129,12 @@ export class TurnReader implements SessionReader<Locator> {
 
     if (early?.paths.includes(path)) {
       before = fromCalls.before ?? inferredSide(await inTree(early.tree), 'may-include-earlier-edits');
-    } else if (early?.opaque && !sameContent(before, await inTree(early.tree))) {
+    } else if (early?.opaque && !isSameContent(before, await inTree(early.tree))) {
       before = inferredSide(before, 'shell-ran-before');
     }
     if (isLate) {
       after = late?.tree ? inferredSide(await inTree(late.tree), 'may-include-later-edits') : untracked.after;
-    } else if (late?.opaque && !sameContent(after, await inTree(late.tree))) {
+    } else if (late?.opaque && !isSameContent(after, await inTree(late.tree))) {
       after = inferredSide(after, 'shell-ran-after');
     }
     const scope = isInScope ? undefined : 'not-tracked-by-git';
@@ -186,9 +179,7 @@ export class TurnReader implements SessionReader<Locator> {
 
   /** The workspace's text, if it was last written during this turn. */
   #leftBehind({ startedAtMs, endedAtMs }: ScannedTurn<Locator>, path: string): string | undefined {
-    const { side, stat } = workspaceSide(this.#store, path);
-    if (side.state !== 'present' || !stat || !isUtf8(side.bytes)) return undefined;
-    const isFromTurn = stat.mtimeMs >= startedAtMs - CLOCK_SLACK_MS && stat.mtimeMs <= endedAtMs + CLOCK_SLACK_MS;
-    return isFromTurn ? Buffer.from(side.bytes).toString() : undefined;
+    const side = writtenBetween(this.#store, path, startedAtMs, endedAtMs);
+    return side.state === 'present' && isUtf8(side.bytes) ? Buffer.from(side.bytes).toString() : undefined;
   }
 }

@@ -1,12 +1,15 @@
+import type { Stats } from 'node:fs';
 import { LRUCache } from 'lru-cache';
 import { statFile } from './disk.ts';
 
+export const stampOfStat = ({ size, mtimeMs, ctimeMs }: Stats): string => `${size}:${mtimeMs}:${ctimeMs}`;
+
 /** Changes whenever one of the files does. */
 export function stampOf(...files: string[]): string {
-  const stamps = files.map(statFile).map((stat) => {
-    return stat.state === 'ok' ? `${stat.value.size}:${stat.value.mtimeMs}:${stat.value.ctimeMs}` : stat.state;
-  });
-  return stamps.join();
+  return files
+    .map(statFile)
+    .map((stat) => (stat.state === 'ok' ? stampOfStat(stat.value) : stat.state))
+    .join();
 }
 
 /** Zero when none of them is there. */

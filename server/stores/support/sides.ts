@@ -21,3 +21,18 @@ export function sideOnDisk(file: string): { side: RecordedSide; stat?: Stats } {
 export function workspaceSide(store: Store, recordedPath: string): { side: RecordedSide; stat?: Stats } {
   return sideOnDisk(mapPath(store.pathMap, recordedPath));
 }
+
+/** File systems round their times. */
+const CLOCK_SLACK_MS = 2000;
+
+/** The workspace's copy, if it was last written between these two moments. */
+export function writtenBetween(store: Store, recordedPath: string, fromMs: number, toMs: number): RecordedSide {
+  const { side, stat } = workspaceSide(store, recordedPath);
+  const isWithin = stat && stat.mtimeMs >= fromMs - CLOCK_SLACK_MS && stat.mtimeMs <= toMs + CLOCK_SLACK_MS;
+  return isWithin ? side : { state: 'unknown', reason: 'changed-since' };
+}
+
+export function isSameContent(a: RecordedSide, b: RecordedSide): boolean {
+  if (a.state === 'present' && b.state === 'present') return Buffer.compare(a.bytes, b.bytes) === 0;
+  return a.state === 'absent' && b.state === 'absent';
+}

@@ -1,0 +1,112 @@
+import { join } from 'node:path';
+import type { Problem } from '../../../shared/model.ts';
+import { isGitInstalled } from '../../git/run-git.ts';
+import type { Listing, SessionEntry, Store } from '../store.ts';
+import { gitMissingProblem } from '../support/git-folder.ts';
+import { digestOf } from '../support/survey.ts';
+import { listProjects, type Project, type ProjectSession } from './projects.ts';
+import { retentionOf, settingsProblemOf } from './settings.ts';
+import { countUpTo, readSnapshots, type Snapshot } from './shadow.ts';
+
+const RUNNING_MS = 10 * 60_000;
+
+export interface Place {
+  workspace: string | null;
+  /** Null where there are no snapshots, or git cannot read them. */
+  gitDir: string | null;
+  chats: string[];
+  subagentChats: string[];
+  /** For a deleted session: the folders whose `logs.json` has its prompts. */
+  tmpFolders?: string[];
+}
+
+const latest = (times: number[]): number => times.reduce((a, b) => Math.max(a, b), 0);
+
+export function lastActivityMs({ chats, subagentChats, typed }: ProjectSession): number {
+  if (chats.length === 0) return latest(typed.map(({ atMs }) => atMs));
+  return latest([...chats, ...subagentChats].map(({ modifiedAtMs }) => modifiedAtMs));
+}
+
+/** When each chat goes, if Gemini CLI is then started in this workspace. */
+function expiriesOf(store: Store, { workspace, sessions }: Project): Map<string, number | undefined> {
+  const { maxAgeMs, maxCount = Number.POSITIVE_INFINITY } = retentionOf(store, workspace);
+  const newestFirst = sessions
+    .filter(({ chats }) => chats.length > 0)
+    .map(({ id, chats }) => ({ id, atMs: latest(chats.map(({ lastUpdatedMs }) => lastUpdatedMs)) }))
+    .sort((a, b) => b.atMs - a.atMs);
+  // The chat of that launch takes one of the places.
+  return new Map(
+    newestFirst.map(({ id, atMs }, rank) => [id, rank >= maxCount - 1 ? atMs : maxAgeMs && atMs + maxAgeMs]),
+  );
+}
+
+function entriesOf(store: Store, project: Project, gitDir: string | null, snapshots: Snapshot[], nowMs: number) {
+  const { workspace, names, histories } = project;
+  const expiries = expiriesOf(store, project);
+  const typedTimes = project.sessions.flatMap(({ typed }) => typed.map(({ atMs }) => atMs)).sort((a, b) => a - b);
+  return project.sessions.map((session): SessionEntry<Place> => {
+    const { id, chats, subagentChats, typed } = session;
+    const isDeleted = chats.length === 0;
+    const modifiedAtMs = lastActivityMs(session);
+    const place: Place = {
+      workspace,
+      gitDir,
+      chats: chats.map(({ file }) => file),
+      subagentChats: subagentChats.map(({ file }) => file),
+      ...(isDeleted && { tmpFolders: names.map((name) => join(store.root, 'tmp', name)) }),
+    };
+    const endMs = isDeleted ? (typedTimes.find((atMs) => atMs > modifiedAtMs) ?? Number.MAX_VALUE) : modifiedAtMs;
+    // Snapshots past the first after a session say nothing about it.
+    const count = Math.min(countUpTo(snapshots, endMs) + 1, snapshots.length);
+    const stamps = isDeleted ? [typed.length, endMs] : [...chats, ...subagentChats].map(({ stamp }) => stamp);
+    const atMs = expiries.get(id);
+    return {
+      nativeId: id,
+      fingerprint: digestOf([place, stamps, count, snapshots[count - 1]]),
+      state: isDeleted ? 'deleted' : 'live',
+      ...(isDeleted && { deletedBecause: histories.length > 0 ? 'log-gone' : 'leftovers-only' }),
+      running: !isDeleted && nowMs - modifiedAtMs < RUNNING_MS,
+      modifiedAtMs,
+      expiry: atMs ? { atMs } : {},
+      place,
+    };
+  });
+}
+
+export async function listSessions(store: Store, nowMs: number): Promise<Listing<Place>> {
+  const { projects, problems } = listProjects(store.root);
+  const complete = problems.length === 0;
+  const found = projects.length > 0 || !complete;
+  const warnings: Problem[] = [];
+  const lacksGit = projects.some(({ histories }) => histories.length > 0) && !(await isGitInstalled());
+  if (lacksGit) warnings.push(gitMissingProblem(join(store.root, 'history')));
+  const settingsProblem = found && settingsProblemOf(store);
+  if (settingsProblem) warnings.push(settingsProblem);
+
+  const entries: SessionEntry<Place>[] = [];
+  for (const project of projects) {
+    const history = lacksGit ? undefined : project.histories.at(-1);
+    const gitDir = history ? join(history, '.git') : null;
+    const read = gitDir ? await readSnapshots(gitDir) : undefined;
+    if (gitDir && read && read.state !== 'ok')
+      warnings.push({ code: 'cannot-read', file: gitDir, detail: read.detail });
+    const own =
+      read?.state === 'ok'
+        ? entriesOf(store, project, gitDir, read.value, nowMs)
+        : entriesOf(store, project, null, [], nowMs);
+    entries.push(...own.filter(({ state }) => complete || state !== 'deleted'));
+  }
+  // Where a project was copied, one id is in two: a chat wins over none, and then the newer one.
+  entries.sort((a, b) => Number(a.state === 'live') - Number(b.state === 'live') || a.modifiedAtMs - b.modifiedAtMs);
+  const sessions = [...new Map(entries.map((entry) => [entry.nativeId, entry])).values()];
+  const chatFolders = entries
+    .toReversed()
+    .flatMap(({ place }) => place.chats.slice(-1).map((file) => join(file, '..')));
+  return {
+    found,
+    complete,
+    sessions,
+    problems: [...problems, ...warnings],
+    watch: found ? [...new Set([...chatFolders, join(store.root, 'tmp')])] : [],
+  };
+}
