@@ -29,6 +29,41 @@ export interface SavedCheckpoints {
   checkpoints: (Omit<Checkpoint, 'backups'> & { backups: (Backup | 0)[] })[];
 }
 
+/** What a snapshot or a delta says of one file. */
+export interface Entry {
+  key: string;
+  /** Undefined where the entry is damaged. */
+  backup: Backup | undefined;
+  isFirstVersion: boolean;
+  realParentDir: string | undefined;
+  /** The number of its tracked file, once a book has taken it. */
+  number: number | undefined;
+}
+
+export interface Snapshot {
+  id: string;
+  timestamp: unknown;
+  entries: Entry[];
+}
+
+export function entryOf(key: string, fields: unknown): Entry {
+  const { backupFileName: name, version, realParentDir } = fieldsOf(fields);
+  const backup = name === null ? null : stringOf(name);
+  return { key, backup, isFirstVersion: version === 1, realParentDir: stringOf(realParentDir), number: undefined };
+}
+
+/** The entries that a snapshot, update or delta row adds to a checkpoint. Undefined where the row is damaged. */
+export function snapshotOf(row: Fields): Snapshot | undefined {
+  if (row.type === 'file-history-delta') {
+    const { snapshotMessageId: id, trackingPath: key, backup } = row;
+    if (typeof id !== 'string' || typeof key !== 'string') return undefined;
+    return { id, timestamp: fieldsOf(backup).backupTime, entries: [entryOf(key, backup)] };
+  }
+  const { messageId: id, timestamp, trackedFileBackups: files } = fieldsOf(row.snapshot);
+  if (typeof id !== 'string' || !isFields(files)) return undefined;
+  return { id, timestamp, entries: Object.entries(files).map(([key, fields]) => entryOf(key, fields)) };
+}
+
 export type Complaint = (code: 'bad-record' | 'unsafe-name', detail: string) => void;
 
 /** Merges snapshot, update and delta rows into checkpoints. The first entry for a file stands. */
@@ -47,24 +82,14 @@ export class CheckpointBook {
     }
   }
 
-  addSnapshot(row: Fields, movedTo: string | undefined, complain: Complaint): void {
-    const { messageId, timestamp, trackedFileBackups: entries } = fieldsOf(row.snapshot);
-    if (typeof messageId !== 'string' || !isFields(entries)) {
-      complain('bad-record', 'A snapshot has no id or no list of files.');
-      return;
+  add({ id, timestamp, entries }: Snapshot, movedTo: string | undefined, complain: Complaint): void {
+    const checkpoint = this.byId.get(id) ?? { id, atMs: timeOf(timestamp), backups: [], firstCopies: [] };
+    this.byId.set(id, checkpoint);
+    for (const entry of entries) {
+      entry.number ??= this.#admit(checkpoint, entry, movedTo, complain);
+      if (entry.number === undefined || checkpoint.backups[entry.number] !== undefined) continue;
+      checkpoint.backups[entry.number] = entry.backup;
     }
-    const checkpoint = this.#checkpoint(messageId, timestamp);
-    for (const key of Object.keys(entries)) this.#addEntry(checkpoint, key, entries[key], movedTo, complain);
-  }
-
-  addDelta(row: Fields, movedTo: string | undefined, complain: Complaint): void {
-    const { snapshotMessageId, trackingPath, backup } = row;
-    if (typeof snapshotMessageId !== 'string' || typeof trackingPath !== 'string') {
-      complain('bad-record', 'A backup names no checkpoint or no file.');
-      return;
-    }
-    const checkpoint = this.#checkpoint(snapshotMessageId, fieldsOf(backup).backupTime);
-    this.#addEntry(checkpoint, trackingPath, backup, movedTo, complain);
   }
 
   inOrder(): Checkpoint[] {
@@ -76,12 +101,6 @@ export class CheckpointBook {
       .filter(({ atMs }) => atMs >= sinceMs)
       .map((kept) => ({ ...kept, backups: Array.from(kept.backups, (backup) => (backup === undefined ? 0 : backup)) }));
     return { files: this.files, checkpoints };
-  }
-
-  #checkpoint(id: string, timestamp: unknown): Checkpoint {
-    const checkpoint = this.byId.get(id) ?? { id, atMs: timeOf(timestamp), backups: [], firstCopies: [] };
-    this.byId.set(id, checkpoint);
-    return checkpoint;
   }
 
   #track(file: TrackedFile): number {
@@ -98,23 +117,22 @@ export class CheckpointBook {
     return undefined;
   }
 
-  #addEntry(checkpoint: Checkpoint, key: string, entry: unknown, movedTo: string | undefined, complain: Complaint) {
-    const { backupFileName: name, version, realParentDir: parent } = fieldsOf(entry);
-    if (name !== null && typeof name !== 'string') {
+  #admit(checkpoint: Checkpoint, entry: Entry, movedTo: string | undefined, complain: Complaint): number | undefined {
+    const { key, backup, realParentDir } = entry;
+    if (backup === undefined) {
       complain('bad-record', `The entry for ${key} names no backup.`);
-      return;
+      return undefined;
     }
-    const realParentDir = stringOf(parent);
+    if (backup !== null && !isPlainName(backup)) complain('unsafe-name', `The backup of ${key} is named ${backup}.`);
     let number = this.#numberOf(key, realParentDir, movedTo);
     if (number === undefined) {
       number = this.#track({ key, realParentDir, movedTo });
-      if (version === 1) checkpoint.firstCopies.push(number);
+      if (entry.isFirstVersion) checkpoint.firstCopies.push(number);
     }
-    if (checkpoint.backups[number] !== undefined) return;
     // Checkpoints share one string for a backup that they all name.
-    if (this.#latestBackups[number] !== name) this.#latestBackups[number] = name;
-    checkpoint.backups[number] = this.#latestBackups[number];
-    if (name !== null && !isPlainName(name)) complain('unsafe-name', `The backup of ${key} is named ${name}.`);
+    if (this.#latestBackups[number] !== backup) this.#latestBackups[number] = backup;
+    entry.backup = this.#latestBackups[number];
+    return number;
   }
 }
 

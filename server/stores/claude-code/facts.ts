@@ -1,6 +1,6 @@
 import { LIMITS } from '../../../shared/limits.ts';
 import type { ByteRange } from '../support/byte-range.ts';
-import { blocksOf, type Fields, fieldsOf, isFields, listOf, stringOf, timeOf } from '../support/json-fields.ts';
+import { blocksOf, type Fields, fieldsOf, listOf, stringOf, timeOf } from '../support/json-fields.ts';
 
 /** What the scan keeps of one row of the conversation. */
 export type Fact = Link & Detail;
@@ -79,16 +79,14 @@ export const parentKeyOf = (id: unknown): number => (typeof id === 'string' ? ke
 
 export const isTellingAttachment = (type: string): boolean => type === 'edited_text_file' || type.startsWith('hook_');
 
-export function replyOf({ key, parent, atMs }: Link, blocks: unknown[], row: ByteRange): Fact & { type: 'reply' } {
-  const calls: Call[] = [];
-  for (const block of blocks) {
-    const call = isFields(block) && block.type === 'tool_use' ? callOf(block) : undefined;
-    if (call) calls.push(call);
-  }
-  return { key, parent, atMs, type: 'reply', calls, row: calls.length > 0 ? row : undefined };
+function replyOf({ key, parent, atMs }: Link, row: Fields, range: ByteRange): Fact {
+  const calls = blocksOf(row).flatMap((block) => (block.type === 'tool_use' && callOf(block)) || []);
+  const writtenIn = stringOf(row.requestSessionId);
+  return { key, parent, atMs, type: 'reply', calls, row: calls.length > 0 ? range : undefined, writtenIn };
 }
 
-function callOf(block: Fields): Call | undefined {
+/** Undefined for a call that is known to change nothing. */
+export function callOf(block: Fields): Call | undefined {
   const name = stringOf(block.name) ?? '';
   if (READ_ONLY_TOOLS.has(name)) return undefined;
   const key = keyOf(stringOf(block.id) ?? '');
@@ -168,9 +166,7 @@ export function factOf(row: Fields, range: ByteRange): Fact | undefined {
   const link = { key: keyOf(row.uuid), parent: parentKeyOf(row.parentUuid), atMs: timeOf(row.timestamp) };
   if (row.type === 'user') return Object.assign(link, userDetail(row, row.uuid, range));
   if (row.type === 'attachment') return Object.assign(link, attachmentDetail(fieldsOf(row.attachment)));
-  if (row.type === 'assistant') {
-    return { ...replyOf(link, blocksOf(row), range), writtenIn: stringOf(row.requestSessionId) };
-  }
+  if (row.type === 'assistant') return replyOf(link, row, range);
   if (row.subtype === 'compact_boundary') {
     return { ...link, parent: parentKeyOf(row.logicalParentUuid ?? row.parentUuid), type: 'boundary' };
   }

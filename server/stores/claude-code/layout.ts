@@ -18,13 +18,19 @@ export interface Place {
 
 export const backupFolder = (root: string, sessionId: string): string => join(root, 'file-history', sessionId);
 
+export const titleFilesOf = ({ sideFolders }: Place): string[] =>
+  sideFolders.filter((path) => path.startsWith('projects/')).map((path) => `${path}/custom-title.json`);
+
 export const slugOf = (folder: string): string => folder.replace(/[^A-Za-z0-9]/g, '-');
 
 export const isBackupName = (name: string): boolean => /@v\d+$/.test(name);
 
-const versionOrder = new Intl.Collator('en', { numeric: true });
-
 /** A row that names no version is read as the newest. */
 export function isOlder(version: string | undefined, than: string): boolean {
-  return version !== undefined && versionOrder.compare(version, than) < 0;
+  return version !== undefined && rankOf(version) < rankOf(than);
+}
+
+function rankOf(version: string): number {
+  const [major = 0, minor = 0, patch = 0] = version.split('.').map((part) => Number.parseInt(part, 10));
+  return major * 1e10 + minor * 1e5 + patch;
 }

@@ -6,9 +6,17 @@ import type { ExpiryRule, Listing, SessionEntry, Store } from '../store.ts';
 import { readBefore } from '../support/byte-range.ts';
 import { listFolder, statFile } from '../support/disk.ts';
 import { whyDeleted } from './deleted.ts';
-import { isOlder, KEPT_CHECKPOINTS, type Place, PRUNES_SINCE, SESSION_ID, SESSION_ID_LENGTH } from './layout.ts';
+import {
+  isOlder,
+  KEPT_CHECKPOINTS,
+  type Place,
+  PRUNES_SINCE,
+  SESSION_ID,
+  SESSION_ID_LENGTH,
+  titleFilesOf,
+} from './layout.ts';
 import { typedLinesBySession } from './prompt-history.ts';
-import { RECENT_WRITE_MS, readMarkers } from './running.ts';
+import { isRecent, MARKS_SINCE, readMarkers } from './running.ts';
 import { retentionOf } from './settings.ts';
 import { subagentLogsIn } from './subagents.ts';
 
@@ -94,11 +102,15 @@ function lastVersionOf(file: string, stat: Stats): string | undefined {
 }
 
 /** Claude Code drops the transcript and the backup folder each by its own time, so the older one decides. */
-function expiryOf(root: string, { transcripts: [transcript], backups }: Found, days: number): ExpiryRule {
+function expiryOf(
+  { transcripts: [transcript], backups }: Found,
+  version: string | undefined,
+  days: number,
+): ExpiryRule {
   const writtenAtMs = Math.min(transcript?.stat.mtimeMs ?? Infinity, backups?.mtimeMs ?? Infinity);
   if (writtenAtMs === Infinity) return {};
   const atMs = Math.round(writtenAtMs + days * DAY_MS);
-  const prunes = transcript && !isOlder(lastVersionOf(root + sep + transcript.path, transcript.stat), PRUNES_SINCE);
+  const prunes = transcript && !isOlder(version, PRUNES_SINCE);
   return prunes ? { atMs, keepsLast: KEPT_CHECKPOINTS } : { atMs };
 }
 
@@ -146,21 +158,24 @@ export function listSessions({ root }: Store, nowMs: number): Listing<Place> {
     const written = transcript
       ? transcripts.map(({ stat }) => stat)
       : [backups, ...sideFolders.map((path) => survey.stat(path))];
-    const isRecent = (stats: (Stats | undefined)[]) =>
-      stats.some((stat) => stat && nowMs - stat.mtimeMs < RECENT_WRITE_MS);
-    const running = markers.bySession.has(nativeId) || (!markers.isComplete && isRecent(written));
+    const typed = typedLines.get(nativeId);
+    const version = transcript && lastVersionOf(root + sep + transcript.path, transcript.stat);
+    const isUnmarked = !markers.isComplete || isOlder(version, MARKS_SINCE);
+    const writeTimes = [typed?.lastAtMs, ...written.map((stat) => stat?.mtimeMs)];
+    const running = markers.bySession.has(nativeId) || (isUnmarked && writeTimes.some((atMs) => isRecent(atMs, nowMs)));
     if (running && transcript) {
       const project = dirname(transcript.path);
       written.push(...subagentLogsIn(join(root, project), nativeId).map((log) => survey.stat(`${project}/${log}`)));
     }
-    const typedCount = typedLines.get(nativeId)?.ranges.length ?? 0;
+    const typedCount = typed?.ranges.length ?? 0;
+    const titleFiles = titleFilesOf(place).map((path) => survey.stat(path));
     const isDeleted = !transcript && !running;
     const deletedBecause = isDeleted ? whyDeleted(root, nativeId, place, typedCount > 0) : undefined;
     const marks = [typedCount, sideFolders.length, Number(running), Number(place.hasOtherTranscript ?? false)];
     sessions.push({
       nativeId,
       fingerprint: [
-        ...written.map(stampOf),
+        ...[...written, ...titleFiles].map(stampOf),
         backups?.mtimeMs,
         backups?.ctimeMs,
         dirname(transcript?.path ?? ''),
@@ -170,7 +185,7 @@ export function listSessions({ root }: Store, nowMs: number): Listing<Place> {
       deletedBecause,
       running,
       modifiedAtMs: Math.round(Math.max(0, ...written.map((stat) => stat?.mtimeMs ?? 0))),
-      expiry: expiryOf(root, found, retention.days),
+      expiry: expiryOf(found, version, retention.days),
       place,
     });
   }

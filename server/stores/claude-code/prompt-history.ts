@@ -10,6 +10,7 @@ import { visitLines } from '../support/log-lines.ts';
 
 export interface TypedLines {
   firstAtMs: number;
+  lastAtMs: number;
   /** Offset and length of each line, in turn. */
   ranges: number[];
 }
@@ -46,9 +47,10 @@ export function typedLinesBySession(root: string): Map<string, TypedLines> {
     const line = (chunk: Buffer, start: number, end: number, offset: number) => {
       const { timestamp, sessionId } = stampOf(chunk, start, end);
       if (typeof sessionId !== 'string' || typeof timestamp !== 'number') return;
-      const lines = sessions.get(sessionId);
-      if (!lines) sessions.set(sessionId, { firstAtMs: timestamp, ranges: [offset, end - start] });
-      else if (lines.ranges.at(-2) !== offset) lines.ranges.push(offset, end - start);
+      const lines = sessions.get(sessionId) ?? { firstAtMs: timestamp, lastAtMs: timestamp, ranges: [] };
+      sessions.set(sessionId, lines);
+      lines.lastAtMs = timestamp;
+      if (lines.ranges.at(-2) !== offset) lines.ranges.push(offset, end - start);
     };
     const offset = visitLines(file, index?.bookmark.offset ?? 0, { line, tail: line, tooLong: () => {} });
     indexes.set(file, { bookmark: bookmarkAt(file, stat.value, offset), sessions });

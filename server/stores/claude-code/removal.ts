@@ -27,7 +27,7 @@ function tryReading(store: Store, { place, nativeId }: Entry): Reading | undefin
 
 /**
  * The backups that only these turns use. Whatever another turn's snapshot names stays, even for a file that the turn
- * did not change: Claude Code's own rewind to that turn needs it.
+ * did not change: Claude Code's own rewind to that turn needs it, and the first copy of each file tracked since.
  */
 function planTurns(store: Store, entry: Entry, turnIds: string[]): { paths: string[]; reason?: KeepReason } {
   if (turnIds.length === 0 || !entry.place.hasBackups || !entry.place.transcript) return { paths: [] };
@@ -35,10 +35,12 @@ function planTurns(store: Store, entry: Entry, turnIds: string[]): { paths: stri
   if (!reading || reading.problems.length > 0) return { paths: [], reason: 'unreadable' };
   const leaving = new Set(turnIds);
   const [wanted, needed] = [new Set<unknown>(), new Set<unknown>()];
+  let followsKeptTurn = false;
   for (const { nativeId, locator } of reading.turns) {
-    const names = leaving.has(nativeId) ? wanted : needed;
-    for (const name of reading.transcript.book.byId.get(nativeId)?.backups ?? []) names.add(name);
-    for (const name of backupsOf(locator)) names.add(name);
+    const { backups = [], firstCopies = [] } = reading.transcript.book.byId.get(nativeId) ?? {};
+    for (const name of [...backups, ...backupsOf(locator)]) (leaving.has(nativeId) ? wanted : needed).add(name);
+    if (followsKeptTurn) for (const number of firstCopies) needed.add(backups[number]);
+    followsKeptTurn ||= !leaving.has(nativeId);
   }
   const names = backupNamesOf(store, entry.nativeId).filter((name) => wanted.has(name));
   const folder = backupFolder(store.root, entry.nativeId);

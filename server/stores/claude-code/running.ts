@@ -9,7 +9,9 @@ import { fieldsOf, parseJson } from '../support/json-fields.ts';
 import { factOf } from './facts.ts';
 import type { Place } from './layout.ts';
 
-export const RECENT_WRITE_MS = 10 * 60_000;
+/** The oldest version that is known to leave a marker while it runs. */
+export const MARKS_SINCE = '2.1.90';
+const RECENT_WRITE_MS = 10 * 60_000;
 const ENDING_BYTES = 1 << 20;
 
 const Marker = z.object({
@@ -26,6 +28,10 @@ export interface Markers {
   /** False where the agent writes no markers, or one could not be read. A recent write then counts as running. */
   isComplete: boolean;
 }
+
+/** A time far in the future comes from a wrong clock, and does not keep a session running until then. */
+export const isRecent = (atMs: number | undefined, nowMs: number): boolean =>
+  atMs !== undefined && Math.abs(nowMs - atMs) < RECENT_WRITE_MS;
 
 /** Whether process ids in that domain are the ones that this process sees. */
 function isOwnDomain(domain: string): boolean {

@@ -5,7 +5,7 @@ import { causeOf } from '../../domain/system-error.ts';
 import type { Scan, ScannedSession, SessionEntry, Store } from '../store.ts';
 import { listFolder, readJson } from '../support/disk.ts';
 import { whyDeleted } from './deleted.ts';
-import { backupFolder, isOlder, KEPT_CHECKPOINTS, type Place, PRUNES_SINCE } from './layout.ts';
+import { backupFolder, isOlder, KEPT_CHECKPOINTS, type Place, PRUNES_SINCE, titleFilesOf } from './layout.ts';
 import { backupsOf, type Locator } from './locator.ts';
 import { typedLinesBySession, typedLinesOf } from './prompt-history.ts';
 import { type Cursor, type Reading, readSession } from './session-reading.ts';
@@ -18,8 +18,8 @@ const TITLE_CHARS = 200;
 const SavedTitle = z.object({ customTitle: z.string() });
 
 function savedTitle(store: Store, { place }: Entry): string | undefined {
-  for (const folder of place.sideFolders.filter((path) => path.startsWith('projects/'))) {
-    const saved = readJson(join(store.root, folder, 'custom-title.json'), SavedTitle);
+  for (const path of titleFilesOf(place)) {
+    const saved = readJson(join(store.root, path), SavedTitle);
     if (saved.state === 'ok') return saved.value.customTitle;
   }
   return undefined;

@@ -1,101 +1,116 @@
 import { parseJson, timeOf } from '../support/json-fields.ts';
-import { type Fact, isTellingAttachment, keyOf, type Link, parentKeyOf, replyOf } from './facts.ts';
+import { callOf, type Fact, isTellingAttachment, keyOf, type Link, parentKeyOf } from './facts.ts';
 
-// Reads the bulky rows without parsing them, where they are spelled exactly as Claude Code writes them.
-// A quote inside a JSON string is always escaped, so a pattern with a bare quote can only match structure.
+// Reads the bulky rows without parsing them, where they are spelled exactly as Claude Code writes them. Rows are
+// matched as Latin-1, one character to a byte. A quote inside a JSON string is always escaped, so a pattern with a
+// bare quote can only match structure.
+
+export const STRING = String.raw`"[^"\\]*(?:\\.[^"\\]*)*"`;
+export const SCALAR = String.raw`(?:${STRING}|[\w.-]+)`;
+/** A pattern that runs over a whole row keeps a note for each escape, so a larger row is parsed instead. */
+export const WHOLE_ROW_BYTES = 1 << 20;
 
 /** Rows that repeat the conversation or hold the agent's own state. */
-const IGNORED_TYPE =
-  /api-request(?:-blob|-shape|-route)?|call-started|tools-used|cost-state|atis-latch|queue-operation|agent-name|(?:permission-)?mode/;
+const IGNORED_TYPES = new Set(
+  `api-request api-request-blob api-request-shape api-request-route call-started tools-used cost-state atis-latch
+   queue-operation agent-name permission-mode mode`.split(/\s+/),
+);
+const IGNORED_HEAD = new RegExp(`^\\{"type":"(?:${[...IGNORED_TYPES].join('|')})",`);
+/** After a crash, the next row is written straight behind the one that was cut short, and lends it its ending. */
+const FOREIGN_ENDING = /"(?:uuid|gitBranch|isSnapshotUpdate|backupTime)":/;
 
-const HEAD_BYTES = 512;
-const IGNORED_HEAD = new RegExp(`^\\{"type":"(?:${IGNORED_TYPE.source})",`);
-const STRING_FIELDS = String.raw`(?:"\w+":"[^"\\]*(?:\\.[^"\\]*)*",)*?`;
+const HEAD_BYTES = 640;
+const ENDING_BYTES = 192;
+const STRING_FIELDS = String.raw`(?:"(?!requestSessionId)\w+":${STRING},)*?`;
+const STAMP = String.raw`"uuid":"([\w-]+)","timestamp":"([\w:.+-]+)"`;
 const CHAINED_HEAD = new RegExp(
   String.raw`^\{"parentUuid":(?:null|"([\w-]+)"),"isSidechain":(?:false|true),${STRING_FIELDS}(?:` +
-    String.raw`"message":\{"(?:id|model)":"[^"\\]*",${STRING_FIELDS}"content":(\[)|` +
-    String.raw`"type":"user","message":\{"role":"user","content":\[\{"tool_use_id":"([\w-]+)","type":"tool_result",|` +
-    String.raw`"attachment":\{"type":"(\w+)")`,
+    String.raw`"message":\{"(?:id|model)":${STRING},${STRING_FIELDS}"content":(\[)|` +
+    String.raw`"type":"user","message":\{"role":"user","content":\[\{"tool_use_id":"([\w-]+)","type":"tool_result",` +
+    String.raw`"content":(?:\[\{"type":"image","source":\{"type":"base64","data":)?"|` +
+    String.raw`"attachment":\{"type":"(\w+)"|` +
+    String.raw`"type":"system","subtype":"turn_duration",(?:"\w+":\d+,)*"timestamp":"([\w:.+-]+)","uuid":"([\w-]+)")`,
 );
-const STAMP = String.raw`"uuid":"([\w-]+)","timestamp":"([\w:.+-]+)"`;
-const REPLY_TAIL = new RegExp(String.raw`^"type":"assistant",${STAMP}[^{]*\}\r?$`);
+const REPLY_BLOCK = new RegExp(
+  String.raw`\{"type":"(?:(?:text|thinking)"(?:,"\w+":${STRING})*|tool_use","id":"([\w-]+)","name":"(\w+)",` +
+    String.raw`"input":\{(?:"replace_all":\w+,)?"(file_path|command)":(${STRING})` +
+    String.raw`(?:,"(?!file_path|notebook_path|command|run_in_background)\w+":${SCALAR})*\}` +
+    String.raw`(?:,"caller":\{"type":"direct"\})?)\}\],"stop_reason":`,
+  'y',
+);
+const REPLY_TAIL = new RegExp(String.raw`"type":"assistant",${STAMP}[^{}]*\}$`, 'y');
 const RESULT_MIDDLE = new RegExp(
-  String.raw`(?:["\]]|"is_error":false)\}\]\},${STAMP},"toolUseResult":\{"(filePath|stdout|type":"(?:text|image|pdf|notebook|create|update))"`,
+  String.raw`^(?:"\}\]\}|.{3}","is_error":false\}\]\}|.{3}","media_type":"[\w/]+"\}\}\]\}\]\}),${STAMP},` +
+    String.raw`"toolUseResult":\{"(filePath|stdout|type":"(?:text|image|create|update))"`,
+  's',
 );
 const ATTACHMENT_MIDDLE = new RegExp(String.raw`^\},"type":"attachment",${STAMP}`);
 
-const RESULT_CONTENT_END = Buffer.from(']},"uuid":"');
+const NEXT_KEY = Buffer.from(',"');
 const ATTACHMENT_END = Buffer.from('},"type":"attachment","uuid":"');
 const SHELL_DIFF = Buffer.from('EditDiff"');
-const [CLOSING_BRACE, CARRIAGE_RETURN, LETTER_T] = Buffer.from('}\rt');
+const [CLOSING_BRACE, LETTER_T] = Buffer.from('}t');
 
-function linkOf(parentId: string | undefined, [, id = '', timestamp]: RegExpExecArray): Link {
+export const isIgnoredType = (type: string): boolean => IGNORED_TYPES.has(type);
+
+function linkOf(parentId: string | undefined, id = '', timestamp = ''): Link {
   return { key: keyOf(id), parent: parentKeyOf(parentId), atMs: timeOf(timestamp) };
 }
 
-function skimReply(row: Buffer, head: RegExpExecArray, offset: number): Fact | undefined {
-  const text = row.toString('latin1');
-  const contentStart = head[0].length - 1;
-  const contentEnd = text.indexOf('],"stop_reason":', contentStart) + 1;
-  const tailStart = text.lastIndexOf('"type":"assistant","uuid":"');
-  const tail = contentEnd > 0 && tailStart > contentEnd && REPLY_TAIL.exec(text.slice(tailStart));
+const fromLatin1 = (text: string) => (/[\x80-\xff]/.test(text) ? Buffer.from(text, 'latin1').toString() : text);
+
+function skimReply(text: string, head: RegExpExecArray, offset: number): Fact | undefined {
+  REPLY_BLOCK.lastIndex = head[0].length;
+  const block = REPLY_BLOCK.exec(text);
+  if (!block) return undefined;
+  REPLY_TAIL.lastIndex = text.indexOf('"type":"assistant",', REPLY_BLOCK.lastIndex);
+  const tail = REPLY_TAIL.exec(text);
   // Only rows that a fork copied have `requestSessionId`.
-  if (!tail || text.includes('SessionId"', contentEnd)) return undefined;
-  const firstCall = text.indexOf('_use"', contentStart);
-  const hasCalls = firstCall >= 0 && firstCall < contentEnd;
-  const blocks = hasCalls ? parseJson(row.toString('utf8', contentStart, contentEnd)) : [];
-  return Array.isArray(blocks) ? replyOf(linkOf(head[1], tail), blocks, [offset, row.length]) : undefined;
+  if (!tail || text.includes('SessionId"', REPLY_BLOCK.lastIndex)) return undefined;
+  const [, id, name, field, spelled] = block;
+  const value = spelled && parseJson(fromLatin1(spelled));
+  if (spelled && value === undefined) return undefined;
+  const call = field && callOf({ id, name, input: field === 'command' ? { command: value } : { file_path: value } });
+  const { key, parent, atMs } = linkOf(head[1], tail[1], tail[2]);
+  return { key, parent, atMs, type: 'reply', calls: call ? [call] : [], row: call ? [offset, text.length] : undefined };
 }
 
 function skimResult(row: Buffer, head: RegExpExecArray, offset: number): Fact | undefined {
-  const contentEnd = row.indexOf(RESULT_CONTENT_END, head[0].length);
-  const middle = contentEnd > 0 && RESULT_MIDDLE.exec(row.toString('latin1', contentEnd - 17, contentEnd + 160));
-  if (!middle || (middle[3] === 'stdout' && row.includes(SHELL_DIFF, contentEnd))) return undefined;
-  // A row that a crash cut short, with the next one written straight after it, has another ending.
-  const ending = row.toString('latin1', Math.max(contentEnd, row.length - 2 * HEAD_BYTES));
-  if (!ending.includes('UUID":"') && !head[0].includes('"version":"')) return undefined;
-  const { key, parent, atMs } = linkOf(head[1], middle);
+  // The first key after the content shows whether the block has any other field, or the row any other block.
+  const nextKey = row.indexOf(NEXT_KEY, head[0].length);
+  const middle = nextKey > 0 && RESULT_MIDDLE.exec(row.toString('latin1', nextKey - 4, nextKey + ENDING_BYTES));
+  if (!middle || (middle[3] === 'stdout' && row.includes(SHELL_DIFF, nextKey))) return undefined;
+  const ending = row.toString('latin1', Math.max(nextKey, row.length - HEAD_BYTES));
+  if (!ending.includes('UUID":"')) return undefined;
+  const { key, parent, atMs } = linkOf(head[1], middle[1], middle[2]);
   const outcomes = [{ key: keyOf(head[3] ?? ''), outcome: 'done' as const }];
   return { key, parent, atMs, type: 'result', outcomes, row: [offset, row.length] };
 }
 
 function skimAttachment(row: Buffer, head: RegExpExecArray): Fact | undefined {
   const end = isTellingAttachment(head[4] ?? '') ? -1 : row.indexOf(ATTACHMENT_END);
-  const middle = end > 0 && ATTACHMENT_MIDDLE.exec(row.toString('latin1', end, end + 160));
-  return middle ? { ...linkOf(head[1], middle), type: 'other' } : undefined;
+  const middle = end > 0 && ATTACHMENT_MIDDLE.exec(row.toString('latin1', end, end + ENDING_BYTES));
+  return middle ? bystander(linkOf(head[1], middle[1], middle[2])) : undefined;
 }
+
+const bystander = ({ key, parent, atMs }: Link): Fact => ({ key, parent, atMs, type: 'other' });
 
 /** Gives the row's fact, `ignored` for a row of no interest, or undefined where it has to be parsed. */
 export function skim(chunk: Buffer, start: number, end: number, offset: number): Fact | 'ignored' | undefined {
-  if (chunk[chunk[end - 1] === CARRIAGE_RETURN ? end - 2 : end - 1] !== CLOSING_BRACE) return undefined;
+  if (chunk[end - 1] !== CLOSING_BRACE) return undefined;
   if (chunk[start + 2] === LETTER_T) {
-    return IGNORED_HEAD.test(chunk.toString('latin1', start, Math.min(end, start + 32))) ? 'ignored' : undefined;
+    if (!IGNORED_HEAD.test(chunk.toString('latin1', start, Math.min(end, start + 32)))) return undefined;
+    const ending = chunk.toString('latin1', Math.max(start, end - ENDING_BYTES), end);
+    return FOREIGN_ENDING.test(ending) ? undefined : 'ignored';
   }
-  const head = CHAINED_HEAD.exec(chunk.toString('latin1', start, Math.min(end, start + HEAD_BYTES)));
+  const opening = chunk.toString('latin1', start, Math.min(end, start + HEAD_BYTES));
+  const head = CHAINED_HEAD.exec(opening);
   if (!head) return undefined;
-  const row = chunk.subarray(start, end);
-  if (head[2]) return skimReply(row, head, offset);
-  return head[3] ? skimResult(row, head, offset) : skimAttachment(row, head);
-}
-
-const SNAPSHOT_ENDING = /^"timestamp":"[\w:.-]{24}"\},"isSnapshotUpdate":(?:false|true)\}\r?$/;
-const SNAPSHOT_ENDING_BYTES = 80;
-
-/** Knows a snapshot row that repeats the one before it but for its time. Some versions write a million of them. */
-export class SnapshotEcho {
-  #row: Buffer | undefined;
-  #timeStart = 0;
-
-  remember(chunk: Buffer, start: number, end: number): void {
-    const ending = chunk.toString('latin1', Math.max(start, end - SNAPSHOT_ENDING_BYTES), end);
-    const at = ending.indexOf('"timestamp":"');
-    this.#row = SNAPSHOT_ENDING.test(ending.slice(at)) ? Buffer.from(chunk.subarray(start, end)) : undefined;
-    this.#timeStart = end - start - ending.length + at + '"timestamp":"'.length;
+  if (head[2]) {
+    return end - start > WHOLE_ROW_BYTES ? undefined : skimReply(chunk.toString('latin1', start, end), head, offset);
   }
-
-  matches(chunk: Buffer, start: number, end: number): boolean {
-    const row = this.#row;
-    if (row?.length !== end - start || chunk[end - 1] !== row[row.length - 1]) return false;
-    return chunk.compare(row, 0, this.#timeStart, start, start + this.#timeStart) === 0;
-  }
+  if (head[3]) return skimResult(chunk.subarray(start, end), head, offset);
+  if (head[4]) return skimAttachment(chunk.subarray(start, end), head);
+  const isAlone = end - start <= HEAD_BYTES && !opening.includes('{', 1);
+  return isAlone ? bystander(linkOf(head[1], head[6], head[5])) : undefined;
 }

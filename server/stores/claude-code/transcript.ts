@@ -4,11 +4,17 @@ import type { Problem } from '../../../shared/model.ts';
 import { type Bookmark, bookmarkAt, hasOnlyGrown, isUntouched } from '../support/byte-range.ts';
 import { type Fields, isFields, parseJson, stringOf } from '../support/json-fields.ts';
 import { visitLines } from '../support/log-lines.ts';
-import { CheckpointBook, type SavedCheckpoints } from './checkpoints.ts';
+import { CheckpointBook, type SavedCheckpoints, snapshotOf } from './checkpoints.ts';
 import { type Fact, factOf, keyOf, NO_PARENT } from './facts.ts';
-import { SnapshotEcho, skim } from './skim.ts';
+import { isIgnoredType, skim } from './skim.ts';
+import { SnapshotSkimmer } from './skim-snapshots.ts';
 
 const LISTED_PROBLEMS = 100;
+const CARRIAGE_RETURN = 13;
+const ROW_OPENINGS = ['{"parentUuid":', '{"type":"file-history-'];
+
+const withoutReturn = (chunk: Buffer, start: number, end: number) =>
+  end > start && chunk[end - 1] === CARRIAGE_RETURN ? end - 1 : end;
 
 /** What a transcript says about the session as a whole. Of each kind, the last row counts. */
 export interface Heading {
@@ -37,7 +43,7 @@ export class Transcript {
   readonly problems: Problem[];
   #bookmark: Bookmark | null;
   #lineCount: number;
-  readonly #echo = new SnapshotEcho();
+  #snapshots = new SnapshotSkimmer();
 
   constructor(file: string, saved?: SavedTranscript) {
     this.file = file;
@@ -58,11 +64,7 @@ export class Transcript {
     let tailBytes = 0;
     const lastNewline = visitLines(this.file, this.#bookmark?.offset ?? 0, {
       line: (chunk, start, end, offset) => {
-        if (!this.#echo.matches(chunk, start, end)) {
-          const fact = skim(chunk, start, end, offset);
-          if (typeof fact === 'object') this.facts.push(fact);
-          else if (!fact && !this.#parse(chunk, start, end, offset)) this.#lose('bad-line', 'It is not a JSON object.');
-        }
+        this.#read(chunk, start, withoutReturn(chunk, start, end), offset);
         this.#lineCount++;
       },
       tooLong: () => {
@@ -71,7 +73,7 @@ export class Transcript {
       },
       // A last row that does not parse is still being written, and is tried again next time.
       tail: (chunk, start, end, offset) => {
-        if (this.#parse(chunk, start, end, offset) === 'row') tailBytes = end - start;
+        if (this.#parse(chunk, start, withoutReturn(chunk, start, end), offset) === 'row') tailBytes = end - start;
       },
     });
     this.#bookmark = bookmarkAt(this.file, stat, lastNewline + tailBytes);
@@ -91,13 +93,26 @@ export class Transcript {
     };
   }
 
+  #read(chunk: Buffer, start: number, end: number, offset: number): void {
+    const snapshot = this.#snapshots.skim(chunk, start, end);
+    if (typeof snapshot === 'object') this.book.add(snapshot, this.heading.movedTo, this.#complain);
+    if (snapshot) return;
+    const fact = skim(chunk, start, end, offset);
+    if (typeof fact === 'object') this.facts.push(fact);
+    if (fact || this.#parse(chunk, start, end, offset)) return;
+    this.#lose('bad-line', 'It is not one whole JSON object in UTF-8.');
+    // After a crash, the next row is written straight behind the one that was cut short.
+    const line = chunk.subarray(start, end);
+    const next = Math.max(...ROW_OPENINGS.map((opening) => line.lastIndexOf(opening)));
+    if (next > 0) this.#parse(chunk, start + next, end, offset + next);
+  }
+
   #parse(chunk: Buffer, start: number, end: number, offset: number): 'row' | 'blank' | undefined {
     // Trimming also takes off a byte order mark.
     const text = chunk.toString('utf8', start, end).trim();
     if (text === '') return 'blank';
     const row = parseJson(text);
     if (!isFields(row)) return undefined;
-    if (row.type === 'file-history-snapshot') this.#echo.remember(chunk, start, end);
     const fact = this.#takeNote(row) ? undefined : factOf(row, [offset, end - start]);
     if (fact) this.facts.push(fact);
     return 'row';
@@ -107,24 +122,29 @@ export class Transcript {
   #takeNote(row: Fields): boolean {
     const { heading } = this;
     const type = stringOf(row.type) ?? '';
-    if (type === 'file-history-snapshot') this.book.addSnapshot(row, heading.movedTo, this.#complain);
-    else if (type === 'file-history-delta') this.book.addDelta(row, heading.movedTo, this.#complain);
-    else if (type === 'ai-title') heading.aiTitle = stringOf(row.aiTitle) ?? heading.aiTitle;
+    if (type === 'file-history-snapshot' || type === 'file-history-delta') {
+      const snapshot = snapshotOf(row);
+      if (snapshot) this.book.add(snapshot, heading.movedTo, this.#complain);
+      else this.#complain('bad-record', `This ${type} row does not name its checkpoint or its files.`);
+    } else if (type === 'ai-title') heading.aiTitle = stringOf(row.aiTitle) ?? heading.aiTitle;
     else if (type === 'last-prompt') heading.lastPrompt = stringOf(row.lastPrompt) ?? heading.lastPrompt;
     else if (type === 'custom-title') heading.customTitle = stringOf(row.customTitle) ?? heading.customTitle;
-    else if (type === 'relocated') heading.movedTo = stringOf(row.relocatedCwd) ?? heading.movedTo;
-    else if (type === 'summary' && typeof row.summary === 'string') {
+    else if (type === 'relocated') {
+      heading.movedTo = stringOf(row.relocatedCwd) ?? heading.movedTo;
+      // The same entries now name other files.
+      this.#snapshots = new SnapshotSkimmer();
+    } else if (type === 'summary' && typeof row.summary === 'string') {
       heading.summaries.push({ leaf: keyOf(stringOf(row.leafUuid) ?? ''), text: row.summary, isOwn: false });
     } else if (type.startsWith('file-history-')) {
       this.#complain('unknown-format', `Rows of type ${type} are not understood, so checkpoints may be missing.`);
-    } else return false;
+    } else return isIgnoredType(type);
     return true;
   }
 
   readonly #complain = (code: Problem['code'], detail: string): void => {
     if (this.problems.length >= LISTED_PROBLEMS) return;
-    // Every later snapshot repeats a bad entry.
-    if (code === 'unsafe-name' && this.problems.some((problem) => problem.detail === detail)) return;
+    // Every later snapshot repeats a bad entry, so each fault is listed once.
+    if (code !== 'bad-line' && this.problems.some((problem) => problem.detail === detail)) return;
     this.problems.push({ code, file: this.file, line: this.#lineCount + 1, detail });
   };
 
