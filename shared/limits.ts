@@ -9,6 +9,8 @@ export const LIMITS = {
   diffBytes: 4 * MIB,
   /** All the file versions in one patch, zip or branch. */
   exportBytes: 256 * MIB,
+  /** No merge is offered for a longer file. */
+  mergeLines: 20_000,
   requestBodyBytes: 4 * MIB,
   queryChars: 500,
   promptChars: 100_000,

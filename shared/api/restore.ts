@@ -1,17 +1,164 @@
 import { z } from 'zod';
-import { Id } from '../model.ts';
+import { Effect } from '../effects.ts';
+import { FileChange, Id, LocalText } from '../model.ts';
+import { type Endpoint, IdParams } from './endpoint.ts';
 
 // Part of `plans.ts`, which imports this file.
 
+/** Absolute, or relative to the workspace; for a copy, to its folder. */
+const Paths = z.array(z.string().min(1));
+
+/** What the user has decided, file by file. Without any, nothing is overwritten that the session did not leave. */
+export const FileChoices = z.object({
+  /** Go ahead despite a conflict, or take the last known content that the preview offers. */
+  overwrite: Paths.optional(),
+  /** Take the change back and keep the later ones, where that is clean. */
+  merge: Paths.optional(),
+  skip: Paths.optional(),
+  /** Files outside the workspace that may be written. */
+  outside: Paths.optional(),
+});
+export type FileChoices = z.infer<typeof FileChoices>;
+
+export const ChainAction = z.enum(['keep', 'undo', 'redo', 'revert', 'rewind']);
+export type ChainAction = z.infer<typeof ChainAction>;
+
+const Version = FileChoices.extend({
+  checkpointId: Id,
+  side: z.enum(['before', 'after']).default('after'),
+  /** Absolute, or relative to the workspace. Every file of the turn if left out. */
+  paths: Paths.min(1).optional(),
+});
+
 export const RestoreRequest = z.discriminatedUnion('kind', [
-  z.object({ kind: z.enum(['keep', 'undo', 'redo', 'revert', 'rewind']), checkpointId: Id }),
-  z.object({ kind: z.literal('restore-files') }),
-  z.object({ kind: z.literal('save-copy') }),
+  FileChoices.extend({ kind: ChainAction, checkpointId: Id }),
+  Version.extend({
+    kind: z.literal('restore-files'),
+    /** Restores all that these turns changed, and takes back what only the other attempt did. Oldest first. */
+    attempt: z.object({ checkpointIds: z.array(Id).min(1), otherIds: z.array(Id) }).optional(),
+  }),
+  Version.extend({
+    kind: z.literal('save-copy'),
+    folder: z.string().regex(/^[^\0]+$/),
+    /** Every file that the session had changed by then, rather than those of one turn. */
+    wholeSession: z.boolean().optional(),
+  }),
 ]);
+export type RestoreRequest = z.infer<typeof RestoreRequest>;
 
-export const RestoreBlocker = z.enum(['conflict']);
+/** In the order that they are reported. Where dsh-checkpoint-dock has a name for a refusal, this is that name. */
+export const RestoreBlocker = z.enum([
+  'foreign-path',
+  'workspace-gone',
+  'interrupted-restore',
+  'running',
+  'inherited',
+  'no-changes',
+  'not-undone',
+  'undone',
+  'content-removed',
+  'kept',
+  'not-ready',
+  'accepted',
+  'newer-open',
+  'newer-active',
+  'earlier-undone',
+  'foreign-open',
+  'foreign-checkpoint',
+  'newer-checkpoint',
+  'unsafe-path',
+  'conflict',
+  'key-missing',
+  'missing-blob',
+  'unknown-content',
+]);
+export type RestoreBlocker = z.infer<typeof RestoreBlocker>;
 
-export const RestoreSkipReason = z.enum(['symlink', 'hard-link', 'leads-out', 'not-a-file']);
+export const RestoreSkipReason = z.enum([
+  'symlink',
+  'hard-link',
+  'leads-out',
+  'not-a-file',
+  'foreign-path',
+  'cannot-read',
+  'unknown-content',
+  'outside-workspace',
+  'left-out',
+]);
+export type RestoreSkipReason = z.infer<typeof RestoreSkipReason>;
+
+export const TurnLink = z.object({
+  checkpointId: Id,
+  sessionId: Id,
+  number: z.number(),
+  prompt: z.string(),
+  sessionTitle: z.string(),
+});
+export type TurnLink = z.infer<typeof TurnLink>;
+
+export const Conflict = z.object({
+  cause: z.enum([
+    'edited', // it differs from what the session left
+    'between-turns', // something else changed it between two of the turns
+    'unverified', // what the session left is not known
+    'later-turn',
+    'other-session',
+    'content-lost', // the agent's store no longer has what its own restore would need
+    'exists', // a copy would replace a file
+  ]),
+  turn: TurnLink.optional(),
+});
+export type Conflict = z.infer<typeof Conflict>;
+
+/** `before` is the disk now, and `after` the result, or what the result would be if the file were not skipped. */
+export const RestoreFile = FileChange.extend({
+  action: z.enum(['write', 'create', 'delete', 'unchanged', 'skip']),
+  skipReason: RestoreSkipReason.optional(),
+  conflict: Conflict.optional(),
+  /** It stands in the way until one of `offers` is chosen or it is skipped. */
+  blocked: z.boolean(),
+  offers: z.array(z.enum(['overwrite', 'merge'])),
+  chosen: z.enum(['overwrite', 'merge']).optional(),
+  outside: z.boolean(),
+});
+export type RestoreFile = z.infer<typeof RestoreFile>;
+
+export const RangeEffect = Effect.extend({ checkpointId: Id, turnNumber: z.number() });
+export type RangeEffect = z.infer<typeof RangeEffect>;
 
 /** What a restore's preview shows besides its steps. */
-export const RestorePreview = z.object({});
+export const RestorePreview = z.object({
+  turn: TurnLink,
+  /** The workspace, or the folder of a copy. */
+  folder: z.string().nullable(),
+  files: z.array(RestoreFile),
+  /** The numbers of the turns whose status changes. */
+  turnNumbers: z.array(z.number()),
+  /** Refusals that no choice about a file lifts, each with the turn in the way. */
+  refusals: z.array(z.object({ code: RestoreBlocker, turn: TurnLink.optional(), note: LocalText.optional() })),
+  effects: z.array(RangeEffect),
+  /** Commands to copy. Rewindow never runs them. */
+  nextSteps: z.array(z.string()),
+  /** The store has dropped turns of this session, so files that only those changed are not covered. */
+  onlyPins: z.boolean(),
+  /** How to take the conversation back in the agent. */
+  rewindHint: LocalText,
+});
+export type RestorePreview = z.infer<typeof RestorePreview>;
+
+export const HalfDoneRestore = z.object({
+  file: z.string(),
+  paths: z.array(z.string()),
+  /** The turns of this session that it was restoring. It blocks the store's other sessions too. */
+  turnNumbers: z.array(z.number()),
+  howToResolve: LocalText,
+});
+export type HalfDoneRestore = z.infer<typeof HalfDoneRestore>;
+
+export const getInterruptedRestore = {
+  method: 'GET',
+  path: '/sessions/:id/interrupted-restore',
+  summary: "A restore that the agent began in this session's store and did not end",
+  params: IdParams,
+  response: z.object({ interrupted: HalfDoneRestore.nullable() }),
+} satisfies Endpoint;

@@ -54,7 +54,8 @@ export class StoreRoots {
     return { ...root, path: this.localPath(root.path), pathMap };
   }
 
-  private localPath(typed: string): string {
+  /** A path as the user typed it, perhaps in quotes or from `~`. */
+  localPath(typed: string): string {
     const path = unquoted(typed);
     const home = this.machines[0]?.home;
     const expanded = home && /^~(?:[\\/]|$)/.test(path) ? join(home, path.slice(1)) : path;

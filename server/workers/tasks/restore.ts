@@ -1,1 +1,30 @@
-export { effectsOf } from '../../domain/effects/effects.ts';
+import type { RestoreSkipReason } from '../../../shared/api/restore.ts';
+import type { Effect } from '../../../shared/effects.ts';
+import type { FileChange } from '../../../shared/model.ts';
+import { effectsOf, type TurnActivity } from '../../domain/effects/effects.ts';
+import { isNativePath } from '../../domain/recorded-path.ts';
+import { obstacleAt } from '../../files/obstacle.ts';
+import { adapterFor } from '../../stores/registry.ts';
+import type { InterruptedRestore, Store } from '../../stores/store.ts';
+
+export { mergeChanges } from '../../domain/restore/merge.ts';
+export { effectsOf };
+
+export function effectsOfTurns(turns: (TurnActivity & { files: FileChange[] })[]): Effect[][] {
+  return turns.map((turn) => effectsOf(turn, turn.files));
+}
+
+export function obstaclesAt(places: { path: string; within: string }[]): (RestoreSkipReason | null)[] {
+  return places.map(({ path, within }) => {
+    if (!isNativePath(path)) return 'foreign-path';
+    try {
+      return obstacleAt(path, within);
+    } catch {
+      return 'cannot-read';
+    }
+  });
+}
+
+export async function interruptedRestore(store: Store): Promise<InterruptedRestore | null> {
+  return (await adapterFor(store.source).records?.interruptedRestore(store)) ?? null;
+}
