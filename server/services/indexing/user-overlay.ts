@@ -57,6 +57,10 @@ export class UserOverlay {
       .where(eq(pins.sessionId, sessionId))
       .orderBy(savedTurns.savedAtMs)
       .all();
+    this.dropStandIns(
+      sessionId,
+      pinned.flatMap(({ turn }) => (turn.standIn ? [] : turn.prompt)),
+    );
     this.listPinnedTurns(sessionId, pinned);
     this.mark(
       sessionId,
@@ -64,6 +68,16 @@ export class UserOverlay {
     );
     const localTitle = this.state.select().from(localTitles).where(eq(localTitles.sessionId, sessionId)).get()?.title;
     return { localTitle, saved: pinned.at(-1) };
+  }
+
+  /** What a store pieces together of a deleted turn gives way to the pinned copy of that turn. */
+  private dropStandIns(sessionId: string, pinnedPrompts: string[]): void {
+    const { prompt, turn, copied } = checkpoints;
+    const isPinned = sql`trim(${prompt}) in (select value from json_each(${JSON.stringify(pinnedPrompts)}))`;
+    this.index
+      .delete(checkpoints)
+      .where(and(eq(checkpoints.sessionId, sessionId), eq(copied, false), isPinned, sql`${turn} ->> 'standIn'`))
+      .run();
   }
 
   /** A pinned turn stays on the timeline, in its place by date, after its store has dropped it. */

@@ -12,7 +12,7 @@ export const geminiCli: StoreAdapter<Place, Cursor, Locator> = {
   info: {
     source: 'gemini-cli',
     label: 'Gemini CLI',
-    agent: 'gemini-cli',
+    agent: 'Gemini CLI',
     rewindHint: {
       en: 'To take the conversation back too, run /rewind in Gemini CLI and choose "Rewind conversation".',
       zh: '如需同时回退对话，请在 Gemini CLI 中运行 /rewind 并选择“Rewind conversation”。',
