@@ -31,10 +31,11 @@ function readOrRefuse(file: string): Record<string, unknown> {
   return read.state === 'ok' ? read.value : {};
 }
 
+/** `keep` counts records, and a turn that changed no file has none. */
 export function expiryRule(root: string): ExpiryRule {
   const read = readConfig(dockPaths(root).config);
   const { autoClean, keep } = acceptedValues(read.state === 'ok' ? read.value : {});
-  return autoClean ? { keepsLast: keep ?? KEEP.default } : {};
+  return autoClean ? { keepsLast: keep ?? KEEP.default, countsOnlyChanges: true } : {};
 }
 
 export const dockSettings: SettingsEditor = {

@@ -1,10 +1,11 @@
 import type { InferredReason } from '../../../shared/reasons.ts';
 import { relativeInside, resolveRecorded } from '../../domain/recorded-path.ts';
 import { turnNumberOf } from '../dsh/home.ts';
-import { doubted, liveSide, unknown } from '../dsh/sides.ts';
+import { liveSide, unknown } from '../dsh/sides.ts';
 import { sha1 } from '../dsh/store-files.ts';
 import { loadZstd } from '../dsh/zstd.ts';
 import type { RecordedChange, RecordedSide, SessionEntry, SessionReader, Store } from '../store.ts';
+import { inferredSide } from '../support/tree-sides.ts';
 import { readBlob } from './blobs.ts';
 import { blobFile, recordFile } from './layout.ts';
 import { type DockEntry, type DockRecord, readRecord } from './records.ts';
@@ -56,13 +57,13 @@ function changeOf(store: Store, record: DockRecord, entry: DockEntry, afterShell
   let after = noHash;
   if (entry.afterSha) after = content(entry.afterSha, entry.afterMode, entry.afterStored === true);
   else if (entry.existedAfter === false && !entry.oversized) after = { state: 'absent' };
-  else if (record.status === 'open') after = doubted(onDisk(), 'from-workspace');
+  else if (record.status === 'open') after = inferredSide(onDisk(), 'from-workspace');
 
   return {
     path,
-    before: doubted(before, afterShell ? 'shell-ran-before' : scanDoubt(record, entry, before, after)),
+    before: inferredSide(before, afterShell ? 'shell-ran-before' : scanDoubt(record, entry, before, after)),
     // The plugin seals a crashed turn against the disk of a later day.
-    after: doubted(after, record.recovered ? 'may-include-later-edits' : undefined),
+    after: inferredSide(after, record.recovered ? 'may-include-later-edits' : undefined),
     ...(entry.origin === 'external' && { changedBy: 'shell' }),
     ...(entry.renamedFrom && { renamedFrom: resolveRecorded(record.cwd, entry.renamedFrom) }),
   };

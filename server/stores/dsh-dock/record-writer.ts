@@ -1,8 +1,8 @@
 import { RewindowError } from '../../../shared/errors.ts';
 import { turnNumberOf } from '../dsh/home.ts';
-import { type Fields, fieldsOf, parseFields } from '../dsh/log-rows.ts';
 import type { RecordChange, RecordWriter, Rewrite } from '../store.ts';
 import { readText } from '../support/disk.ts';
+import { type Fields, fieldsOf, listOf, parseJson } from '../support/json-fields.ts';
 import { interruptedRestore, journalProblem } from './journal.ts';
 import { recordFile } from './layout.ts';
 import { readRecord } from './records.ts';
@@ -12,7 +12,7 @@ const storedStatus = (status: string) => (status === 'active' ? 'sealed' : statu
 /** The record with every field that it has, known to us or not. */
 function readWhole(file: string): Fields {
   const text = readText(file);
-  const whole = text.state === 'ok' ? parseFields(text.value) : {};
+  const whole = text.state === 'ok' ? fieldsOf(parseJson(text.value)) : {};
   if (!Array.isArray(whole.files)) throw new RewindowError('conflict', `${file} changed while it was being read.`);
   return whole;
 }
@@ -25,7 +25,7 @@ const rewrite = (path: string, record: Fields): Rewrite => ({
 
 export function markCleaned(file: string, nowMs: number): Rewrite {
   const record = readWhole(file);
-  const files = Object.values(fieldsOf(record.files)).map((entry) => ({
+  const files = listOf(record.files).map((entry) => ({
     ...fieldsOf(entry),
     contentRemoved: true,
     afterStored: false,

@@ -1,3 +1,4 @@
-import { pendingBuilder } from '../pending.ts';
+import { pluginBuilder } from '../dsh/log-builder.ts';
+import { SnapshotsWriter } from './snapshots-writer.ts';
 
-export const dshSnapshotsBuilder = pendingBuilder('dsh-snapshots');
+export const dshSnapshotsBuilder = pluginBuilder('dsh-snapshots', SnapshotsWriter.start);

@@ -1,5 +1,6 @@
-import { posix, win32 } from 'node:path';
-import type { Machine } from '../store.ts';
+import { dirname, posix, resolve, win32 } from 'node:path';
+import { mapPath, rulesOf } from '../../domain/recorded-path.ts';
+import type { Machine, Store } from '../store.ts';
 
 export const AGENT = 'DeepSeek Harness';
 
@@ -10,6 +11,22 @@ export const PLUGIN_DATA = {
   rewindTable: 'storages/checkpoints.json',
   rewindCopies: 'dsh-checkpoint-rewind',
 } as const;
+
+/** The value of a root's option that names a file or folder. A relative one starts at the DSH home. */
+export function optionPath({ root, options }: Store, key: string): string | undefined {
+  const typed = options[key]?.trim().replace(/^(["'])(.*)\1$/, '$2');
+  return typed
+    ? resolve(
+        root,
+        typed.replace(/^~(?=$|[\\/])/, () => dirname(root)),
+      )
+    : undefined;
+}
+
+/** A folder that a plugin's own settings name, on this machine. */
+export function configuredFolder({ root, pathMap }: Store, recorded: string): string {
+  return rulesOf(recorded).isAbsolute(recorded) ? resolve(mapPath(pathMap, recorded)) : resolve(root, recorded);
+}
 
 export function locateHome({ home, variables, platform }: Machine): string[] {
   const paths = platform === 'win32' ? win32 : posix;

@@ -4,7 +4,7 @@ import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { RewindowError } from '../../../shared/errors.ts';
 import { codeOf, isMissing, isOutOfSpace } from '../../domain/system-error.ts';
-import { parseFields } from './log-rows.ts';
+import { fieldsOf, parseJson } from '../support/json-fields.ts';
 
 const RETRY_MS = 50;
 const WAIT_MS = 5000;
@@ -26,7 +26,7 @@ function isGone(pid: unknown): boolean {
 /** A pid counts only beside this host's name: without one it may belong to another machine or container. */
 async function isAbandoned(file: string, staleMs: number): Promise<boolean> {
   try {
-    const holder = parseFields(await readFile(file, 'utf8'));
+    const holder = fieldsOf(parseJson(await readFile(file, 'utf8')));
     return (holder.host === hostname() && isGone(holder.pid)) || Date.now() - (await stat(file)).mtimeMs > staleMs;
   } catch {
     return false;

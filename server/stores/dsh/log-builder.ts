@@ -2,10 +2,11 @@ import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync } from 'nod
 import { dirname, join } from 'node:path';
 import { compress } from '@bokuweb/zstd-wasm';
 import { LRUCache } from 'lru-cache';
-import type { SessionScript, TurnScript } from '../builder.ts';
+import type { SessionScript, StoreBuilder, TurnScript } from '../builder.ts';
 import { setFileTime, writeDated } from '../support/building.ts';
+import type { Fields } from '../support/json-fields.ts';
+import { removalCommand } from '../support/scripted-writes.ts';
 import { escapeName } from './home.ts';
-import type { Fields } from './log-rows.ts';
 import { loadZstd } from './zstd.ts';
 
 export type LogEvent = [type: string, data: Fields];
@@ -29,6 +30,9 @@ export class LogBuilder {
   readonly file: string;
   readonly script: SessionScript;
   seq = 0;
+  /** How many turns it copied from the session that it was forked from. */
+  inheritedTurns = 0;
+  private readonly history: { events: LogEvent[]; atMs: number }[] = [];
   private lastStarted = 0;
   private lastEnded = 0;
   /** What each turn replaced. */
@@ -59,7 +63,17 @@ export class LogBuilder {
     return log;
   }
 
+  /** Starts a log with a copy of this one's events. */
+  async fork(home: string, script: SessionScript): Promise<LogBuilder> {
+    const fork = await LogBuilder.open(home, script, { parentSession: this.id, seedLength: this.seq });
+    for (const { events, atMs } of this.history.slice(1)) fork.append(events, atMs);
+    fork.append([['session/end-seed', {}]], script.atMs);
+    fork.inheritedTurns = this.lastStarted;
+    return fork;
+  }
+
   append(events: LogEvent[], atMs: number): void {
+    this.history.push({ events, atMs });
     this.appendRows(
       events.map(([type, data]) => ({ type, seq: this.seq++, time: atMs, data })),
       atMs,
@@ -92,7 +106,7 @@ export class LogBuilder {
       replaced.set(file, old);
       writeDated(file, content, atMs);
       const input = { file_path: path, ...(typeof content === 'string' && { content }) };
-      if (content === null) calls.push(['bash', { command: `rm '${path.replaceAll("'", "'\\''")}'` }]);
+      if (content === null) calls.push(['bash', { command: removalCommand(path) }]);
       else calls.push(['write', input, `<content>\n${old ? 'Updated' : 'Created'} file\n</content>`]);
     }
     this.replaced.set(turn, replaced);
@@ -123,4 +137,26 @@ export class LogBuilder {
     setFileTime(this.file, atMs);
     setFileTime(dirname(this.file), atMs);
   }
+}
+
+interface PluginWriter {
+  log: LogBuilder;
+  turn(script: TurnScript): string;
+}
+
+export function pluginBuilder(
+  source: string,
+  start: (home: string, script: SessionScript) => Promise<PluginWriter>,
+): StoreBuilder {
+  return {
+    source,
+    async startSession(home, script) {
+      const writer = await start(home, script);
+      return {
+        nativeId: writer.log.id,
+        turn: async (turn) => writer.turn(turn),
+        delete: async () => writer.log.delete(),
+      };
+    },
+  };
 }

@@ -1,7 +1,8 @@
 import { LIMITS } from '../../../shared/limits.ts';
 import type { Problem } from '../../../shared/model.ts';
 import { resolveRecorded } from '../../domain/recorded-path.ts';
-import { type Fields, fieldsOf, type RowVisitor, stringOf } from './log-rows.ts';
+import { type Fields, fieldsOf, stringOf } from '../support/json-fields.ts';
+import type { RowVisitor } from './log-rows.ts';
 import { isCallRow, readCall, readResult, type TextEdit } from './tool-calls.ts';
 
 const MOST_PROBLEMS = 20;
@@ -30,7 +31,8 @@ export interface LoggedWrite {
   step: number;
   /** Something that may change any file ran earlier in the turn. */
   afterOpaque: boolean;
-  created: boolean;
+  /** Whether the file was there just before, where the call or its result says. */
+  existed?: boolean;
   /** Kept only when the log is read for a replay. */
   edit?: TextEdit;
 }
@@ -44,8 +46,8 @@ export interface LoggedTurn {
   ending: string | null;
   inherited: boolean;
   lastStep: number;
-  /** The first call that may have changed a file, and the step of the last. */
-  acting: { fromMs: number; firstStep: number; lastStep: number } | null;
+  /** The steps of the first and the last call that may have changed a file. */
+  acting: { firstStep: number; lastStep: number } | null;
   /** It may have changed files that `writes` does not name. */
   opaque: boolean;
   commands: { atMs: number; text: string }[];
@@ -80,8 +82,8 @@ export function readHeader(row: Fields): LogHeader {
   };
 }
 
-/** Folds rows into `conversation`. The text of file edits is kept only for the paths that `keepsEdits` accepts. */
-export function conversationVisitor(conversation: Conversation, keepsEdits?: (path: string) => boolean): RowVisitor {
+/** Folds rows into `conversation`. The text of file edits is kept only on request. */
+export function conversationVisitor(conversation: Conversation, keepsEdits = false): RowVisitor {
   function startTurn(number: number, seq: number, atMs: number): void {
     if (!Number.isSafeInteger(number) || number <= (conversation.turns.at(-1)?.number ?? 0)) return;
     conversation.unanswered = [];
@@ -104,26 +106,26 @@ export function conversationVisitor(conversation: Conversation, keepsEdits?: (pa
   function addCall(turn: LoggedTurn, type: string, data: Fields, atMs: number): void {
     const call = readCall(data);
     if (call.kind === 'harmless') return;
-    turn.acting = { fromMs: atMs, firstStep: turn.lastStep, ...turn.acting, lastStep: turn.lastStep };
+    turn.acting = { firstStep: turn.lastStep, ...turn.acting, lastStep: turn.lastStep };
     if (call.kind === 'shell') turn.commands.push({ atMs, text: call.command.slice(0, LIMITS.commandChars) });
     if (call.kind === 'outside' && !turn.outsideTools.includes(call.name)) turn.outsideTools.push(call.name);
     if (call.kind !== 'file' || conversation.cwd === null) turn.opaque = true;
     else if (data.isError !== true) {
       const path = resolveRecorded(conversation.cwd, call.path);
-      const write: LoggedWrite = { path, step: turn.lastStep, afterOpaque: turn.opaque, created: false };
-      if (keepsEdits?.(path)) write.edit = call.edit;
+      const write: LoggedWrite = { path, step: turn.lastStep, afterOpaque: turn.opaque, existed: call.existed };
+      if (keepsEdits) write.edit = call.edit;
       const index = turn.writes.push(write) - 1;
       if (type === 'tool/call') conversation.unanswered.push({ callId: stringOf(data.callId) ?? '', index });
     }
   }
 
   function addResult(turn: LoggedTurn, data: Fields): void {
-    const { callId, failed, created } = readResult(data);
+    const { callId, failed, existed } = readResult(data);
     const call = conversation.unanswered.find((other) => other.callId === callId);
     const write = call && turn.writes[call.index];
     if (!call || !write) return;
     conversation.unanswered = conversation.unanswered.filter((other) => other !== call);
-    write.created = created;
+    write.existed ??= existed;
     if (!failed) return;
     turn.writes.splice(call.index, 1);
     for (const other of conversation.unanswered) if (other.index > call.index) other.index -= 1;

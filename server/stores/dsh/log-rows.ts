@@ -1,6 +1,8 @@
-import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { LIMITS } from '../../../shared/limits.ts';
 import type { Problem } from '../../../shared/model.ts';
+import { readRange } from '../support/byte-range.ts';
+import { type Fields, fieldsOf, parseJson } from '../support/json-fields.ts';
 import { visitLines } from '../support/log-lines.ts';
 import { decodeFrame, FRAME_MAGIC, measureFrame } from './zstd.ts';
 
@@ -9,8 +11,6 @@ const MOST_DAMAGED_FRAMES = 1000;
 const USUAL_START = /^\{"type":"([\w/-]+)",/;
 const CLOSING_BRACE = 125;
 const decoder = new TextDecoder();
-
-export type Fields = Record<string, unknown>;
 
 export interface RowVisitor {
   /** Rows of other types may be passed over unparsed. */
@@ -25,32 +25,6 @@ export interface LogPosition {
   lines: number;
 }
 
-export function fieldsOf(value: unknown): Fields {
-  return typeof value === 'object' && value !== null ? (value as Fields) : {};
-}
-
-export function stringOf(value: unknown): string | undefined {
-  return typeof value === 'string' ? value : undefined;
-}
-
-export function parseFields(json: string): Fields {
-  try {
-    return fieldsOf(JSON.parse(json));
-  } catch {
-    return {};
-  }
-}
-
-export function readRange(file: string, offset: number, length: number): Buffer {
-  const descriptor = openSync(file, 'r');
-  try {
-    const buffer = Buffer.allocUnsafe(Math.max(0, Math.min(length, fstatSync(descriptor).size - offset)));
-    return buffer.subarray(0, readSync(descriptor, buffer, 0, buffer.length, offset));
-  } finally {
-    closeSync(descriptor);
-  }
-}
-
 /** Streams a plain or compressed log, and stops before a torn tail. `loadZstd` must have finished. */
 export function visitRows(file: string, from: LogPosition, visitor: RowVisitor): LogPosition {
   let { lines } = from;
@@ -58,7 +32,7 @@ export function visitRows(file: string, from: LogPosition, visitor: RowVisitor):
 
   function parse(chunk: Buffer, start: number, end: number): boolean {
     const text = decoder.decode(chunk.subarray(start, end));
-    const row = parseFields(text);
+    const row = fieldsOf(parseJson(text));
     if (typeof row.type !== 'string') return text.trim() === '';
     if (visitor.wants(row.type)) visitor.row(row.type, row);
     return true;
@@ -98,10 +72,11 @@ export function visitRows(file: string, from: LogPosition, visitor: RowVisitor):
 }
 
 function visitFrames(file: string, fromOffset: number, visitor: RowVisitor, batch: (lines: Buffer) => void): number {
+  const { size } = statSync(file);
   let offset = fromOffset;
   let damagedFrames = 0;
   for (let windowBytes = WINDOW_BYTES; ; ) {
-    const window = readRange(file, offset, windowBytes);
+    const window = readRange(file, [offset, Math.min(windowBytes, Math.max(0, size - offset))]);
     const mayGrow = window.length === windowBytes && windowBytes < LIMITS.logLineBytes;
     let start = 0;
     while (start < window.length) {

@@ -1,6 +1,7 @@
 import type { LocalText, Problem } from '../../../shared/model.ts';
 import type { KeepReason } from '../../../shared/reasons.ts';
 import type { KeptData, RemovalGroup, RemovalPlan, RemovalRequest, RemovalTarget, StoreStep } from '../store.ts';
+import { isDshProcessUp } from './liveness.ts';
 import { isRunning, type Sessions, stateOf } from './sessions.ts';
 import { modifiedAtMs } from './store-files.ts';
 
@@ -10,6 +11,11 @@ export const STALE_TEMPORARY: LocalText = { en: 'Temporary files left by a crash
 export const UNUSED_CONTENT: LocalText = { en: 'File contents that no record names', zh: '没有任何记录引用的文件内容' };
 
 export const trash = (path: string): StoreStep => ({ type: 'trash', path });
+
+/** Logs count too, since a DSH in a container or under WSL is not in this machine's process list. */
+export async function isAgentUp(sessions: Sessions, nowMs: number): Promise<boolean> {
+  return [...sessions.byId.values()].some((session) => isRunning(session, nowMs)) || isDshProcessUp();
+}
 
 /** Takes nothing, and says why for each thing that was asked for. */
 export function blockedPlan(request: RemovalRequest, reason: KeepReason, path?: string, note?: LocalText): RemovalPlan {

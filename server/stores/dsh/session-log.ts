@@ -1,6 +1,8 @@
 import { causeOf, isMissing } from '../../domain/system-error.ts';
+import { readBefore, readRange } from '../support/byte-range.ts';
+import { fieldsOf, parseJson } from '../support/json-fields.ts';
 import { type Conversation, conversationVisitor, emptyConversation, type LogHeader, readHeader } from './log-events.ts';
-import { type LogPosition, parseFields, readRange, visitRows } from './log-rows.ts';
+import { type LogPosition, visitRows } from './log-rows.ts';
 import { decodeFrame, loadZstd, measureFrame } from './zstd.ts';
 
 const SEAL_BYTES = 32;
@@ -15,12 +17,11 @@ export interface SessionLog extends LogPosition {
 
 interface ReadOptions {
   previous?: SessionLog;
-  keepsEdits?: (path: string) => boolean;
+  keepsEdits?: boolean;
 }
 
 function sealAt(file: string, offset: number): string {
-  const length = Math.min(offset, SEAL_BYTES);
-  return readRange(file, offset - length, length).toString('base64');
+  return readBefore(file, offset, SEAL_BYTES).toString('base64');
 }
 
 export async function readLog(file: string, { previous, keepsEdits }: ReadOptions = {}): Promise<SessionLog> {
@@ -42,7 +43,7 @@ export async function readLog(file: string, { previous, keepsEdits }: ReadOption
 export function peekHeader(file: string): LogHeader | null {
   let bytes: Buffer | string;
   try {
-    bytes = readRange(file, 0, HEADER_BYTES);
+    bytes = readRange(file, [0, HEADER_BYTES]);
   } catch {
     return null;
   }
@@ -51,6 +52,6 @@ export function peekHeader(file: string): LogHeader | null {
     bytes = typeof frame === 'string' ? frame : decodeFrame(bytes, 0, frame, HEADER_BYTES * 64);
   }
   if (typeof bytes === 'string') return null;
-  const row = parseFields(new TextDecoder().decode(bytes).split('\n', 1)[0] ?? '');
+  const row = fieldsOf(parseJson(new TextDecoder().decode(bytes).split('\n', 1)[0] ?? ''));
   return row.type === 'session' ? readHeader(row) : null;
 }

@@ -79,7 +79,8 @@ export async function listSessions(root: string): Promise<Sessions> {
       if (session.modifiedAtMs >= (byId.get(id)?.modifiedAtMs ?? 0)) byId.set(id, session);
     }
   }
-  await linkSubagents(byId);
+  await loadZstd();
+  linkSubagents(byId);
   const hasDatabase = projects.some(({ name }) => name === '.segments');
   return { root, byId, archived: archivedIds(root, problems), gaps, hasDatabase, problems };
 }
@@ -114,14 +115,35 @@ function readFolder(folder: string, isHeld: (lockFile: string) => boolean, probl
   return session;
 }
 
-async function linkSubagents(byId: Map<string, SessionFolder>): Promise<void> {
+function headerOf(session: SessionFolder | undefined): LogHeader | null {
+  if (!session?.log) return null;
+  const header = headers.get(session.log) ?? peekHeader(session.log);
+  if (header) headers.set(session.log, header);
+  return header;
+}
+
+/**
+ * The sessions that hold the checkpoints of the turns that a fork inherited, nearest first.
+ * A deleted one lends nothing, so that cleaning it up changes no other session.
+ */
+export function ancestorsOf(sessions: Sessions, id: string): { id: string; forkedAtMs: number }[] {
+  const ancestors: { id: string; forkedAtMs: number }[] = [];
+  const seen = new Set([id]);
+  let header = headerOf(sessions.byId.get(id));
+  while (header?.parentId && !header.isSubagent && !seen.has(header.parentId) && sessions.byId.has(header.parentId)) {
+    seen.add(header.parentId);
+    ancestors.push({ id: header.parentId, forkedAtMs: header.createdAtMs });
+    header = headerOf(sessions.byId.get(header.parentId));
+  }
+  return ancestors;
+}
+
+function linkSubagents(byId: Map<string, SessionFolder>): void {
   const parents = new Map<string, string>();
   for (const [id, session] of byId) {
     // DSH gives this prefix to sessions that a person starts, so their headers need no look.
-    if (session.log === null || id.startsWith('session-')) continue;
-    await loadZstd();
-    const header = headers.get(session.log) ?? peekHeader(session.log);
-    if (header) headers.set(session.log, header);
+    if (id.startsWith('session-')) continue;
+    const header = headerOf(session);
     session.isSubagent = header?.isSubagent ?? false;
     if (header?.isSubagent && header.parentId) parents.set(id, header.parentId);
   }
@@ -159,7 +181,7 @@ export function sessionEntry<Place>(
     : state !== 'deleted' && nowMs - data.modifiedAtMs < RUNNING_MS;
   return {
     nativeId: id,
-    fingerprint: sha1(JSON.stringify([logStamps, data.stamps])),
+    fingerprint: sha1(JSON.stringify([logStamps, data.stamps, running])),
     state,
     ...(state === 'deleted' && { deletedBecause: 'log-gone' }),
     running,

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync, type Stats } from 'node:fs';
 import { dirname } from 'node:path';
 import type { Problem } from '../../../shared/model.ts';
-import type { InferredReason, UnknownReason } from '../../../shared/reasons.ts';
+import type { UnknownReason } from '../../../shared/reasons.ts';
 import { isNativePath, mapPath, relativeInside } from '../../domain/recorded-path.ts';
 import { isMissing } from '../../domain/system-error.ts';
 import type { RecordedSide, Store } from '../store.ts';
@@ -9,11 +9,6 @@ import { sideOnDisk } from '../support/sides.ts';
 
 export function unknown(reason: UnknownReason, problem?: Problem): RecordedSide {
   return { state: 'unknown', reason, ...(problem && { problem }) };
-}
-
-/** The side with a reason to doubt it. A reason that it already has stays. */
-export function doubted(side: RecordedSide, reason: InferredReason | undefined): RecordedSide {
-  return side.state === 'unknown' || side.inferred || !reason ? side : { ...side, inferred: reason };
 }
 
 /** Whether the folders on the way to `file` stay inside `folder` once links are followed. */

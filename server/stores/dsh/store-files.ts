@@ -1,8 +1,10 @@
 import { createHash } from 'node:crypto';
 import type { Dirent, Stats } from 'node:fs';
+import { join, win32 } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { LIMITS } from '../../../shared/limits.ts';
 import type { Problem } from '../../../shared/model.ts';
+import { rulesOf } from '../../domain/recorded-path.ts';
 import { listFolder, type Read, readBytes, statFile } from '../support/disk.ts';
 
 const CACHED_FILE_BYTES = 48 * 1024 * 1024;
@@ -36,6 +38,30 @@ export function entriesOf(folder: string, problems: Problem[]): Dirent[] {
   const listed = listFolder(folder);
   if (listed.state === 'failed') problems.push(listed.problem);
   return listed.state === 'ok' ? listed.value.sort((a, b) => (a.name < b.name ? -1 : 1)) : [];
+}
+
+/** Regular files, relative to the folder and with `/`. Links are not followed. */
+export function filesBelow(
+  folder: string,
+  problems: Problem[],
+  skips = (_path: string) => false,
+  mostFiles = Number.POSITIVE_INFINITY,
+): string[] {
+  const files: string[] = [];
+  const pending = [''];
+  for (let prefix = pending.pop(); prefix !== undefined && files.length < mostFiles; prefix = pending.pop()) {
+    for (const entry of entriesOf(join(folder, prefix), problems).filter(({ name }) => !skips(prefix + name))) {
+      if (entry.isDirectory()) pending.push(`${prefix}${entry.name}/`);
+      else if (entry.isFile()) files.push(prefix + entry.name);
+    }
+  }
+  return files;
+}
+
+/** A `/`-separated path from a record that stays below the folder that it is joined to. */
+export function isPlainPath(path: string, cwd: string): boolean {
+  const names = path.split(rulesOf(cwd) === win32 || process.platform === 'win32' ? /[/\\]/ : '/');
+  return !/\0|^[A-Za-z]:/.test(path) && names.every((name) => name !== '' && name !== '.' && name !== '..');
 }
 
 export function mayBeFolder(entry: Dirent): boolean {

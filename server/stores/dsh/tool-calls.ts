@@ -1,4 +1,4 @@
-import { type Fields, fieldsOf, parseFields, stringOf } from './log-rows.ts';
+import { type Fields, fieldsOf, listOf, parseJson, stringOf } from '../support/json-fields.ts';
 
 /** What a call does to a file's text. `other` is a write that cannot be replayed. */
 export type TextEdit =
@@ -6,7 +6,7 @@ export type TextEdit =
 
 export type ToolCall =
   | { kind: 'harmless' }
-  | { kind: 'file'; path: string; edit: TextEdit }
+  | { kind: 'file'; path: string; edit: TextEdit; existed?: boolean }
   | { kind: 'shell'; command: string }
   | { kind: 'outside'; name: string }
   /** It may have changed anything. */
@@ -24,41 +24,42 @@ export function readCall(data: Fields): ToolCall {
   const name = stringOf(data.name) ?? '';
   if (HARMLESS.has(name)) return { kind: 'harmless' };
   if (name.startsWith('mcp__')) return { kind: 'outside', name };
-  const input = typeof data.arguments === 'string' ? parseFields(data.arguments) : fieldsOf(data.arguments);
+  const input = fieldsOf(typeof data.arguments === 'string' ? parseJson(data.arguments) : data.arguments);
   if (SHELLS.has(name)) {
     const command = stringOf(input.command) ?? stringOf(input.text);
     return command ? { kind: 'shell', command } : { kind: 'opaque' };
   }
   if (name === 'write') return fileCall(input.file_path, written(input.content));
   if (name === 'edit')
-    return fileCall(input.file_path, replaced(input.old_string, input.new_string, input.replace_all));
+    return fileCall(input.file_path, replaced(input.old_string, input.new_string, input.replace_all), true);
   if (name !== 'str_replace_editor') return { kind: 'opaque' };
   if (input.command === 'view') return { kind: 'harmless' };
-  if (input.command === 'create') return fileCall(input.path, written(input.file_text));
-  return fileCall(input.path, replaced(input.old_str, input.new_str ?? '', false));
+  if (input.command === 'create') return fileCall(input.path, written(input.file_text), false);
+  return fileCall(input.path, replaced(input.old_str, input.new_str ?? '', false), true);
 }
 
 export interface ToolResult {
   callId: string;
   failed: boolean;
-  /** The `write` tool said that the file was new. */
-  created: boolean;
+  /** What the `write` tool said of the file. */
+  existed?: boolean;
 }
 
 export function readResult(data: Fields): ToolResult {
   const message = fieldsOf(data.message);
-  const firstBlock = (holder: Fields) => fieldsOf(fieldsOf(holder.content)[0]);
+  const firstBlock = (holder: Fields) => fieldsOf(listOf(holder.content)[0]);
   const block = firstBlock(message);
   const text = stringOf(block.text) ?? stringOf(firstBlock(block).text) ?? '';
+  const verb = /<content>\n(Created|Updated) file\n<\/content>$/.exec(text.slice(-40))?.[1];
   return {
     callId: stringOf(fieldsOf(message.source).callId) ?? '',
     failed: message.isError === true || block.isError === true,
-    created: text.endsWith('<content>\nCreated file\n</content>'),
+    existed: verb === undefined ? undefined : verb === 'Updated',
   };
 }
 
-function fileCall(path: unknown, edit: TextEdit): ToolCall {
-  return typeof path === 'string' && /^[^\0]+$/.test(path) ? { kind: 'file', path, edit } : { kind: 'opaque' };
+function fileCall(path: unknown, edit: TextEdit, existed?: boolean): ToolCall {
+  return typeof path === 'string' && /^[^\0]+$/.test(path) ? { kind: 'file', path, edit, existed } : { kind: 'opaque' };
 }
 
 function written(text: unknown): TextEdit {

@@ -17,3 +17,7 @@ export function claimAgentFile([top, , session, name]: string[]): Claim | undefi
 export function addTo<Key, Value>(map: Map<Key, Set<Value>>, key: Key, value: Value): void {
   map.set(key, (map.get(key) ?? new Set<Value>()).add(value));
 }
+
+export function foldersOutside(root: string, folders: string[]): string[] {
+  return folders.filter((folder) => relativeInside(root, folder) === null);
+}

@@ -1,0 +1,121 @@
+import { basename } from 'node:path';
+import type { Problem } from '../../../shared/model.ts';
+import {
+  ancestorsOf,
+  type LogPlace,
+  listSessions,
+  nothingFound,
+  pluginListing,
+  type Sessions,
+  sessionEntry,
+  stateOf,
+} from '../dsh/sessions.ts';
+import { stampOf } from '../dsh/store-files.ts';
+import type { Listing, Store } from '../store.ts';
+import { listFolder, type Read, statFile } from '../support/disk.ts';
+import { StampedCache } from '../support/file-stamps.ts';
+import { type Layout, layoutOf } from './layout.ts';
+import { readSnapshot, recordFiles, sessionFolders } from './records.ts';
+
+export interface SnapshotsPlace extends LogPlace {
+  folder: string;
+  /** Records of other sessions that come next after one of its own in the same workspace. */
+  neighbours: string[];
+  /** The folders of the sessions that it was forked from, nearest first. */
+  ancestors: string[];
+}
+
+interface Head {
+  file: string;
+  stamp: string;
+  sessionId: string;
+  cwd: string;
+  atMs: number;
+}
+
+interface Recorded {
+  folder: string;
+  /** Oldest first. */
+  heads: Head[];
+  stamps: string[];
+  modifiedAtMs: number;
+}
+
+// A record can list 20,000 files, and the listing needs three fields of it.
+const heads = new StampedCache<Read<Head>>(200_000);
+
+function readHead(file: string, stamp: string): Read<Head> {
+  const read = readSnapshot(file);
+  if (read.state !== 'ok') return read;
+  const { sessionId, cwd, at } = read.value;
+  return { state: 'ok', value: { file, stamp, sessionId, cwd, atMs: at } };
+}
+
+export function recordedSessions(layout: Layout, gaps: Problem[]): Map<string, Recorded> {
+  const found = new Map<string, Recorded>();
+  for (const folder of sessionFolders(layout, gaps)) {
+    const recorded: Recorded = { folder, heads: [], stamps: [], modifiedAtMs: 0 };
+    for (const file of recordFiles(folder, gaps)) {
+      const stat = statFile(file);
+      const stamp = `${basename(file)}:${stat.state === 'ok' ? stampOf(stat.value) : stat.state}`;
+      recorded.stamps.push(stamp);
+      if (stat.state === 'ok') recorded.modifiedAtMs = Math.max(recorded.modifiedAtMs, stat.value.mtimeMs);
+      const head = heads.get(file, () => readHead(file, stamp), stamp);
+      if (head.state === 'ok') recorded.heads.push(head.value);
+    }
+    recorded.heads.sort((a, b) => a.atMs - b.atMs);
+    if (recorded.stamps.length > 0) found.set(recorded.heads[0]?.sessionId ?? basename(folder), recorded);
+  }
+  return found;
+}
+
+/**
+ * The plugin takes no snapshot when a turn ends, so the next one in that workspace stands in, whichever session took it.
+ * A deleted session lends none, so that cleaning it up changes no other session.
+ */
+export function neighboursOf(recorded: Map<string, Recorded>, sessions: Sessions): Map<string, Head[]> {
+  const neighbours = new Map<string, Head[]>();
+  const nextLent = new Map<string, Head>();
+  const nextOwn = new Map<string, Head>();
+  for (const head of [...recorded.values()].flatMap((session) => session.heads).sort((a, b) => b.atMs - a.atMs)) {
+    const { sessionId, cwd } = head;
+    const [lent, own] = [nextLent.get(cwd), nextOwn.get(sessionId)];
+    if (lent && lent.sessionId !== sessionId && (own?.cwd !== cwd || lent.atMs < own.atMs)) {
+      neighbours.set(sessionId, [lent, ...(neighbours.get(sessionId) ?? [])]);
+    }
+    nextOwn.set(sessionId, head);
+    if (stateOf(sessions, sessionId) !== 'deleted') nextLent.set(cwd, head);
+  }
+  return neighbours;
+}
+
+export async function listSnapshots(store: Store, nowMs: number): Promise<Listing<SnapshotsPlace>> {
+  const layout = layoutOf(store);
+  if (listFolder(layout.folder).state === 'missing') {
+    if (!layout.isElsewhere) return nothingFound();
+    const detail = 'The snapshots are set to be kept in this folder, which is not there.';
+    return { ...nothingFound(), complete: false, problems: [{ code: 'cannot-list', file: layout.folder, detail }] };
+  }
+  const sessions = await listSessions(store.root);
+  const gaps: Problem[] = [];
+  const recorded = recordedSessions(layout, gaps);
+  const neighbours = neighboursOf(recorded, sessions);
+  const expiry = { keepsLast: layout.keptRecords };
+  const entries = Array.from(recorded, ([id, { folder, stamps, modifiedAtMs }]) => {
+    const lent = neighbours.get(id) ?? [];
+    const ancestors = ancestorsOf(sessions, id).flatMap((ancestor) => recorded.get(ancestor.id) ?? []);
+    const place = {
+      folder,
+      neighbours: lent.map(({ file }) => file),
+      ancestors: ancestors.map((ancestor) => ancestor.folder),
+    };
+    const allStamps = [folder, stamps, lent.map(({ stamp }) => stamp), ancestors.map((ancestor) => ancestor.stamps)];
+    return sessionEntry(sessions, id, { stamps: allStamps, modifiedAtMs, expiry, place }, nowMs);
+  });
+  return pluginListing(sessions, entries, {
+    gaps,
+    problems: layout.problems,
+    watch: [layout.sessions],
+    foldersOf: ({ place }) => [place.folder],
+  });
+}

@@ -1,0 +1,111 @@
+import { isUtf8 } from 'node:buffer';
+import { rulesOf } from '../../domain/recorded-path.ts';
+import type { RecordedChange, RecordedSide } from '../store.ts';
+import { hasCrlf, withCrlf } from '../support/line-endings.ts';
+import { inferredSide } from '../support/tree-sides.ts';
+import type { LoggedTurn } from './log-events.ts';
+import { readLog } from './session-log.ts';
+import { unknown } from './sides.ts';
+import type { TextEdit } from './tool-calls.ts';
+import type { TranscriptTurn } from './transcript.ts';
+
+type Bytes = Buffer | undefined;
+
+/** Who changed a turn's files, for a plugin that snapshots the whole workspace and cannot tell. */
+export interface Authors {
+  written: string[];
+  delegated: string[];
+  ranShell: boolean;
+}
+
+export function authorsOf(logged: TranscriptTurn | undefined): Authors {
+  return {
+    written: [...new Set(logged?.writes.map(({ path }) => path))],
+    delegated: [...new Set(logged?.subagentPaths)],
+    ranShell: Boolean(logged?.commands.length),
+  };
+}
+
+export function changedBy({ written, delegated, ranShell }: Authors, path: string): Pick<RecordedChange, 'changedBy'> {
+  if (written.includes(path)) return {};
+  if (delegated.includes(path)) return { changedBy: 'subagent' };
+  return ranShell ? { changedBy: 'shell' } : {};
+}
+
+export function commandsName({ commands }: LoggedTurn, path: string): boolean {
+  const name = rulesOf(path).basename(path);
+  return commands.some(({ text }) => text.includes(name));
+}
+
+const folded = (text: string) => text.replaceAll('\r\n', '\n');
+const bytesOf = (side: RecordedSide): Bytes => (side.state === 'present' ? Buffer.from(side.bytes) : undefined);
+
+function applyEdit(bytes: Bytes, edit: TextEdit | undefined): Bytes {
+  if (edit?.type === 'write') return Buffer.from(edit.text);
+  if (edit?.type !== 'replace' || !bytes || !isUtf8(bytes)) return undefined;
+  const parts = folded(bytes.toString()).split(folded(edit.from));
+  if (parts.length < 2 || (parts.length > 2 && !edit.all)) return undefined;
+  const edited = Buffer.from(parts.join(folded(edit.to)));
+  return hasCrlf(bytes) ? withCrlf(edited) : edited;
+}
+
+function replay(start: Bytes, turn: LoggedTurn, path: string): Bytes {
+  return turn.writes.reduce((bytes, write) => (write.path === path ? applyEdit(bytes, write.edit) : bytes), start);
+}
+
+/** What the file tools of earlier turns left, unless a command has named the file since. */
+function remembered(earlier: LoggedTurn[], path: string): Bytes {
+  return earlier.reduce<Bytes>((bytes, turn) => {
+    const left = replay(bytes, turn, path);
+    return left && !commandsName(turn, path) ? left : undefined;
+  }, undefined);
+}
+
+function mendBefore({ path, before }: RecordedChange, turn: LoggedTurn, earlier: LoggedTurn[]): RecordedSide {
+  if (before.state === 'present' || (before.state === 'absent' && !before.inferred)) return before;
+  const first = turn.writes.find((write) => write.path === path);
+  if (first?.existed === false) {
+    return inferredSide({ state: 'absent' }, first.afterOpaque ? 'shell-ran-before' : undefined);
+  }
+  const mayRecall = before.state === 'unknown' || before.inferred === 'not-tracked-by-git';
+  const bytes = mayRecall ? remembered(earlier, path) : undefined;
+  if (bytes) return { state: 'present', bytes, inferred: 'last-known-content' };
+  // Taking a file that was only edited for a new one would have an undo delete it.
+  return before.state === 'absent' && first?.existed && !first.afterOpaque ? unknown('not-recorded') : before;
+}
+
+function mendAfter(change: RecordedChange, before: RecordedSide, turn: LoggedTurn): RecordedSide {
+  const { path, after } = change;
+  if ((after.state !== 'unknown' && !after.inferred) || !turn.writes.some((write) => write.path === path)) return after;
+  const bytes = replay(bytesOf(before), turn, path);
+  if (after.state === 'present') {
+    if (!bytes || after.inferred === 'git-filters') return after;
+    if (bytes.equals(after.bytes)) return { ...after, inferred: undefined };
+    const plain = (content: Uint8Array) => folded(new TextDecoder().decode(content));
+    if (turn.opaque || plain(bytes) === plain(after.bytes)) return after;
+  } else if (after.state === 'absent') {
+    const isUntracked = after.inferred === 'not-tracked-by-git' && change.before.state !== 'present';
+    if (turn.opaque && !isUntracked) return after;
+  }
+  if (bytes) return { state: 'present', bytes, inferred: turn.opaque ? 'shell-ran-after' : 'from-log-text' };
+  return after.state === 'absent' ? unknown('not-recorded') : after;
+}
+
+/**
+ * Holds what snapshots say against the file tools' calls in the log. The log fills in what they do not cover,
+ * confirms a later snapshot, and leaves out edits made by hand after the turn. It is read once, when first needed.
+ */
+export function logWitness(log: string | null): (change: RecordedChange, turn: number) => Promise<RecordedChange> {
+  let reading: ReturnType<typeof readLog> | undefined;
+  return async (change, number) => {
+    const isSure = [change.before, change.after].every((side) => side.state !== 'unknown' && !side.inferred);
+    if (log === null || isSure) return change;
+    reading ??= readLog(log, { keepsEdits: true });
+    const { turns } = (await reading).conversation;
+    const index = turns.findIndex((turn) => turn.number === number);
+    const turn = turns[index];
+    if (!turn) return change;
+    const before = mendBefore(change, turn, turns.slice(0, index));
+    return { ...change, before, after: mendAfter(change, before, turn) };
+  };
+}
