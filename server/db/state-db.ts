@@ -1,20 +1,74 @@
+import { existsSync, renameSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Database } from 'better-sqlite3';
 import { type BetterSQLite3Database, drizzle } from 'drizzle-orm/better-sqlite3';
 import { migrate } from 'drizzle-orm/better-sqlite3/migrator';
+import { readMigrationFiles } from 'drizzle-orm/migrator';
+import { RewindowError } from '../../shared/errors.ts';
+import { causeOf, codeOf } from '../domain/system-error.ts';
 import { packageFile } from '../package-files.ts';
 import { openSqlite } from './sqlite.ts';
 
 export type StateDb = BetterSQLite3Database & { $client: Database };
 
-export function openStateDb(dataDir: string): StateDb {
-  const client = openSqlite(join(dataDir, 'state.db'));
-  client.pragma('journal_mode = WAL');
-  client.pragma('synchronous = FULL');
-  const db = drizzle(client, { casing: 'snake_case' });
-  // A migration that rebuilds a table would otherwise cascade into its child rows.
-  client.pragma('foreign_keys = OFF');
-  migrate(db, { migrationsFolder: packageFile('drizzle', 'state') });
-  client.pragma('foreign_keys = ON');
-  return db;
+function damaged(file: string, cause: string): RewindowError {
+  return new RewindowError(
+    'cannot_start',
+    `${file} is damaged (${cause}). It holds your pins, notes and the log of operations, so it was left as it is. ` +
+      'Put back a copy from a backup, or salvage it with the ".recover" command of sqlite3. ' +
+      'To start without it, rename it; do not empty the trash then, as that deletes the pinned files in the vault.',
+  );
+}
+
+/** How many migrations it has had. Throws unless it is whole and of a format that this version knows. */
+function checkFormat(client: Database, migrationsFolder: string): number {
+  const verdict = client.pragma('quick_check(1)', { simple: true });
+  if (verdict !== 'ok') throw damaged(client.name, String(verdict).replace(/\s+/g, ' '));
+  const tables = client.prepare("select name from sqlite_schema where type = 'table'").pluck().all();
+  if (tables.length === 0) return 0;
+  if (!tables.includes('__drizzle_migrations')) throw damaged(client.name, 'it is not a database of Rewindow');
+  const applied = client.prepare('select created_at from __drizzle_migrations').pluck().all().map(Number);
+  const newestKnown = Math.max(...readMigrationFiles({ migrationsFolder }).map((each) => each.folderMillis));
+  if (applied.some((atMs) => atMs > newestKnown)) {
+    throw new RewindowError(
+      'cannot_start',
+      `${client.name} was written by a newer Rewindow, so it was left as it is. ` +
+        'Update Rewindow, or give this version a folder of its own with --data-dir.',
+    );
+  }
+  return applied.length;
+}
+
+function backUp(client: Database, backup: string): void {
+  const partial = `${backup}.partial`;
+  rmSync(partial, { force: true });
+  client.prepare('vacuum into ?').run(partial);
+  renameSync(partial, backup);
+}
+
+/** state.db cannot be rebuilt, so one that is damaged or newer is refused, and never written to. */
+export function openStateDb(dataDir: string, migrationsFolder = packageFile('drizzle', 'state')): StateDb {
+  const file = join(dataDir, 'state.db');
+  // SQLite takes an empty file for a new database, which beside a vault it is not.
+  if (statSync(file, { throwIfNoEntry: false })?.size === 0 && existsSync(join(dataDir, 'vault'))) {
+    throw damaged(file, 'it is empty');
+  }
+  const client = openSqlite(file);
+  try {
+    const applied = checkFormat(client, migrationsFolder);
+    // The default rollback journal, unlike WAL, needs no free space for reading and keeps all data in the one file.
+    client.pragma('synchronous = EXTRA');
+    const db = drizzle(client, { casing: 'snake_case' });
+    if (applied < readMigrationFiles({ migrationsFolder }).length) {
+      if (applied > 0) backUp(client, `${file}.format-${applied}.bak`);
+      // A migration that rebuilds a table would otherwise cascade into its child rows.
+      client.pragma('foreign_keys = OFF');
+      migrate(db, { migrationsFolder });
+    }
+    client.pragma('foreign_keys = ON');
+    return db;
+  } catch (error) {
+    client.close();
+    throw /^SQLITE_(?:CORRUPT|NOTADB)/.test(codeOf(error) ?? '') ? damaged(file, causeOf(error)) : error;
+  }
 }

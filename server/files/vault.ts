@@ -1,9 +1,11 @@
-import { existsSync, mkdirSync, readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import writeFileAtomic from 'write-file-atomic';
+import { RewindowError } from '../../shared/errors.ts';
 import { LIMITS } from '../../shared/limits.ts';
 import { contentIdOf } from '../domain/ids.ts';
+import { flush } from './atomic-write.ts';
 
 // Content-addressed copies, each a plain gzip file, so that they can be had without Rewindow. For workers only.
 
@@ -29,6 +31,29 @@ export function writeToVault(vaultDir: string, bytes: Uint8Array): string {
   if (readFromVault(vaultDir, contentId)) return contentId;
   const file = vaultFile(vaultDir, contentId);
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-  writeFileAtomic.sync(file, gzipSync(bytes), { mode: 0o600 });
+  const packed = gzipSync(bytes);
+  writeFileAtomic.sync(file, packed, { mode: 0o600 });
+  // The library does not notice a write that a full disk cuts short.
+  if (statSync(file).size !== packed.length) {
+    rmSync(file);
+    throw new RewindowError('no_space', `The disk that holds ${vaultDir} is full. Free some space and try again.`);
+  }
+  flush(dirname(file));
   return contentId;
+}
+
+/** Every file but the objects of these ids, so also what a crash left half written. */
+function unusedFiles(vaultDir: string, named: Set<string>): string[] {
+  return (existsSync(vaultDir) ? readdirSync(vaultDir, { recursive: true, withFileTypes: true }) : [])
+    .filter((entry) => entry.isFile() && !named.has(basename(entry.name, '.gz')))
+    .map((entry) => join(entry.parentPath, entry.name));
+}
+
+export function measureUnused(vaultDir: string, named: Set<string>): number {
+  const sizeOf = (file: string) => statSync(file, { throwIfNoEntry: false })?.size ?? 0;
+  return unusedFiles(vaultDir, named).reduce((sum, file) => sum + sizeOf(file), 0);
+}
+
+export function sweepVault(vaultDir: string, named: Set<string>): void {
+  for (const file of unusedFiles(vaultDir, named)) rmSync(file, { force: true });
 }

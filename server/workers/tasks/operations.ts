@@ -1,1 +1,102 @@
-export {};
+import { accessSync, constants } from 'node:fs';
+import { dirname } from 'node:path';
+import { RewindowError } from '../../../shared/errors.ts';
+import type { DiskChange, FileSwap } from '../../files/disk-change.ts';
+import { type FilePlace, type FoundFile, readFileState } from '../../files/file-state.ts';
+import { freedBytesCounter } from '../../files/freed-bytes.ts';
+import { entryAt, nearestExisting, realPathOf } from '../../files/obstacle.ts';
+import { slotOf } from '../../files/trash.ts';
+import { readFromVault, writeToVault } from '../../files/vault.ts';
+import { adapterFor } from '../../stores/registry.ts';
+import type { RecordChange, RemovalPlan, RemovalRequest, Rewrite, Store, StoreStep } from '../../stores/store.ts';
+
+export { checkBranch } from '../../files/branch.ts';
+export { checkPutBack, performChanges, revertChanges } from '../../files/disk-change.ts';
+export { isInTrash, measureTrash, purgeFromTrash } from '../../files/trash.ts';
+export { measureUnused, sweepVault } from '../../files/vault.ts';
+
+function isWritable(path: string): boolean {
+  try {
+    accessSync(dirname(path), constants.W_OK);
+    if (entryAt(path)?.isDirectory()) accessSync(path, constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** The adapter's plan, or none of it where the store cannot be written to. */
+export async function planRemoval(store: Store, request: RemovalRequest): Promise<RemovalPlan> {
+  const plan = await adapterFor(store.source).planRemoval(store, request);
+  const stuck = plan.groups
+    .flatMap((group) => group.steps)
+    .find(({ type, path }) => type !== 'copy' && entryAt(path) && !isWritable(path));
+  if (!stuck) return plan;
+  const owners = [...new Set(plan.groups.map((group) => group.sessionId))];
+  const kept = owners.map((sessionId) => ({ sessionId, reason: 'read-only' as const, path: stuck.path }));
+  return { groups: [], kept: [...plan.kept, ...kept] };
+}
+
+/** What each step takes from its store. A rewrite can add a little. */
+export function measureSteps(steps: StoreStep[]): number[] {
+  const freedBy = freedBytesCounter();
+  return steps.map((step) => {
+    if (step.type === 'rewrite') return (entryAt(step.path)?.size ?? 0) - Buffer.byteLength(step.text);
+    return step.type === 'trash' ? freedBy(step.path) : 0;
+  });
+}
+
+export function readFileStates(places: FilePlace[], vaultDir?: string): FoundFile[] {
+  return places.map((place) => readFileState(place, vaultDir));
+}
+
+/** An agent's settings file is often a link into a dotfiles repository, and should stay one. */
+export function resolveLinks(paths: string[]): FilePlace[] {
+  return paths.map((path) => ({ path: realPathOf(path), within: null }));
+}
+
+/** Puts the old and the new text in the vault. */
+export function prepareRewrite(rewrite: Rewrite, vaultDir: string): FileSwap {
+  const place = { path: realPathOf(rewrite.path), within: null };
+  const from = readFileState(place, vaultDir);
+  if (from === 'other') throw new RewindowError('conflict', `${rewrite.path} is not a file.`);
+  const to = { contentId: writeToVault(vaultDir, Buffer.from(rewrite.text)), mode: from?.mode ?? null };
+  return { type: 'file', ...place, from, to };
+}
+
+export async function prepareRecords(store: Store, changes: RecordChange[], nowMs: number, vaultDir: string) {
+  const rewrites = (await adapterFor(store.source).records?.plan(store, changes, nowMs)) ?? [];
+  return rewrites.map((rewrite) => prepareRewrite(rewrite, vaultDir));
+}
+
+export interface RemovalPlace {
+  operationId: string;
+  /** How many of its steps came before these. */
+  position: number;
+  deleteNow: boolean;
+  vaultDir: string;
+}
+
+export function prepareRemoval(steps: StoreStep[], place: RemovalPlace): DiskChange[] {
+  return steps.flatMap((step, offset): DiskChange | [] => {
+    const { type, path } = step;
+    if (type === 'rewrite') return prepareRewrite(step, place.vaultDir);
+    if (place.deleteNow) return type === 'trash' ? { type: 'purge', path } : [];
+    const slot = slotOf(place.operationId, place.position + offset, path);
+    return { type, path, slot, parentMtimeMs: entryAt(dirname(path))?.mtimeMs ?? 0 };
+  });
+}
+
+/** The folders that writing these files would have to create, parents first. */
+export function missingFolders(files: string[]): string[] {
+  const missing = new Set<string>();
+  for (const file of files) {
+    const existing = nearestExisting(dirname(file));
+    for (let folder = dirname(file); folder !== existing; folder = dirname(folder)) missing.add(folder);
+  }
+  return [...missing].sort();
+}
+
+export function missingFromVault(vaultDir: string, contentIds: string[]): string[] {
+  return contentIds.filter((contentId) => !readFromVault(vaultDir, contentId));
+}

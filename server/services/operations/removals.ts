@@ -1,0 +1,203 @@
+import { eq } from 'drizzle-orm';
+import { sessions } from '../../db/index-schema.ts';
+import type { Plan, Skipped, Step } from '../../../shared/api/plans.ts';
+import { RewindowError } from '../../../shared/errors.ts';
+import type { OperationRow } from '../../db/state-schema.ts';
+import { sessionIdOf, storeIdOf } from '../../domain/ids.ts';
+import type { KeptData, RemovalGroup, StoreStep } from '../../stores/store.ts';
+import type { Removal, StoreRemoval } from './draft.ts';
+import { type Heading, totalBytesOf } from './journal.ts';
+import type { Runner } from './runner.ts';
+
+/** After this long the agent gets its lock back, and what is left is planned again from the disk. */
+const SLICE_MS = 1000;
+const BATCH_STEPS = 200;
+
+export type RemovalPreview = Pick<Plan, 'steps' | 'skipped' | 'freedBytes'>;
+
+interface Run {
+  operationId: string;
+  deleteNow: boolean;
+  /** The previewed steps that are still to do. Nothing else leaves a store. */
+  allowed: Map<string, Step>;
+  done: Step[];
+  skipped: Skipped[];
+  advance(count: number): void;
+}
+
+const keyOf = ({ type, path }: Step | StoreStep): string => `${type === 'rewrite' ? type : 'remove'} ${path}`;
+
+const oncePerSession = (skipped: Skipped[]): Skipped[] => [
+  ...new Map(skipped.map((each) => [`${each.sessionId} ${each.reason} ${each.path} ${each.note?.en}`, each])).values(),
+];
+
+/** Whole groups, since a store is only planned again between them. Data that no session names can stop anywhere. */
+function batchesOf(groups: RemovalGroup[]): RemovalGroup[][] {
+  const pieces = groups.flatMap((group) =>
+    group.sessionId === null ? group.steps.map((step) => ({ ...group, steps: [step] })) : group,
+  );
+  const batches: RemovalGroup[][] = [];
+  let size = BATCH_STEPS;
+  for (const [position, piece] of pieces.entries()) {
+    if (size >= BATCH_STEPS && (piece.sessionId === null || piece.sessionId !== pieces[position - 1]?.sessionId)) {
+      batches.push([]);
+      size = 0;
+    }
+    batches.at(-1)?.push(piece);
+    size += piece.steps.length;
+  }
+  return batches;
+}
+
+/** Moves data from the agents' stores to the trash, and back. */
+export class Removals {
+  constructor(private readonly runner: Runner) {}
+
+  async preview({ stores, deleteNow }: Omit<Removal, 'type'>): Promise<RemovalPreview> {
+    const planned: { step: StoreStep; about: Partial<Step> }[] = [];
+    let skipped: Skipped[] = [];
+    for (const removal of stores) {
+      const { groups, kept } = await this.planStore(removal);
+      skipped = skipped.concat(this.skippedOf(removal, kept));
+      for (const group of groups) {
+        const about = { ...this.about(removal, group.sessionId), note: group.label };
+        for (const step of group.steps) if (!deleteNow || step.type !== 'copy') planned.push({ step, about });
+      }
+    }
+    const sizes = await this.runner.tasks.measureSteps(planned.map(({ step }) => step));
+    const steps = planned.map(({ step: { type, path }, about }, position): Step => {
+      return { ...about, type: deleteNow && type === 'trash' ? 'purge' : type, path, sizeBytes: sizes[position] };
+    });
+    return { steps, skipped, freedBytes: totalBytesOf(steps) };
+  }
+
+  /** `chosen` is the planner's second answer. Returns the operation, and what was previewed but had to stay. */
+  async apply(heading: Heading, preview: Omit<RemovalPreview, 'freedBytes'>, chosen: Removal, notChosen: Skipped[]) {
+    const { journal } = this.runner;
+    const deleteNow = chosen.deleteNow ?? false;
+    const leaving = preview.steps.filter((step) => step.type !== 'copy');
+    const allowed = new Map(leaving.map((step) => [keyOf(step), step]));
+    const sessionIds = new Set(leaving.map((step) => step.sessionId));
+    const advance = this.runner.progress(heading, preview.steps.length);
+    let left: Skipped[] = [];
+    const operationId = await this.runner.allOrNothing(async (began) => {
+      const id = began(journal.begin({ ...heading, final: deleteNow }, 'removal', preview.steps));
+      const run: Run = { operationId: id, deleteNow, allowed, done: [], skipped: [...notChosen], advance };
+      for (const removal of chosen.stores) {
+        const storeId = storeIdOf(removal.store);
+        const targets = removal.targets.filter(({ entry }) => sessionIds.has(sessionIdOf(storeId, entry.nativeId)));
+        let rest: StoreRemoval | null = {
+          ...removal,
+          targets,
+          unreferenced: removal.unreferenced && sessionIds.has(undefined),
+        };
+        while (rest && (rest.targets.length > 0 || rest.unreferenced)) rest = await this.runSlice(run, rest);
+      }
+      left = this.leftAfterAll(run);
+      if (heading.undoes && leaving.length > 0 && run.done.length === 0) {
+        throw new RewindowError('conflict', 'That data is in use again, or has changed, so it stays.');
+      }
+      journal.finish(id, { steps: run.done, skipped: oncePerSession([...preview.skipped, ...left]) });
+      return id;
+    });
+    return { operationId, skipped: left };
+  }
+
+  /** It is never rolled back: the agent may already be using what has come back. */
+  async putBack(heading: Heading, removal: OperationRow): Promise<string> {
+    const { journal, tasks, folders } = this.runner;
+    const changes = journal.batches(removal.id).flatMap((batch) => batch.changes);
+    if (changes.some(({ type }) => type === 'trash') && !(await tasks.isInTrash(folders.trashDir, removal.id))) {
+      throw new RewindowError('not_undoable', 'What it moved is no longer in the trash.');
+    }
+    await tasks.checkPutBack(changes, folders);
+    const steps = removal.steps.flatMap((step): Step | [] =>
+      step.type === 'copy' ? [] : { ...step, type: step.type === 'trash' ? 'put-back' : step.type },
+    );
+    const id = journal.begin(heading, 'put-back', steps);
+    const failure = await this.finishPutBack(id, removal.id, this.runner.progress(heading, changes.length));
+    if (failure) throw new RewindowError('conflict', failure);
+    return id;
+  }
+
+  /** Returns why it could not, if so. */
+  async finishPutBack(id: string, removalId: string, advance?: (count: number) => void): Promise<string | undefined> {
+    const { journal } = this.runner;
+    const [cause] = await this.runner.revert(removalId, advance).catch((error) => {
+      if (error instanceof RewindowError) return [error.message];
+      throw error;
+    });
+    const failure = cause && `${cause} The rest is still in the trash; undo the cleanup again to get it.`;
+    if (failure) journal.fail(id, 'incomplete', failure);
+    else journal.finish(id);
+    return failure;
+  }
+
+  /** Returns what is left for another slice. */
+  private runSlice(run: Run, removal: StoreRemoval): Promise<StoreRemoval | null> {
+    const { tasks, folders } = this.runner;
+    const storeIds = [storeIdOf(removal.store)];
+    const isAllowed = (step: StoreStep): boolean => step.type === 'copy' || run.allowed.has(keyOf(step));
+    const without = (groups: RemovalGroup[]): StoreRemoval => {
+      const nativeIds = new Set(groups.map((group) => group.sessionId));
+      return { ...removal, targets: removal.targets.filter(({ entry }) => !nativeIds.has(entry.nativeId)) };
+    };
+    return this.runner.locked(storeIds, async () => {
+      const { groups, kept } = await this.planStore(removal);
+      // Other sessions' steps may count on this one's, so the store is planned again without it.
+      const rest = without(groups.filter((group) => !group.steps.every(isAllowed)));
+      if (rest.targets.length < removal.targets.length) return rest;
+      run.skipped = run.skipped.concat(this.skippedOf(removal, kept));
+      const deadline = performance.now() + SLICE_MS;
+      const batches = batchesOf(groups.map((group) => ({ ...group, steps: group.steps.filter(isAllowed) })));
+      for (const [position, batch] of batches.entries()) {
+        if (position > 0 && performance.now() > deadline) return without(batches.slice(0, position).flat());
+        const steps = batch.flatMap((group) => group.steps);
+        const { operationId, deleteNow, done } = run;
+        const place = { operationId, deleteNow, position: done.length, vaultDir: folders.vaultDir };
+        const changes = await tasks.prepareRemoval(steps, place);
+        await this.runner.perform(operationId, { storeIds, changes }, run.advance);
+        for (const group of batch) this.record(run, removal, group);
+      }
+      return null;
+    });
+  }
+
+  private record(run: Run, removal: StoreRemoval, group: RemovalGroup): void {
+    for (const step of group.steps) {
+      if (step.type === 'copy') {
+        if (!run.deleteNow) run.done.push({ ...this.about(removal, group.sessionId), type: 'copy', path: step.path });
+        continue;
+      }
+      const previewed = run.allowed.get(keyOf(step));
+      if (previewed) run.done.push({ ...previewed, type: previewed.type === 'put-back' ? 'trash' : previewed.type });
+      run.allowed.delete(keyOf(step));
+    }
+  }
+
+  /** For each session that kept something which was to go, the reasons that were given, or else that it changed. */
+  private leftAfterAll({ allowed, skipped }: Run): Skipped[] {
+    const left = new Map([...allowed.values()].map((step) => [step.sessionId ?? step.note?.en, step]));
+    return oncePerSession(
+      [...left.values()].flatMap(({ sessionId, title, note }): Skipped[] => {
+        const reasons = skipped.filter((each) => each.sessionId === sessionId);
+        return reasons.length > 0 ? reasons : [{ sessionId, title, note, reason: 'changed' }];
+      }),
+    );
+  }
+
+  private planStore({ store, targets, unreferenced }: StoreRemoval) {
+    return this.runner.tasks.planRemoval(store, { targets, unreferenced, nowMs: this.runner.core.now() });
+  }
+
+  private skippedOf(removal: StoreRemoval, kept: KeptData[]): Skipped[] {
+    return kept.map(({ sessionId, ...why }) => ({ ...why, ...this.about(removal, sessionId) }));
+  }
+
+  private about({ store }: StoreRemoval, nativeId: string | null): Pick<Step, 'sessionId' | 'title'> {
+    if (nativeId === null) return {};
+    const sessionId = sessionIdOf(storeIdOf(store), nativeId);
+    const own = eq(sessions.id, sessionId);
+    return { sessionId, ...this.runner.core.index.select({ title: sessions.title }).from(sessions).where(own).get() };
+  }
+}
