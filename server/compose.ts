@@ -49,6 +49,7 @@ export function composeServices(options: ServiceOptions): Services {
       stops.push(
         () => schedule.stop(),
         () => core.idleResolver.stop(),
+        operations.startAutomation(),
         pins.startAutomation(),
         storage.startAutomation(),
       );

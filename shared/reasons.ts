@@ -74,6 +74,7 @@ export const KeepReason = z.enum([
   'shared',
   'unreadable',
   'unsupported',
+  'read-only',
   'agent-running',
   'interrupted-restore',
   'changed',

@@ -130,7 +130,9 @@ export class Edits {
     const { journal, tasks } = this.runner;
     const { turns, skipped } = commit;
     const written = commit.changes.flatMap((change) => (change.type === 'file' && change.to ? change.path : []));
-    const folders = (await tasks.missingFolders(written)).map((path) => ({ type: 'folder', path, exists: true }) as const);
+    const folders = (await tasks.missingFolders(written)).map(
+      (path) => ({ type: 'folder', path, exists: true }) as const,
+    );
     const steps = [...stepsOf(commit.changes), ...this.turnChanges.stepsOf(turns)];
     const storeIds = [...this.turnChanges.recordChanges(turns).keys()];
     return this.runner.allOrNothing((began) =>
@@ -160,7 +162,9 @@ export class Edits {
 
   private async readRewritten({ rewrites = [] }: Edit): Promise<FoundFile[]> {
     const { tasks } = this.runner;
-    return rewrites.length === 0 ? [] : tasks.readFileStates(await tasks.resolveLinks(rewrites.map(({ path }) => path)));
+    return rewrites.length === 0
+      ? []
+      : tasks.readFileStates(await tasks.resolveLinks(rewrites.map(({ path }) => path)));
   }
 
   private async checkUnchanged(edit: PlannedEdit): Promise<void> {

@@ -120,7 +120,9 @@ export class Operations {
     return () => clearInterval(timer);
   }
 
-  private async work(request: PlanRequest): Promise<Omit<Plan, 'id' | 'kind' | 'freedBytes'> & Omit<WaitingPlan, 'kind'>> {
+  private async work(
+    request: PlanRequest,
+  ): Promise<Omit<Plan, 'id' | 'kind' | 'freedBytes'> & Omit<WaitingPlan, 'kind'>> {
     if (request.kind === 'empty-trash') {
       const emptying = await this.trash.plan(request.operationIds);
       const run = (heading: Heading) => this.makingRoom(() => this.trash.apply(heading, emptying)).then(applied);

@@ -1,7 +1,7 @@
 import { eq } from 'drizzle-orm';
-import { sessions } from '../../db/index-schema.ts';
 import type { Plan, Skipped, Step } from '../../../shared/api/plans.ts';
 import { RewindowError } from '../../../shared/errors.ts';
+import { sessions } from '../../db/index-schema.ts';
 import type { OperationRow } from '../../db/state-schema.ts';
 import { sessionIdOf, storeIdOf } from '../../domain/ids.ts';
 import type { KeptData, RemovalGroup, StoreStep } from '../../stores/store.ts';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { and, notInArray, type SQL, sql } from 'drizzle-orm';
-import { type Operation, type Step, type Trash as TrashView, TrashSettings } from '../../../shared/api/plans.ts';
+import { type Operation, type Step, TrashSettings, type Trash as TrashView } from '../../../shared/api/plans.ts';
 import { journal, operations, pins, savedTurns } from '../../db/state-schema.ts';
 import { isOutOfSpace } from '../../domain/system-error.ts';
 import type { Setting } from '../settings.ts';
