@@ -1,5 +1,5 @@
 import { useQuery } from '@tanstack/react-query';
-import { Outlet } from '@tanstack/react-router';
+import { Outlet, useBlocker } from '@tanstack/react-router';
 import { KeyRound, Unplug } from 'lucide-react';
 import { type ReactNode, useRef } from 'react';
 import { useTranslation } from 'react-i18next';
@@ -18,6 +18,12 @@ export function Shell(): ReactNode {
   const { error, isSuccess } = useQuery(statusQuery);
   const failure = useRef<string>(undefined);
   if (error || isSuccess) failure.current = error ? errorCodeOf(error) : undefined;
+  // Another screen's script cannot load now, and the router would answer that by reloading into the browser's error page.
+  useBlocker({
+    disabled: failure.current !== 'unreachable',
+    enableBeforeUnload: false,
+    shouldBlockFn: ({ current, next }) => current.routeId !== next.routeId,
+  });
 
   if (failure.current === 'unauthorized') {
     return (

@@ -27,7 +27,7 @@ const SCREENS = [
 function ScreenLink({ name, icon, keys }: (typeof SCREENS)[number]): ReactNode {
   const { t } = useTranslation();
   const navigate = useNavigate();
-  const inSession = useLocation({ select: ({ pathname }) => pathname.startsWith('/sessions/') });
+  const inSession = useLocation({ select: ({ pathname }) => pathname === '/' || pathname.startsWith('/sessions/') });
   const label = t(`nav.${name}`);
   useShortcut({ keys, label, group: 'navigation' }, () => navigate({ to: `/${name}` }));
   return (

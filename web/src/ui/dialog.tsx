@@ -71,12 +71,11 @@ export function Dialog({ title, description, footer, flush, children, ...frame }
         {children}
       </div>
       {footer && <div className="flex shrink-0 items-center justify-end gap-2 border-t px-5 py-3">{footer}</div>}
-      <Radix.Close
-        aria-label={t('close')}
-        className={clsx(buttonClass({ variant: 'ghost' }), 'absolute top-3 right-3')}
-      >
-        <X className="-mx-1" />
-      </Radix.Close>
+      <div className="absolute top-3 right-3 flex">
+        <Radix.Close aria-label={t('close')} className={buttonClass({ variant: 'ghost' })}>
+          <X className="-mx-1" />
+        </Radix.Close>
+      </div>
     </DialogFrame>
   );
 }

@@ -24,7 +24,8 @@ export function Expiry({ of: deadlines }: { of: Deadlines }): ReactNode {
   function words(): string | undefined {
     if (leftMs <= 0 || expiresInTurns === 0) return t(leftMs <= 0 ? 'expiry.overdue' : 'expiry.overCount');
     if (byCount) return expiresInTurns ? t('expiry.inTurns', { count: expiresInTurns }) : undefined;
-    return t('expiry.at', { when: formatRelative(expiresAtMs) });
+    const when = formatRelative(expiresAtMs);
+    return expiresInTurns ? t('expiry.atOrInTurns', { when, turns: expiresInTurns }) : t('expiry.at', { when });
   }
   const text = words();
   const soon = leftMs < SOON_MS || hasFewTurnsLeft(deadlines);

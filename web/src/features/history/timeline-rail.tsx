@@ -17,9 +17,8 @@ export function Rail({ row, above, isLast, node }: RailProps): ReactNode {
   const passesThrough = row.onBranch || row.kind === 'branch';
   return (
     <span aria-hidden className={clsx('relative shrink-0 self-stretch', passesThrough ? 'w-11' : 'w-7')}>
-      <span
-        className={clsx(LINE, 'left-3.5', above || passesThrough ? 'top-0' : 'top-4', isLast ? 'h-4' : 'bottom-0')}
-      />
+      {(above || passesThrough) && <span className={clsx(LINE, 'top-0 left-3.5 h-4')} />}
+      {!isLast && <span className={clsx(LINE, 'top-4 bottom-0 left-3.5')} />}
       {row.onBranch && (
         <span className={clsx(LINE, 'bottom-0 left-7.5 border-dashed', above?.onBranch ? 'top-0' : 'top-4')} />
       )}

@@ -38,16 +38,15 @@ export function Timeline({ session, turns, filter, selectedId, belowTurn }: Time
   useEffect(() => [older, newer].forEach(prefetchTurn), [older, newer]);
 
   function drawRow(row: TimelineRow, index: number): ReactNode {
-    const rail = (node?: ReactNode) => (
-      <Rail row={row} above={rows[index - 1]} isLast={index === rows.length - 1} node={node} />
-    );
+    const isLast = index === rows.length - 1;
+    const rail = (node?: ReactNode) => <Rail row={row} above={rows[index - 1]} isLast={isLast} node={node} />;
     switch (row.kind) {
       case 'turn':
         return (
           <>
             <TurnRow turn={row.turn} selected={row.key === selectedId} rail={rail} />
             <div className="flex has-[>div:empty]:hidden">
-              <Rail row={row} above={row} isLast={index === rows.length - 1} />
+              <Rail row={row} above={isLast ? undefined : row} isLast={isLast} />
               <div className="min-w-0 py-1">{belowTurn(row.turn)}</div>
             </div>
           </>

@@ -38,7 +38,6 @@ function PathMapFields({
       <legend className="mb-0.5 font-medium text-xs">{t('roots.mapping.title')}</legend>
       <p className="text-muted text-xs">{t('roots.mapping.hint')}</p>
       {pathMap.map((mapping, index) => (
-        // biome-ignore lint/suspicious/noArrayIndexKey: a row has no identity but its place
         <div key={index} className="flex items-center gap-2">
           {input(mapping, index, 'from', '/workspace')}
           <ArrowRight className="text-muted" />

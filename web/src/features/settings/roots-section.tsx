@@ -65,7 +65,6 @@ export function RootsSection(): ReactNode {
           <Card>
             {roots.length === 0 && <p className="px-4 py-3 text-muted">{t('roots.none')}</p>}
             {roots.map((root, position) => (
-              // biome-ignore lint/suspicious/noArrayIndexKey: one folder can be listed twice, and rows hold no state
               <CardRow key={position} title={shortPath(root.path)} hint={<RootFacts root={root} />}>
                 <IconButton icon={Pencil} label={t('roots.edit')} onClick={() => setEditing({ position })} />
                 <IconButton icon={X} label={t('roots.remove')} busy={save.isPending} onClick={() => remove(root)} />

@@ -133,6 +133,8 @@ export const common = {
     encoding: 'Encoding',
     undecodable: 'Some bytes are not valid {{encoding}}. Choose another encoding under View options.',
     sameText: 'The lines are the same on both sides.',
+    finalNewlineAdded: 'A line break was added at the end of the file.',
+    finalNewlineRemoved: 'The line break at the end of the file was removed.',
     emptyFile: 'The file is empty',
     covered: 'This file may hold secrets',
     coveredHint: 'It stays covered until you ask for it.',

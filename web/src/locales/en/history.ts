@@ -94,6 +94,7 @@ export const history = {
   },
   expiry: {
     at: 'Expires {{when}}',
+    atOrInTurns: 'Expires {{when}} or after {{turns, number}} more turns',
     inTurns_one: 'Expires after {{count, number}} more turn',
     inTurns_other: 'Expires after {{count, number}} more turns',
     overdue: 'Overdue: may go at the agent’s next start',

@@ -120,6 +120,8 @@ export const common: Translation<typeof english> = {
     encoding: '编码',
     undecodable: '部分字节不是有效的 {{encoding}}，可在“显示选项”中改用其他编码。',
     sameText: '两侧各行内容相同。',
+    finalNewlineAdded: '文件末尾新增了换行符。',
+    finalNewlineRemoved: '文件末尾的换行符已被移除。',
     emptyFile: '文件为空',
     covered: '此文件可能含有机密',
     coveredHint: '点击后才会显示内容。',

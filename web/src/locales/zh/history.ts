@@ -92,6 +92,7 @@ export const history: Translation<typeof english> = {
   },
   expiry: {
     at: '预计{{when}}过期',
+    atOrInTurns: '预计{{when}}或再过 {{turns, number}} 轮过期',
     inTurns_other: '再过 {{count, number}} 轮过期',
     overdue: '已超期：智能体下次启动时可能删除',
     overCount: '已超出智能体的保留数量',

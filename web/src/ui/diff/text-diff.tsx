@@ -34,6 +34,8 @@ function useText(bytes: ArrayBuffer | undefined, side: PresentSide | undefined, 
   return useMemo(() => bytes && new TextDecoder(label).decode(bytes), [bytes, label]);
 }
 
+const endsLine = (text: string) => /[\r\n]/.test(text.slice(-1));
+
 interface TextDiffProps {
   change: FileChange;
   encoding: string;
@@ -63,6 +65,9 @@ export function TextDiff({ change, encoding, split, ref }: TextDiffProps): React
     <>
       {undecodable && <Notice banner>{t('diff.undecodable', { encoding: encoding.toUpperCase() })}</Notice>}
       {sides.length === 2 && sameLines && !undecodable && <Notice banner>{t('diff.sameText')}</Notice>}
+      {first !== '' && last !== '' && endsLine(first) !== endsLine(last) && (
+        <Notice banner>{t(endsLine(last) ? 'diff.finalNewlineAdded' : 'diff.finalNewlineRemoved')}</Notice>
+      )}
       {sameLines ? (
         <OneSide
           path={change.path}
