@@ -8,6 +8,7 @@ const COMMAND = fileURLToPath(new URL('../../dist/server/cli/main.js', import.me
 export interface RunningServer {
   /** The printed link, with its token. */
   link: URL;
+  pid: number | undefined;
   stop(): Promise<void>;
 }
 
@@ -23,6 +24,7 @@ export async function startServer(home: string, options: string[]): Promise<Runn
     if (!link) continue;
     return {
       link: new URL(link),
+      pid: child.pid,
       async stop() {
         child.kill();
         await exited;
