@@ -1,4 +1,4 @@
-import { join, resolve } from 'node:path';
+import { posix, win32 } from 'node:path';
 import type { StoreAdapter } from '../store.ts';
 import type { Place } from './layout.ts';
 import { listSessions } from './listing.ts';
@@ -28,9 +28,10 @@ export const claudeCode: StoreAdapter<Place, Cursor | null, Locator> = {
     options: [],
   },
 
-  locate: ({ home, variables }) => [
-    variables.CLAUDE_CONFIG_DIR ? resolve(variables.CLAUDE_CONFIG_DIR) : join(home, '.claude'),
-  ],
+  locate({ home, variables, platform }) {
+    const { join, resolve } = platform === 'win32' ? win32 : posix;
+    return [variables.CLAUDE_CONFIG_DIR ? resolve(variables.CLAUDE_CONFIG_DIR) : join(home, '.claude')];
+  },
   list: async (store, nowMs) => listSessions(store, nowMs),
   scan: async (store, entry, previous) => scanSession(store, entry, previous),
 

@@ -1,0 +1,41 @@
+import { expect, it } from 'vitest';
+import { adapters } from './registry.ts';
+
+it.each([
+  [
+    { platform: 'linux', home: '/home/dev', variables: {} },
+    ['/home/dev/.claude', '/home/dev/.dsh', '/home/dev/.local/share/opencode', '/home/dev/.gemini'],
+  ],
+  [
+    { platform: 'darwin', home: '/Users/dev', variables: {} },
+    [
+      '/Users/dev/.claude',
+      '/Users/dev/.dsh',
+      '/Users/dev/.local/share/opencode',
+      '/Users/dev/.gemini',
+      '/Users/dev/.cache/.gemini',
+    ],
+  ],
+  [
+    { platform: 'win32', home: 'C:\\用户', variables: {} },
+    ['C:\\用户\\.claude', 'C:\\用户\\.dsh', 'C:\\用户\\.local\\share\\opencode', 'C:\\用户\\.gemini'],
+  ],
+  [
+    {
+      platform: 'win32',
+      home: 'C:\\dev',
+      variables: { CLAUDE_CONFIG_DIR: 'D:/cc/', DSH_HOME: '~\\d', XDG_DATA_HOME: 'E:\\data', GEMINI_CLI_HOME: 'F:\\' },
+    },
+    ['D:\\cc', 'C:\\dev\\d', 'E:\\data\\opencode', 'F:\\.gemini'],
+  ],
+  [
+    {
+      platform: 'linux',
+      home: '/h',
+      variables: { CLAUDE_CONFIG_DIR: '', DSH_HOME: '', XDG_DATA_HOME: '', GEMINI_CLI_HOME: '' },
+    },
+    ['/h/.claude', '/h/.dsh', '/h/.local/share/opencode', '/h/.gemini'],
+  ],
+])('finds the agents of %j', (machine, roots) => {
+  expect([...new Set(adapters.flatMap((adapter) => adapter.locate(machine)))]).toEqual(roots);
+});
