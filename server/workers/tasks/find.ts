@@ -1,1 +1,3 @@
-export {};
+export { patchOf } from '../../domain/export/patch.ts';
+export { zipOf } from '../../domain/export/zip.ts';
+export { inspectBranchSite, writeCommits } from '../../git/branch-writer.ts';

@@ -1,0 +1,176 @@
+import type { BranchCause } from '../../../shared/api/compare.ts';
+import type { FileChange, Side } from '../../../shared/model.ts';
+import { isSameSide } from '../sides.ts';
+
+export interface Turn {
+  id: string;
+  /** The turn that the conversation went on from. */
+  parentId: string | null;
+  abandoned: boolean;
+  /** Shared by the turns that one revert undid. */
+  revertBatch?: string;
+  /** Shared with its copies in forks. */
+  identity: string;
+  /** By path. */
+  files: ReadonlyMap<string, FileChange>;
+}
+
+export interface Branching<T> {
+  /** The turn that this one follows as an attempt. Two turns with one parent make a branch point. */
+  parent: T | null;
+  /** Why that is not simply the turn before it. */
+  cause: BranchCause | null;
+  /** The turn whose result the files stood at when this one began. */
+  base: T | null;
+}
+
+/** What the next sight of a file says about the turns that changed it, given as positions among those turns. */
+interface Sighting {
+  first: number;
+  last: number;
+  wentBack: boolean;
+}
+
+const isKnown = (side: Side | undefined): side is Side => side !== undefined && side.state !== 'unknown';
+
+/**
+ * A session's turns as a tree. The conversation's own rewinds are in its parent links. Whether the files went back
+ * with it, and a rewind of the files alone, are written nowhere, and are told from what later turns found.
+ */
+export class TurnTree<T extends Turn> {
+  private readonly branchings = new Map<T, Branching<T>>();
+  private readonly positions = new Map<T, number>();
+  private readonly records = new Map<string, T[]>();
+  private readonly children = new Map<T | null, T[]>();
+
+  /** `turns` are in session order. */
+  constructor(readonly turns: readonly T[]) {
+    for (const [position, turn] of turns.entries()) {
+      this.positions.set(turn, position);
+      for (const path of turn.files.keys()) append(this.records, path, turn);
+    }
+    const earlier = new Map<string | null, T>();
+    const batchEnds = new Map(turns.map((turn) => [turn.revertBatch, turn]));
+    for (const [position, turn] of turns.entries()) {
+      const previous = turns[position - 1] ?? null;
+      // A missing parent is a rewind to the very start only if something was given up for it.
+      const parent = earlier.get(turn.parentId) ?? (turn.parentId === null && previous?.abandoned ? null : previous);
+      this.branchings.set(turn, { parent, cause: null, base: previous });
+      if (parent !== previous) this.followConversationRewind(turn);
+      else if (previous?.revertBatch && batchEnds.get(previous.revertBatch) === previous) this.followRevert(turn);
+      this.recogniseCodeRewind(turn);
+      earlier.set(turn.id, turn);
+    }
+    for (const turn of turns) append(this.children, this.branchingOf(turn).parent, turn);
+  }
+
+  branchingOf(turn: T): Branching<T> {
+    return this.branchings.get(turn) as Branching<T>;
+  }
+
+  positionOf(turn: T): number {
+    return this.positions.get(turn) ?? -1;
+  }
+
+  childrenOf(turn: T | null): readonly T[] {
+    return this.children.get(turn) ?? [];
+  }
+
+  /** The turns that changed this file, in session order. */
+  recordsOf(path: string): readonly T[] {
+    return this.records.get(path) ?? [];
+  }
+
+  paths(): Iterable<string> {
+    return this.records.keys();
+  }
+
+  /** The turns whose changes were in place once `last` had ended, oldest first. */
+  lineTo(last: T | null): T[] {
+    const line: T[] = [];
+    for (let turn = last; turn; turn = this.branchingOf(turn).base) line.push(turn);
+    return line.reverse();
+  }
+
+  /** From `first` on, taking the latest branch wherever there are several. */
+  attemptFrom(first: T): T[] {
+    const line: T[] = [];
+    for (let turn: T | undefined = first; turn; turn = this.childrenOf(turn).at(-1)) line.push(turn);
+    return line;
+  }
+
+  private followConversationRewind(turn: T): void {
+    const branching = this.branchingOf(turn);
+    const shared = new Set(this.lineTo(branching.parent));
+    const givenUp = this.lineTo(branching.base).filter((each) => !shared.has(each));
+    const sightings = this.sightings(givenUp, turn);
+    const filesStayed = sightings.length > 0 && sightings.every(({ wentBack }) => !wentBack);
+    branching.cause = filesStayed ? 'conversation-rewind' : 'rewind';
+    if (!filesStayed) branching.base = branching.parent;
+  }
+
+  private followRevert(turn: T): void {
+    const { base } = this.branchingOf(turn);
+    const first = this.lineTo(base).find((each) => each.revertBatch === base?.revertBatch);
+    if (first) this.startAgain(turn, first);
+  }
+
+  private recogniseCodeRewind(turn: T): void {
+    const { base } = this.branchingOf(turn);
+    const paths = [...turn.files.keys()].filter((path) => this.changedBetweenTurns(turn, path));
+    if (paths.length === 0) return;
+    const line = this.lineTo(base);
+    const starts = paths.map((path) => {
+      const found = turn.files.get(path)?.before as Side;
+      const isAsFound = (side: Side | undefined) => side !== undefined && isSameSide(side, found);
+      const stoodAt = line.findLast((each) => each.files.has(path))?.files.get(path)?.after;
+      return isAsFound(stoodAt) ? -1 : line.findLastIndex((each) => isAsFound(each.files.get(path)?.before));
+    });
+    const suspects = line.slice(Math.min(line.length, ...starts.filter((start) => start >= 0)));
+    const sightings = this.sightings(suspects, turn);
+    const lastGone = sightings.reduce((most, { wentBack, last }) => (wentBack ? Math.max(most, last) : most), -1);
+    const stayed = sightings.filter(({ wentBack }) => !wentBack);
+    // One file put back by hand, while others of the same turns stay, is an outside edit.
+    if (lastGone < 0 || stayed.some(({ first }) => first <= lastGone)) return;
+    // Later turns whose work is still there must have come after the rewind.
+    this.startAgain((stayed.length > 0 && suspects[lastGone + 1]) || turn, suspects[0] as T);
+  }
+
+  /** Whether `turn` found the file other than as the last turn before it had left it. */
+  private changedBetweenTurns(turn: T, path: string): boolean {
+    const records = this.recordsOf(path);
+    const left = records[records.indexOf(turn) - 1]?.files.get(path)?.after;
+    const found = turn.files.get(path)?.before;
+    return isKnown(left) && isKnown(found) && !isSameSide(left, found);
+  }
+
+  /** The files were taken back to before `first`, and `turn` began there. */
+  private startAgain(turn: T, first: T): void {
+    const branching = this.branchingOf(turn);
+    const { parent, base } = this.branchingOf(first);
+    branching.base = base;
+    if (branching.cause === null) Object.assign(branching, { parent, cause: 'code-rewind' });
+  }
+
+  /** For each file of `line` that `from` or a later turn found either as `line` left it or as `line` found it. */
+  private sightings(line: T[], from: T): Sighting[] {
+    const spans = new Map<string, { first: number; last: number; before: Side; after: Side }>();
+    for (const [position, turn] of line.entries()) {
+      for (const [path, { before, after }] of turn.files) {
+        spans.set(path, { first: position, before, ...spans.get(path), last: position, after });
+      }
+    }
+    return [...spans].flatMap(([path, { first, last, before, after }]) => {
+      const next = this.recordsOf(path).find((each) => this.positionOf(each) >= this.positionOf(from));
+      const found = next?.files.get(path)?.before;
+      if (!found || isSameSide(found, before) === isSameSide(found, after)) return [];
+      return [{ first, last, wentBack: isSameSide(found, before) }];
+    });
+  }
+}
+
+function append<Key, Value>(lists: Map<Key, Value[]>, key: Key, value: Value): void {
+  const list = lists.get(key);
+  if (list) list.push(value);
+  else lists.set(key, [value]);
+}

@@ -1,0 +1,44 @@
+import type { ExportNotes, LeftOutReason } from '../../../shared/api/export.ts';
+
+export interface FileBytes {
+  bytes: Uint8Array;
+  /** Permission bits, where the store has them. */
+  mode: number | null;
+}
+
+/** Null is an absent file; undefined a side that is not known. */
+export interface ExportedFile {
+  /** Relative, with `/`. */
+  path: string;
+  before: FileBytes | null | undefined;
+  after: FileBytes | null | undefined;
+}
+
+export const gitModeOf = (mode: number | null): string => ((mode ?? 0) & 0o100 ? '100755' : '100644');
+
+/** Git's own quoting, which keeps any name to one line of plain ASCII. */
+export function gitQuoted(path: string): string {
+  if (/^[!#-[\]-~]+$/.test(path)) return path;
+  const escaped = Buffer.from(path)
+    .toString('latin1')
+    .replace(/[^ !#-[\]-~]/g, (byte) => `\\${byte.charCodeAt(0).toString(8).padStart(3, '0')}`);
+  return `"${escaped}"`;
+}
+
+const LEFT_OUT_WORDS: Partial<Record<LeftOutReason, string>> = {
+  secret: 'its name suggests a secret',
+  'outside-workspace': 'outside the workspace',
+  'git-folder': "inside git's own folder",
+  submodule: 'inside a submodule',
+};
+
+/** One line for each file that was left out or inferred. No name can break out of its line. */
+export function noteLines({ leftOut, inferred }: Pick<ExportNotes, 'leftOut' | 'inferred'>): string[] {
+  const named = (path: string): string => (/[\p{C}\p{Zl}\p{Zp}]/u.test(path) ? gitQuoted(path) : path);
+  return [
+    ...leftOut.map(
+      ({ path, reason }) => `Left out: ${named(path)} (${LEFT_OUT_WORDS[reason] ?? `unknown: ${reason}`})`,
+    ),
+    ...inferred.map(({ path, reason }) => `Inferred: ${named(path)} (${reason})`),
+  ];
+}

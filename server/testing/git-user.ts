@@ -1,0 +1,26 @@
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+
+/** Runs git as a user would, without this machine's configuration. */
+export function git(folder: string, args: string[], input?: Uint8Array): string {
+  const env = {
+    PATH: process.env.PATH,
+    HOME: folder,
+    GIT_CONFIG_NOSYSTEM: '1',
+    GIT_CEILING_DIRECTORIES: dirname(folder),
+  };
+  const settings = ['-c', 'user.name=Test', '-c', 'user.email=test@example.invalid', '-c', 'init.defaultBranch=main'];
+  return execFileSync('git', [...settings, ...args], { cwd: folder, env, input, stdio: 'pipe' }).toString();
+}
+
+export function commitEverything(folder: string): void {
+  git(folder, ['init']);
+  git(folder, ['add', '.']);
+  git(folder, ['commit', '--allow-empty', '-m', 'Start']);
+}
+
+export function putFile(folder: string, path: string, bytes: string | Uint8Array, mode = 0o644): void {
+  mkdirSync(dirname(join(folder, path)), { recursive: true });
+  writeFileSync(join(folder, path), bytes, { mode });
+}
