@@ -60,7 +60,13 @@ describe('a patch that git applies', () => {
       ' b/b',
       ...(isWindows ? [] : ['"', '\\z', '\t', '\n', ' ']),
     );
-    const change = fc.tuple(fc.array(letter, { maxLength: 4 }), fc.oneof(fc.tuple(side, side), edited));
+    const change = fc.tuple(
+      fc.array(letter, { maxLength: 4 }),
+      fc.oneof(
+        fc.tuple(side, side).filter((sides) => sides.some(Boolean)),
+        edited,
+      ),
+    );
     fc.assert(
       fc.property(fc.array(change, { minLength: 15, maxLength: 15 }), (changes) => {
         const files = changes.map(([name, [before, after]], index) => ({

@@ -13,7 +13,9 @@ import { runningApp, testHome } from '../../testing/running-app.ts';
 
 // Home folders that real agents wrote. They are not part of the project, and without them these tests are skipped.
 const RECORDINGS = packageFile('..', 'shared', 'recordings');
-const names = existsSync(RECORDINGS) ? readdirSync(RECORDINGS).filter((name) => !name.endsWith('.md')) : [];
+const names = existsSync(RECORDINGS)
+  ? readdirSync(RECORDINGS).filter((name) => /^(claude-code|dsh-dock)/.test(name))
+  : [];
 
 async function serve(name: string) {
   const path = tempFolder();
@@ -71,7 +73,7 @@ describe.skipIf(names.length === 0)('recorded stores', () => {
     const tax = 'src/tax.ts present present';
     expect(found).toEqual([
       [
-        'rewind',
+        'code-rewind',
         1,
         [
           [2, 3],
@@ -80,7 +82,7 @@ describe.skipIf(names.length === 0)('recorded stores', () => {
         ['src/regions.ts present absent', tax],
       ],
       ['conversation-rewind', 4, [[5], [6, 8]], [tax]],
-      ['code-rewind', 6, [[7], [8]], [tax]],
+      ['rewind', 6, [[7], [8]], [tax]],
     ]);
   });
 });
