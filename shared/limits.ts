@@ -13,6 +13,9 @@ export const LIMITS = {
   mergeLines: 20_000,
   requestBodyBytes: 4 * MIB,
   queryChars: 500,
+  /** A pin's name, or a session's local title. */
+  nameChars: 200,
+  noteChars: 10_000,
   promptChars: 100_000,
   commandChars: 16_000,
   pageSize: 5000,

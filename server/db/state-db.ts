@@ -20,10 +20,23 @@ function damaged(file: string, cause: string): RewindowError {
   );
 }
 
+function findDamage(client: Database): RewindowError | undefined {
+  try {
+    const verdict = client.pragma('quick_check(1)', { simple: true });
+    return verdict === 'ok' ? undefined : damaged(client.name, String(verdict).replace(/\s+/g, ' '));
+  } catch (error) {
+    if (/^SQLITE_(?:CORRUPT|NOTADB)/.test(codeOf(error) ?? '')) return damaged(client.name, causeOf(error));
+    throw error;
+  }
+}
+
+/** What is wrong with an open state.db, and what to do. */
+export const damageOfStateDb = (state: StateDb): string | undefined => findDamage(state.$client)?.message;
+
 /** How many migrations it has had. Throws unless it is whole and of a format that this version knows. */
 function checkFormat(client: Database, migrationsFolder: string): number {
-  const verdict = client.pragma('quick_check(1)', { simple: true });
-  if (verdict !== 'ok') throw damaged(client.name, String(verdict).replace(/\s+/g, ' '));
+  const damage = findDamage(client);
+  if (damage) throw damage;
   const tables = client.prepare("select name from sqlite_schema where type = 'table'").pluck().all();
   if (tables.length === 0) return 0;
   if (!tables.includes('__drizzle_migrations')) throw damaged(client.name, 'it is not a database of Rewindow');
@@ -69,6 +82,6 @@ export function openStateDb(dataDir: string, migrationsFolder = packageFile('dri
     return db;
   } catch (error) {
     client.close();
-    throw /^SQLITE_(?:CORRUPT|NOTADB)/.test(codeOf(error) ?? '') ? damaged(file, causeOf(error)) : error;
+    throw error;
   }
 }

@@ -27,6 +27,8 @@ export const savedTurns = sqliteTable(
     turn: json<ScannedTurn>().notNull(),
     files: json<FileChange[]>().notNull(),
     savedAtMs: integer().notNull(),
+    /** Of the turn as it was scanned then. Another digest means that the agent has added to it. */
+    digest: integer().notNull(),
     /** A restore touched it, so it stays whether or not it is pinned. */
     restored: flag(),
   },

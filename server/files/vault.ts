@@ -5,6 +5,7 @@ import writeFileAtomic from 'write-file-atomic';
 import { RewindowError } from '../../shared/errors.ts';
 import { LIMITS } from '../../shared/limits.ts';
 import { contentIdOf } from '../domain/ids.ts';
+import type { VaultCheck } from '../domain/vault-finding.ts';
 import { flush } from './atomic-write.ts';
 
 // Content-addressed copies, each a plain gzip file, so that they can be had without Rewindow. For workers only.
@@ -43,17 +44,28 @@ export function writeToVault(vaultDir: string, bytes: Uint8Array): string {
 }
 
 /** Every file but the objects of these ids, so also what a crash left half written. */
-function unusedFiles(vaultDir: string, named: Set<string>): string[] {
+function filesExcept(vaultDir: string, named: Set<string>): string[] {
   return (existsSync(vaultDir) ? readdirSync(vaultDir, { recursive: true, withFileTypes: true }) : [])
     .filter((entry) => entry.isFile() && !named.has(basename(entry.name, '.gz')))
     .map((entry) => join(entry.parentPath, entry.name));
 }
 
+/** Reads every object. */
+export function checkVault(vaultDir: string): VaultCheck {
+  const check: VaultCheck = { whole: [], damaged: [] };
+  for (const file of filesExcept(vaultDir, new Set()).filter((each) => each.endsWith('.gz'))) {
+    const contentId = basename(file, '.gz');
+    if (readFromVault(vaultDir, contentId)) check.whole.push(contentId);
+    else check.damaged.push(file);
+  }
+  return check;
+}
+
 export function measureUnused(vaultDir: string, named: Set<string>): number {
   const sizeOf = (file: string) => statSync(file, { throwIfNoEntry: false })?.size ?? 0;
-  return unusedFiles(vaultDir, named).reduce((sum, file) => sum + sizeOf(file), 0);
+  return filesExcept(vaultDir, named).reduce((sum, file) => sum + sizeOf(file), 0);
 }
 
 export function sweepVault(vaultDir: string, named: Set<string>): void {
-  for (const file of unusedFiles(vaultDir, named)) rmSync(file, { force: true });
+  for (const file of filesExcept(vaultDir, named)) rmSync(file, { force: true });
 }

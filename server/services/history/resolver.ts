@@ -93,7 +93,7 @@ export class Resolver {
           ...files.map((file) => file.path),
         ]);
         const turn = { ...scanned, paths: [...paths], locator: null };
-        const saved = { session: remembered, turn, files, savedAtMs: now() };
+        const saved = { session: remembered, turn, files, savedAtMs: now(), digest: row.digest };
         state
           .insert(savedTurns)
           .values({ checkpointId: row.id, sessionId: session.id, source, root, sessionNativeId: nativeId, ...saved })

@@ -25,6 +25,8 @@ interface Commit {
   earlierRecords?: FileSwap[];
 }
 
+const RECORDS_PER_LOCK = 25;
+
 const stale = (what: string) =>
   new RewindowError('plan_stale', `${what} has changed since the preview, so nothing was written. Preview again.`);
 
@@ -134,16 +136,25 @@ export class Edits {
       (path) => ({ type: 'folder', path, exists: true }) as const,
     );
     const steps = [...stepsOf(commit.changes), ...this.turnChanges.stepsOf(turns)];
-    const storeIds = [...this.turnChanges.recordChanges(turns).keys()];
-    return this.runner.allOrNothing((began) =>
-      this.runner.locked(storeIds, async () => {
-        const changes = [...folders, ...commit.changes, ...(await this.prepareRecords(commit))];
-        const id = began(journal.begin(heading, 'edit', steps));
-        await this.runner.perform(id, { storeIds, changes }, this.runner.progress(heading, changes.length));
-        journal.finish(id, { steps, skipped, turns }, () => this.turnChanges.write(turns));
-        return id;
-      }),
-    );
+    const changes = [...folders, ...commit.changes];
+    // Files and their records change under one lock. Records alone go a few at a time, so that the agent gets its turn.
+    const perLock = changes.length > 0 ? turns.length || 1 : RECORDS_PER_LOCK;
+    const advance = this.runner.progress(heading, changes.length + turns.length);
+    return this.runner.allOrNothing(async (began) => {
+      let id: string | undefined;
+      for (let start = 0; id === undefined || start < turns.length; start += perLock) {
+        const part = { ...commit, turns: turns.slice(start, start + perLock) };
+        const storeIds = [...this.turnChanges.recordChanges(part.turns).keys()];
+        id = await this.runner.locked(storeIds, async (): Promise<string> => {
+          const records = await this.prepareRecords(part);
+          const operationId = id ?? began(journal.begin(heading, 'edit', steps));
+          await this.runner.perform(operationId, { storeIds, changes: [...changes, ...records] }, advance);
+          return operationId;
+        });
+      }
+      journal.finish(id, { steps, skipped, turns }, () => this.turnChanges.write(turns));
+      return id;
+    });
   }
 
   private async prepareRecords({ turns, earlierRecords = [] }: Commit): Promise<FileSwap[]> {

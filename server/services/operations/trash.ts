@@ -1,13 +1,13 @@
 import { join } from 'node:path';
 import { and, notInArray, type SQL, sql } from 'drizzle-orm';
 import { type Operation, type Step, TrashSettings, type Trash as TrashView } from '../../../shared/api/plans.ts';
+import { DAY_MS } from '../../../shared/expiry.ts';
 import { journal, operations, pins, savedTurns } from '../../db/state-schema.ts';
 import { isOutOfSpace } from '../../domain/system-error.ts';
 import type { Setting } from '../settings.ts';
 import type { Heading } from './journal.ts';
 import type { Runner } from './runner.ts';
 
-const DAY_MS = 24 * 60 * 60_000;
 const UNUSED_COPIES = { en: 'Copies in the vault that nothing needs any more', zh: '保管库中不再需要的副本' };
 
 export const TRASH_SETTINGS: Setting<TrashSettings> = {

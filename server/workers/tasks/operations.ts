@@ -13,7 +13,7 @@ import type { RecordChange, RemovalPlan, RemovalRequest, Rewrite, Store, StoreSt
 export { checkBranch } from '../../files/branch.ts';
 export { checkPutBack, performChanges, revertChanges } from '../../files/disk-change.ts';
 export { isInTrash, measureTrash, purgeFromTrash } from '../../files/trash.ts';
-export { measureUnused, sweepVault } from '../../files/vault.ts';
+export { checkVault, measureUnused, sweepVault } from '../../files/vault.ts';
 
 function isWritable(path: string): boolean {
   try {
