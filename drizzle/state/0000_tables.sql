@@ -63,6 +63,7 @@ CREATE TABLE `saved_turns` (
 	`turn` text NOT NULL,
 	`files` text NOT NULL,
 	`saved_at_ms` integer NOT NULL,
+	`digest` integer NOT NULL,
 	`restored` integer DEFAULT false NOT NULL
 );
 --> statement-breakpoint

@@ -78,7 +78,8 @@ export function pinCommand(program: Command): void {
     .option('--remove', 'unpin instead')
     .option('--json', 'print JSON')
     .action((id: string | undefined, flags: PinFlags, command: Command) => {
-      if (id !== undefined && flags.expiring) throw new RewindowError('bad_request', 'Give an id or --expiring, not both.');
+      if (id !== undefined && flags.expiring)
+        throw new RewindowError('bad_request', 'Give an id or --expiring, not both.');
       if (id === undefined && flags.remove) throw new RewindowError('bad_request', '--remove needs an id.');
       return withApi(command, (api) => run(api, id, flags));
     });
