@@ -1,8 +1,9 @@
-import Database from 'better-sqlite3';
+import type Database from 'better-sqlite3';
 import { z } from 'zod';
 import { causeOf } from '../../domain/system-error.ts';
-import { type Read, statFile } from '../support/disk.ts';
+import type { Read } from '../support/disk.ts';
 import { StampedCache, stampOf } from '../support/file-stamps.ts';
+import { type Connection, connect, logStampOf } from './connection.ts';
 import { type Conversations, type ListedSession, Message, Part, type SessionRecord } from './records.ts';
 
 // Only session, message, part and session_message are ever named here. The others hold credentials, or are huge.
@@ -49,21 +50,16 @@ const LIST_SESSIONS = `select ${SESSION_COLUMNS},
 
 type Activity = Record<'message_count' | 'last_part' | 'message_time' | 'part_time', number | null>;
 
-/** Read-only, so it can never checkpoint the log, and not `immutable`, which would ignore it. */
-function open(file: string): Database.Database {
-  return new Database(file, { readonly: true, fileMustExist: true, timeout: 2000 });
-}
-
 function withDatabase<Value>(file: string, read: (database: Database.Database) => Value): Read<Value> {
-  let database: Database.Database | undefined;
+  let connection: Connection | undefined;
   try {
-    database = open(file);
-    return { state: 'ok', value: read(database) };
+    connection = connect(file);
+    return { state: 'ok', value: read(connection.database) };
   } catch (error) {
     const detail = error instanceof z.ZodError ? z.prettifyError(error) : causeOf(error);
     return { state: 'failed', problem: { code: 'cannot-read', file, detail } };
   } finally {
-    database?.close();
+    connection?.close();
   }
 }
 
@@ -80,9 +76,6 @@ export interface DatabaseListing {
 const listings = new StampedCache<Read<DatabaseListing>>(100);
 
 export function listDatabase(file: string): Read<DatabaseListing> {
-  // Opening the database can create an empty log, which is no change.
-  const log = statFile(`${file}-wal`);
-  const logStamp = log.state === 'ok' && log.value.size > 0 ? `${log.value.size}:${log.value.mtimeMs}` : '';
   const read = (database: Database.Database): DatabaseListing => ({
     hasSecondEngineRows: hasSecondEngineRows(database),
     sessions: database
@@ -98,7 +91,7 @@ export function listDatabase(file: string): Read<DatabaseListing> {
         };
       }),
   });
-  return listings.get(file, () => withDatabase(file, read), `${stampOf(file)} ${logStamp}`);
+  return listings.get(file, () => withDatabase(file, read), `${stampOf(file)} ${logStampOf(file)}`);
 }
 
 /** Passes each row that might name a snapshot. It fails on a row that is not JSON, which could have named any. */
@@ -127,7 +120,7 @@ interface Row {
 }
 
 export function openDatabase(file: string): Conversations {
-  const database = open(file);
+  const { database, close } = connect(file);
   const statements = new Map<string, Database.Statement<[string]>>();
   // Each query is its own short transaction, so OpenCode's checkpoints are never held up.
   function rows<Result>(sql: string, key: string): Result[] {
@@ -157,6 +150,6 @@ export function openDatabase(file: string): Conversations {
     },
     parts: (id) =>
       rows<Row>('select id, data from part where message_id = ? order by id', id).map((row) => parse(Part, row)),
-    close: () => database.close(),
+    close,
   };
 }

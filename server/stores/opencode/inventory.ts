@@ -50,9 +50,9 @@ export function takeInventory({ root, options }: Store): Inventory {
   });
   const sessions = [...inDatabases, ...listJsonSessions(survey, root)];
   const stores = listSnapshotStores(survey, root);
-  const lacksSource =
-    stores.some(({ name }) => name !== null) || (stores.length > 0 && !existsSync(join(root, 'storage', 'session')));
-  if (databases.length === 0 && sessions.length === 0 && lacksSource) {
+  // Only the flat layout is older than the database.
+  const needsDatabase = ({ name }: SnapshotStore) => name !== null || !existsSync(join(root, 'storage', 'session'));
+  if (databases.length === 0 && stores.some(needsDatabase)) {
     const detail = 'There are snapshots but no sessions database. If OPENCODE_DB moved it, name it in Settings.';
     survey.problems.push({ code: 'cannot-read', file: join(root, 'opencode.db'), detail });
   }

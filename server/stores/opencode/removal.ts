@@ -8,8 +8,7 @@ import { Survey } from '../support/survey.ts';
 import { visitSnapshotRows } from './database.ts';
 import { type Inventory, takeInventory } from './inventory.ts';
 import { visitSnapshotFiles } from './json-sessions.ts';
-import { isOlderThan, type ListedSession } from './records.ts';
-import { isStoreName, openSnapshotStore, type SnapshotStore, storesOf } from './snapshot-stores.ts';
+import { isStoreName, openSnapshotStore, ownStoresOf, type SnapshotStore } from './snapshot-stores.ts';
 
 const HOUR_MS = 3_600_000;
 const TREES_PER_BATCH = 256;
@@ -37,12 +36,6 @@ function liveTrees(survey: Survey, store: Store, { databases, sessions }: Invent
     if (session.place.kind === 'json') visitSnapshotFiles(survey, store.root, session, collect);
   trees.delete(EMPTY_TREE);
   return [...trees];
-}
-
-/** Rules out a store of some folder above the session's, such as the home folder, and a flat one that it never used. */
-function isOwnStore({ name, workTree, projectId }: SnapshotStore, { record, place }: ListedSession): boolean {
-  if (name === null && place.kind === 'database' && !isOlderThan(record.version, 1, 19)) return false;
-  return projectId === record.projectId || workTree === record.directory || workTree === null;
 }
 
 async function useOf(store: Store, gitDir: string, trees: string[]): Promise<'used' | 'unused' | 'unknown'> {
@@ -104,11 +97,7 @@ export async function planRemoval(
   survey.problems.push(...inventory.problems);
   const trees = survey.problems.length === 0 ? liveTrees(survey, store, inventory) : [];
   // A session's own store stays even when git finds none of its trees: they may be borrowed from an unmounted disk.
-  const claimed = new Set(
-    inventory.sessions.flatMap((session) =>
-      storesOf(inventory.stores, session.record).filter((it) => isOwnStore(it, session)),
-    ),
-  );
+  const claimed = new Set(inventory.sessions.flatMap((session) => ownStoresOf(inventory.stores, session)));
   for (const snapshotStore of survey.problems.length === 0 ? inventory.stores : []) {
     const { gitDir, workTree, name } = snapshotStore;
     const title = workTree ?? basename(name ? dirname(gitDir) : gitDir);

@@ -1,5 +1,5 @@
 import { resolveRecorded } from '../../domain/recorded-path.ts';
-import { causeOf } from '../../domain/system-error.ts';
+import { causeOf, codeOf } from '../../domain/system-error.ts';
 import type { Scan, ScannedTurn, SessionEntry, Store } from '../store.ts';
 import { digestOf, Survey } from '../support/survey.ts';
 import { openConversations, type Place } from './inventory.ts';
@@ -150,6 +150,8 @@ export async function scanSession(
     conversations = openConversations(store, entry.place);
     return await scanConversation(conversations, snapshots, entry, previous);
   } catch (error) {
+    // A busy database is not damage, and a scan that fails is tried again.
+    if (codeOf(error)?.startsWith('SQLITE_BUSY')) throw error;
     const problem = { code: 'cannot-read', file: entry.place.file, detail: causeOf(error) } as const;
     return { session: previous?.session ?? null, turns: previous?.turns ?? [], problems: [problem], cursor: null };
   } finally {

@@ -8,7 +8,7 @@ import type { Store } from '../store.ts';
 import { type Read, readText } from '../support/disk.ts';
 import { StampedCache } from '../support/file-stamps.ts';
 import type { Survey } from '../support/survey.ts';
-import type { SessionRecord } from './records.ts';
+import { isOlderThan, type ListedSession, type SessionRecord } from './records.ts';
 
 /** A git directory that all sessions of one work tree share. */
 export interface SnapshotStore {
@@ -51,6 +51,14 @@ export function storesOf(stores: SnapshotStore[], { directory, projectId }: Sess
   return stores
     .filter((store) => store.name === name || holds(store) || (isOwn(store) && !(store.name && store.workTree)))
     .sort((a, b) => Number(isOwn(b)) - Number(isOwn(a)) || (b.workTree?.length ?? 0) - (a.workTree?.length ?? 0));
+}
+
+/** Rules out a store of some folder above the session's, such as the home folder, and a flat one that it never used. */
+export function ownStoresOf(stores: SnapshotStore[], { record, place }: ListedSession): SnapshotStore[] {
+  return storesOf(stores, record).filter(({ name, workTree, projectId }) => {
+    if (name === null && place.kind === 'database' && !isOlderThan(record.version, 1, 19)) return false;
+    return projectId === record.projectId || workTree === record.directory || workTree === null;
+  });
 }
 
 /** Committed content is borrowed from the project's own repository, which a path map may have moved. */

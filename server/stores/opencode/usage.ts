@@ -4,7 +4,7 @@ import type { Claim, FileBackups, IndexedSession, Store, UsageClassifier } from 
 import { isTemporaryPack, looseObjectFiles } from '../support/git-folder.ts';
 import { distinctSessions, type Place, takeInventory } from './inventory.ts';
 import type { Cursor } from './scan.ts';
-import { Snapshots, storesOf } from './snapshot-stores.ts';
+import { ownStoresOf, Snapshots } from './snapshot-stores.ts';
 import type { Locator } from './turn-draft.ts';
 
 export async function classify(store: Store): Promise<UsageClassifier> {
@@ -18,8 +18,8 @@ export async function classify(store: Store): Promise<UsageClassifier> {
       { category: 'checkpoints', owners: [], workspace: workTree ?? undefined },
     ]),
   );
-  for (const { record } of sessions) {
-    for (const { gitDir } of storesOf(inventory.stores, record)) claims.get(gitDir)?.owners.push(record.id);
+  for (const session of sessions) {
+    for (const { gitDir } of ownStoresOf(inventory.stores, session)) claims.get(gitDir)?.owners.push(session.record.id);
   }
   return {
     claim(file) {
@@ -52,7 +52,8 @@ export async function backupsByFile(
   const idsByPath = new Map<string, Set<string>>();
   try {
     for (const { before, after, root } of scan.turns.map(({ locator }) => locator)) {
-      const changes = await snapshots.first((repository) => repository.changedPaths(before ?? null, after ?? null));
+      if (!before || !after) continue;
+      const changes = await snapshots.first((repository) => repository.changedPaths(before, after));
       for (const change of changes.state === 'ok' ? changes.value : []) {
         const path = resolveRecorded(root, change.path);
         const ids = idsByPath.get(path) ?? new Set();
