@@ -54,6 +54,12 @@ export interface StoreAdapter<Place = unknown, Cursor = unknown, Locator = unkno
   /** What would have to go, from the disk as it is now. It is asked again, under the lock, just before anything moves. */
   planRemoval(store: Store, request: RemovalRequest<Place, Cursor, Locator>): Promise<RemovalPlan>;
 
+  /**
+   * For a file that a cleanup rewrote and that the agent goes on writing: the text that puts back what the cleanup took
+   * and keeps what came since. Null for any other file. Throws `store_busy` while the agent would overwrite it.
+   */
+  mergeUndo?(store: Store, file: RewrittenFile, nowMs: number): Promise<string | null>;
+
   /** Takes the agent's own lock, or throws `store_busy`. Holders let go within two seconds. */
   lock?(store: Store): Promise<() => Promise<void>>;
 
@@ -274,11 +280,19 @@ export type StoreStep =
   | { type: 'copy'; path: string }
   | Rewrite;
 
-/** Replaces one of the agent's own files, atomically. */
+/** Replaces one of the agent's own files, atomically. Groups that share a file carry the same step, which is done once. */
 export interface Rewrite {
   type: 'rewrite';
   path: string;
   text: string;
+}
+
+export interface RewrittenFile {
+  path: string;
+  /** Its text before the cleanup, just after it, and now. */
+  original: string;
+  written: string;
+  current: string;
 }
 
 export interface KeptData {

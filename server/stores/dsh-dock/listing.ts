@@ -4,9 +4,10 @@ import { LRUCache } from 'lru-cache';
 import type { Problem } from '../../../shared/model.ts';
 import { PLUGIN_DATA } from '../dsh/home.ts';
 import { type LogPlace, listSessions, nothingFound, pluginListing, sessionEntry } from '../dsh/sessions.ts';
-import { entriesOf, stampAt, stampOf } from '../dsh/store-files.ts';
+import { entriesOf } from '../dsh/store-files.ts';
 import type { Listing, Store } from '../store.ts';
 import { listFolder, statFile } from '../support/disk.ts';
+import { stampOf, stampOfStat } from '../support/file-stamps.ts';
 import { expiryRule } from './config.ts';
 import { interruptedRestore, journalProblem } from './journal.ts';
 import { dockPaths, isTemporaryName, recordFolder } from './layout.ts';
@@ -20,7 +21,7 @@ function statRecords(folder: string, gaps: Problem[]) {
   let modifiedAtMs = 0;
   for (const { name } of entriesOf(folder, gaps).filter((entry) => !isTemporaryName(entry.name))) {
     const stat = statFile(join(folder, name));
-    stamps.push(`${name}:${stat.state === 'ok' ? stampOf(stat.value) : stat.state}`);
+    stamps.push(`${name}:${stat.state === 'ok' ? stampOfStat(stat.value) : stat.state}`);
     if (stat.state === 'ok') modifiedAtMs = Math.max(modifiedAtMs, stat.value.mtimeMs);
   }
   return { stamps, modifiedAtMs };
@@ -57,7 +58,7 @@ export async function listDock({ root }: Store, nowMs: number): Promise<Listing<
   const interrupted = interruptedRestore(root);
   if (interrupted) problems.push(journalProblem(interrupted));
   const expiry = expiryRule(root);
-  const keys = stampAt(paths.keys);
+  const keys = stampOf(paths.keys);
   const entries = Array.from(found, ([id, { stamps, modifiedAtMs }]) =>
     sessionEntry(sessions, id, { stamps: [stamps, keys], modifiedAtMs, expiry, place: {} }, nowMs),
   );

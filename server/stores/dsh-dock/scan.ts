@@ -1,7 +1,7 @@
 import type { Problem } from '../../../shared/model.ts';
 import type { SessionLog } from '../dsh/session-log.ts';
 import type { LogPlace } from '../dsh/sessions.ts';
-import { isSha1, stampAt } from '../dsh/store-files.ts';
+import { isSha1 } from '../dsh/store-files.ts';
 import {
   describeSession,
   type RecordedTurn,
@@ -10,6 +10,7 @@ import {
   type TranscriptTurn,
 } from '../dsh/transcript.ts';
 import type { Scan, SessionEntry, Store } from '../store.ts';
+import { stampOf } from '../support/file-stamps.ts';
 import { dockPaths, recordFolder } from './layout.ts';
 import { type DockRecord, hashesOf, problemsOf, readRecordFolder } from './records.ts';
 
@@ -30,7 +31,7 @@ export async function scanDock(
   const folder = readRecordFolder(recordFolder(store.root, entry.nativeId));
   const byTurn = new Map(folder.records.map((stored) => [stored.record.turn, stored]));
   const problems: Problem[] = [...problemsOf(folder), ...transcript.problems];
-  const keys = stampAt(dockPaths(store.root).keys);
+  const keys = stampOf(dockPaths(store.root).keys);
   const lastHashes = new Map<string, string | null>();
 
   const turns = await scanTurns<DockLocator>(entry.nativeId, transcript, byTurn.keys(), (number, logged) => {
@@ -40,7 +41,7 @@ export async function scanDock(
     if (!hashesOf(record).every(isSha1)) {
       problems.push({ code: 'unsafe-name', file, detail: 'A hash in the record is not 40 hex digits.' });
     }
-    const stamp = [stampAt(file), keys, record.status === 'open' ? entry.fingerprint : ''].join();
+    const stamp = [stampOf(file), keys, record.status === 'open' ? entry.fingerprint : ''].join();
     const afterShell = copiedAfterShell(record, logged, lastHashes);
     for (const { path, afterSha } of record.files) lastHashes.set(path, afterSha ?? null);
     return { ...describeRecord(record), locator: { stamp, afterShell } };

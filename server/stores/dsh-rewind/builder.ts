@@ -1,3 +1,4 @@
-import { pendingBuilder } from '../pending.ts';
+import { pluginBuilder } from '../dsh/log-builder.ts';
+import { RewindWriter } from './rewind-writer.ts';
 
-export const dshRewindBuilder = pendingBuilder('dsh-rewind');
+export const dshRewindBuilder = pluginBuilder('dsh-rewind', RewindWriter.start);

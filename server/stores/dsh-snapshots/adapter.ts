@@ -3,6 +3,7 @@ import { takeLockFile } from '../dsh/lock-file.ts';
 import type { SessionLog } from '../dsh/session-log.ts';
 import { isMidTurn } from '../dsh/transcript.ts';
 import type { StoreAdapter } from '../store.ts';
+import { mergeManifest } from './inventory.ts';
 import { FOLDER_OPTION, layoutOf } from './layout.ts';
 import { listSnapshots, type SnapshotsPlace } from './listing.ts';
 import { openSnapshots } from './reader.ts';
@@ -41,5 +42,6 @@ export const dshSnapshots: StoreAdapter<SnapshotsPlace, SessionLog[], SnapshotsL
   classify: classifySnapshots,
   backupsByFile: snapshotBackups,
   planRemoval: planSnapshotsRemoval,
+  mergeUndo: async (_store, file) => mergeManifest(file),
   lock: (store) => takeLockFile(layoutOf(store).lock, STALE_LOCK_MS),
 };

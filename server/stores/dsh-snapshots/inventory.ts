@@ -2,8 +2,10 @@ import { basename, join } from 'node:path';
 import { z } from 'zod';
 import type { Problem } from '../../../shared/model.ts';
 import { entriesOf, isSha1 } from '../dsh/store-files.ts';
+import type { RewrittenFile } from '../store.ts';
 import { readJson } from '../support/disk.ts';
-import { isTemporaryName, type Layout } from './layout.ts';
+import { parseJson } from '../support/json-fields.ts';
+import { isTemporaryName, type Layout, MANIFEST_NAME } from './layout.ts';
 import { readSnapshotFolder, recordFiles, sessionFolders } from './records.ts';
 
 const UNFINISHED = new Set(['in-progress', 'interrupted', 'partial', 'failed']);
@@ -15,6 +17,17 @@ const Rollback = z.object({
   preRollbackId: z.string().nullish(),
   status: z.string(),
 });
+
+/** Lists again the folders that a cleanup took out of the manifest. */
+export function mergeManifest({ path, ...texts }: RewrittenFile): string | null {
+  const [original, written, current] = [texts.original, texts.written, texts.current].map(
+    (text) => Manifest.safeParse(parseJson(text.trim())).data,
+  );
+  if (basename(path) !== MANIFEST_NAME || !original || !written || !current) return null;
+  if (texts.current === texts.written) return texts.original;
+  const taken = original.sessions.filter((name) => !written.sessions.includes(name));
+  return JSON.stringify({ ...current, sessions: [...new Set([...current.sessions, ...taken])] });
+}
 
 export type Inventory = ReturnType<typeof takeInventory>;
 

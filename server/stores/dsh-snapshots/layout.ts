@@ -6,6 +6,7 @@ import type { Store } from '../store.ts';
 import { readJson } from '../support/disk.ts';
 
 export const FOLDER_OPTION = 'snapshotFolder';
+export const MANIFEST_NAME = '.manifest.json';
 const DEFAULT_KEPT = 200;
 
 const Boot = z.object({
@@ -25,7 +26,7 @@ export function pathsBelow(folder: string) {
   return {
     folder,
     sessions: join(folder, 'sessions'),
-    manifest: join(folder, 'sessions', '.manifest.json'),
+    manifest: join(folder, 'sessions', MANIFEST_NAME),
     objects: join(folder, 'objects'),
     index: join(folder, 'index'),
     ignore: join(folder, 'ignore'),

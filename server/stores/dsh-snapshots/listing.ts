@@ -10,10 +10,9 @@ import {
   sessionEntry,
   stateOf,
 } from '../dsh/sessions.ts';
-import { stampOf } from '../dsh/store-files.ts';
 import type { Listing, Store } from '../store.ts';
 import { listFolder, type Read, statFile } from '../support/disk.ts';
-import { StampedCache } from '../support/file-stamps.ts';
+import { StampedCache, stampOfStat } from '../support/file-stamps.ts';
 import { type Layout, layoutOf } from './layout.ts';
 import { readSnapshot, recordFiles, sessionFolders } from './records.ts';
 
@@ -57,7 +56,7 @@ export function recordedSessions(layout: Layout, gaps: Problem[]): Map<string, R
     const recorded: Recorded = { folder, heads: [], stamps: [], modifiedAtMs: 0 };
     for (const file of recordFiles(folder, gaps)) {
       const stat = statFile(file);
-      const stamp = `${basename(file)}:${stat.state === 'ok' ? stampOf(stat.value) : stat.state}`;
+      const stamp = `${basename(file)}:${stat.state === 'ok' ? stampOfStat(stat.value) : stat.state}`;
       recorded.stamps.push(stamp);
       if (stat.state === 'ok') recorded.modifiedAtMs = Math.max(recorded.modifiedAtMs, stat.value.mtimeMs);
       const head = heads.get(file, () => readHead(file, stamp), stamp);

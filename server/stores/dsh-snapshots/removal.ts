@@ -128,7 +128,7 @@ export async function planSnapshotsRemoval(
     folders.flatMap(({ snapshots }) => snapshots.map(({ file, record }) => [file, hashesOf(record)])),
   );
   const everNamed = new Set([...named.values()].flat());
-  const listed = new Set(manifest?.sessions);
+  const unlisted = new Set<string>();
 
   const releases = targets.flatMap((target): Release | [] => {
     const folder = byPath.get(target.entry.place.folder);
@@ -156,13 +156,10 @@ export async function planSnapshotsRemoval(
       };
     }
     const name = basename(folder.folder);
-    // While the manifest lists a folder that is missing, the plugin refuses to collect objects.
-    const unlisting: Rewrite[] = listed.delete(name)
-      ? [{ type: 'rewrite', path: layout.manifest, text: JSON.stringify({ ...manifest, sessions: [...listed] }) }]
-      : [];
+    unlisted.add(name);
     const journals = target.entry.state === 'deleted' ? [join(layout.journal, `${name}.jsonl`)] : [];
     const trashed = [folder.folder, ...journals.filter((file) => existsSync(file))];
-    return { sessionId, hashes, recordSteps: [...unlisting, ...trashed.map(trash)] };
+    return { sessionId, hashes, recordSteps: trashed.map(trash) };
   });
 
   const needed = new Set([...named.values()].flat());
@@ -170,6 +167,12 @@ export async function planSnapshotsRemoval(
   const isYoung = (file: string) => nowMs - (modifiedAtMs(file) ?? nowMs) < YOUNG_OBJECT_MS;
   const isNeeded = (hash: string) => needed.has(hash) || filesOf(hash).some(isYoung);
   plan.groups = releaseGroups(releases, { filesOf, isNeeded }, plan.kept);
+
+  // While the manifest lists a folder that is missing, the plugin refuses to collect objects. So the names go first.
+  if (manifest?.sessions.some((name) => unlisted.has(name))) {
+    const text = JSON.stringify({ ...manifest, sessions: manifest.sessions.filter((name) => !unlisted.has(name)) });
+    plan.groups[0]?.steps.unshift({ type: 'rewrite', path: layout.manifest, text });
+  }
 
   if (request.unreferenced) {
     addUnreferenced(plan, UNUSED_CONTENT, [...objects].filter((hash) => !everNamed.has(hash)).flatMap(filesOf), nowMs);

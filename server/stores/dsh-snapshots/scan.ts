@@ -2,7 +2,7 @@ import type { Mark, Problem } from '../../../shared/model.ts';
 import { resolveRecorded } from '../../domain/recorded-path.ts';
 import { type Authors, authorsOf } from '../dsh/logged-sides.ts';
 import type { SessionLog } from '../dsh/session-log.ts';
-import { isPlainPath, isSha1, stampAt } from '../dsh/store-files.ts';
+import { isPlainPath, isSha1 } from '../dsh/store-files.ts';
 import {
   describeSession,
   type RecordedTurn,
@@ -12,6 +12,7 @@ import {
 } from '../dsh/transcript.ts';
 import { periodOf, touchedFiles } from '../dsh/working-folder.ts';
 import type { Scan, SessionEntry, Store } from '../store.ts';
+import { stampOf } from '../support/file-stamps.ts';
 import { Shelf } from './chain.ts';
 import type { SnapshotsPlace } from './listing.ts';
 import { byTurn, hashesOf, opensTurn, type SnapshotFolder, type StoredSnapshot } from './records.ts';
@@ -119,7 +120,7 @@ export async function scanSnapshots(
         ...authors,
         before: opening.file,
         ...(closing ? { after: closing.file } : { endMs: period.toMs }),
-        stamp: [stampAt(opening.file), closing && stampAt(closing.file), before.broken?.file].join(),
+        stamp: [stampOf(opening.file), closing && stampOf(closing.file), before.broken?.file].join(),
       },
     };
   }

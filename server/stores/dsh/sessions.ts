@@ -3,12 +3,13 @@ import { LRUCache } from 'lru-cache';
 import type { Problem, SessionState } from '../../../shared/model.ts';
 import type { ExpiryRule, Listing, SessionEntry } from '../store.ts';
 import { statFile } from '../support/disk.ts';
+import { stampOfStat } from '../support/file-stamps.ts';
 import { unescapeName } from './home.ts';
 import { lockedInodes } from './liveness.ts';
 import type { LogHeader } from './log-events.ts';
 import { peekHeader } from './session-log.ts';
 import { archivedIds, cachedTitle } from './storages.ts';
-import { entriesOf, mayBeFolder, sha1, stampOf } from './store-files.ts';
+import { entriesOf, mayBeFolder, sha1 } from './store-files.ts';
 import { loadZstd } from './zstd.ts';
 
 export const RUNNING_MS = 10 * 60_000;
@@ -109,7 +110,12 @@ function readFolder(folder: string, isHeld: (lockFile: string) => boolean, probl
   if (stat.state === 'failed') problems.push(stat.problem);
   if (stat.state !== 'ok') return session;
   if (stat.value.isFile()) {
-    return { ...session, log, stamp: `${log}:${stampOf(stat.value)}`, modifiedAtMs: Math.max(0, stat.value.mtimeMs) };
+    return {
+      ...session,
+      log,
+      stamp: `${log}:${stampOfStat(stat.value)}`,
+      modifiedAtMs: Math.max(0, stat.value.mtimeMs),
+    };
   }
   problems.push({ code: 'cannot-read', file: log, detail: 'It is not a regular file.' });
   return session;

@@ -6,6 +6,7 @@ import { LIMITS } from '../../../shared/limits.ts';
 import type { Problem } from '../../../shared/model.ts';
 import { rulesOf } from '../../domain/recorded-path.ts';
 import { listFolder, type Read, readBytes, statFile } from '../support/disk.ts';
+import { stampOfStat } from '../support/file-stamps.ts';
 
 const CACHED_FILE_BYTES = 48 * 1024 * 1024;
 
@@ -15,16 +16,6 @@ export function sha1(content: string | Uint8Array): string {
 
 export function isSha1(text: string): boolean {
   return /^[0-9a-f]{40}$/.test(text);
-}
-
-/** Differs whenever the file does. The change time catches a rewrite that keeps size and mtime. */
-export function stampOf(stat: Stats): string {
-  return `${stat.size}:${stat.mtimeMs}:${stat.ctimeMs}`;
-}
-
-export function stampAt(path: string): string {
-  const stat = statFile(path);
-  return stat.state === 'ok' ? stampOf(stat.value) : stat.state;
 }
 
 /** Null where it cannot be told. */
@@ -87,7 +78,7 @@ export function cachedByStamp<Value>(read: (file: string) => Read<Value>): (file
   return (file) => {
     const stat = statRegularFile(file);
     if (stat.state !== 'ok') return stat;
-    const stamp = stampOf(stat.value);
+    const stamp = stampOfStat(stat.value);
     const cached = cache.get(file);
     if (cached?.stamp === stamp) return cached.result;
     const result = read(file);

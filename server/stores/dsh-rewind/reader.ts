@@ -1,0 +1,56 @@
+import { turnNumberOf } from '../dsh/home.ts';
+import { changedBy, logWitness } from '../dsh/logged-sides.ts';
+import { unknown } from '../dsh/sides.ts';
+import { sideAtEnd } from '../dsh/working-folder.ts';
+import type { RecordedSide, SessionEntry, SessionReader, Store } from '../store.ts';
+import { inferredSide, withPairedModes } from '../support/tree-sides.ts';
+import type { RewindPlace } from './listing.ts';
+import type { LocatedSnapshot, RewindLocator } from './scan.ts';
+import { Snapshots } from './snapshots.ts';
+
+const isOverwritten = (side: RecordedSide) => side.state === 'unknown' && side.reason === 'overwritten';
+
+export async function openRewind(
+  store: Store,
+  { place }: SessionEntry<RewindPlace>,
+): Promise<SessionReader<RewindLocator>> {
+  const snapshots = new Snapshots(store);
+  const witness = logWitness(place.log);
+
+  async function sidesIn(located: LocatedSnapshot | undefined): Promise<(path: string) => Promise<RecordedSide>> {
+    if (!located) return async () => unknown('pruned');
+    const snapshot = await snapshots.open(located.ref);
+    return async (path) => {
+      const side = await snapshot.side(path);
+      if (side.state === 'unknown') return side;
+      return located.missed.includes(path) ? unknown('not-recorded') : inferredSide(side, located.doubt);
+    };
+  }
+
+  return {
+    async *changes({ nativeId, paths, locator }, wants) {
+      const wanted = paths.filter(wants);
+      if (wanted.length === 0) return;
+      const [beforeOf, afterOf] = [await sidesIn(locator.before), await sidesIn(locator.after)];
+      const { unfinished, after: last } = locator;
+      for (const path of wanted) {
+        const before = await beforeOf(path);
+        let after = await afterOf(path);
+        // The plugin's manifest took this file's place, and no stand-in for it is ever offered for a restore.
+        if (isOverwritten(before) || isOverwritten(after)) {
+          yield { path, before: unknown('overwritten'), after: unknown('overwritten') };
+          continue;
+        }
+        if (unfinished && last && (unfinished.paths.includes(path) || last.missed.includes(path))) {
+          after = sideAtEnd(store, last.ref.cwd, path, unfinished.endMs);
+        } else if (before.state === 'present' && after.state === 'absent' && locator.leftIndexAlone) {
+          after = inferredSide({ state: 'absent' }, last?.doubt);
+        }
+        const change = await witness({ path, before, after, ...changedBy(locator, path) }, turnNumberOf(nativeId));
+        const isFromGit = last?.ref.provider === 'git' && change.before === before && change.after === after;
+        yield isFromGit ? withPairedModes(change) : change;
+      }
+    },
+    close: () => snapshots.close(),
+  };
+}
