@@ -74,6 +74,18 @@ export const RestoreBlocker = z.enum([
 ]);
 export type RestoreBlocker = z.infer<typeof RestoreBlocker>;
 
+/** The blockers that concern a whole restore. `newer-checkpoint` is one for a keep, and concerns a file for an undo. */
+export const RestoreRefusal = RestoreBlocker.exclude([
+  'content-removed',
+  'foreign-open',
+  'foreign-checkpoint',
+  'unsafe-path',
+  'conflict',
+  'key-missing',
+  'missing-blob',
+]);
+export type RestoreRefusal = z.infer<typeof RestoreRefusal>;
+
 export const RestoreSkipReason = z.enum([
   'symlink',
   'hard-link',
@@ -135,7 +147,7 @@ export const RestorePreview = z.object({
   /** The numbers of the turns whose status changes. */
   turnNumbers: z.array(z.number()),
   /** Refusals that no choice about a file lifts, each with the turn in the way. */
-  refusals: z.array(z.object({ code: RestoreBlocker, turn: TurnLink.optional(), note: LocalText.optional() })),
+  refusals: z.array(z.object({ code: RestoreRefusal, turn: TurnLink.optional(), note: LocalText.optional() })),
   effects: z.array(RangeEffect),
   /** Commands to copy. Rewindow never runs them. */
   nextSteps: z.array(z.string()),

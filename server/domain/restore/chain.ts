@@ -1,4 +1,4 @@
-import type { ChainAction, RestoreBlocker } from '../../../shared/api/restore.ts';
+import type { ChainAction, RestoreRefusal } from '../../../shared/api/restore.ts';
 import type { CheckpointStatus, FileChange } from '../../../shared/model.ts';
 import type { Standing } from '../../stores/store.ts';
 
@@ -21,7 +21,7 @@ export interface ChainTurn {
 }
 
 export interface Refusal<Turn> {
-  code: RestoreBlocker;
+  code: RestoreRefusal;
   turn?: Turn;
   /** Set where it concerns one file only. */
   path?: string;
@@ -73,8 +73,8 @@ export function rule<Turn extends ChainTurn>(
     !turn.abandoned || (turn.number < subject.number ? lineage.has(turn) : subject.abandoned);
   const liveLater = later.filter((turn) => isLive(turn) && isOnItsLine(turn));
   const ruling: Ruling<Turn> = { refusals: [], moved: [], settled: [], standings: [] };
-  const refuseIf = (code: RestoreBlocker, applies: boolean) => applies && ruling.refusals.push({ code });
-  const refuseFor = (code: RestoreBlocker, turn: Turn | undefined) => turn && ruling.refusals.push({ code, turn });
+  const refuseIf = (code: RestoreRefusal, applies: boolean) => applies && ruling.refusals.push({ code });
+  const refuseFor = (code: RestoreRefusal, turn: Turn | undefined) => turn && ruling.refusals.push({ code, turn });
 
   if (action === 'revert' || action === 'rewind') {
     const own = subject.paths.length > 0 && isLive(subject) ? [subject] : [];

@@ -1,7 +1,7 @@
 import type {
   Conflict,
-  RestoreBlocker,
   RestoreFile,
+  RestoreRefusal,
   RestoreSkipReason,
   TurnLink,
 } from '../../../shared/api/restore.ts';
@@ -65,8 +65,8 @@ export function fileWords({ skipReason, conflict, after, offers }: RestoreFile):
   return conflict ? conflictWords(conflict) : '';
 }
 
-export function refusalWords(code: RestoreBlocker, turn?: TurnLink): string {
-  const words: Partial<Record<RestoreBlocker, string>> = {
+export function refusalWords(code: RestoreRefusal, turn?: TurnLink): string {
+  const words: Record<RestoreRefusal, string> = {
     'foreign-path':
       'This session was recorded on another system, so its paths do not exist here. Map them to a local folder in Settings, or save a copy.',
     'workspace-gone': 'The workspace is gone. If it has moved, map it to its new place in Settings; or save a copy.',
@@ -83,6 +83,7 @@ export function refusalWords(code: RestoreBlocker, turn?: TurnLink): string {
     'newer-active': `A later turn, ${turnName(turn)}, is in effect. Undo it first.`,
     'earlier-undone': `An earlier turn, ${turnName(turn)}, is undone. Redo it first.`,
     'newer-checkpoint': `Only the newest turn in effect can be kept, and that is ${turnName(turn)}.`,
+    'unknown-content': 'None of these files can be restored.',
   };
-  return words[code] ?? 'None of these files can be restored.';
+  return words[code];
 }

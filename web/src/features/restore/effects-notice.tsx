@@ -1,6 +1,33 @@
 import type { ReactNode } from 'react';
+import { useTranslation } from 'react-i18next';
 import type { CheckpointDetail } from '../../../../shared/api/history.ts';
+import { groupByTopic } from '../../../../shared/effects.ts';
+import { Notice } from '../../ui/notice.tsx';
+import { Popover } from '../../ui/popover.tsx';
+import { EffectList, NextSteps } from './effect-list.tsx';
 
-export function EffectsNotice(_props: { checkpoint: CheckpointDetail }): ReactNode {
-  return null;
+/** One line that says what no restore of this turn takes back, and opens the whole list. */
+export function EffectsNotice({ checkpoint: { effects } }: { checkpoint: CheckpointDetail }): ReactNode {
+  const { t } = useTranslation('restore');
+  if (effects.length === 0) return null;
+  // Rewindow does restore a subagent's edit; it is the agent's own rewind that misses it.
+  const lasting = effects.filter(({ topic }) => topic !== 'subagent-edit');
+  const named = lasting.length > 0 ? lasting : effects;
+  const labels = new Set(groupByTopic(named).flatMap(([, group]) => group.map(({ label }) => label)));
+  const summary = t(lasting.length > 0 ? 'effects.count' : 'effects.subagentCount', { count: named.length });
+  const trigger = (
+    <button type="button" className="group flex w-full gap-2 rounded text-left">
+      <span className="shrink-0 font-medium">{summary}</span>
+      <span className="min-w-0 flex-1 truncate font-mono">{[...labels].join(', ')}</span>
+      <span className="shrink-0 underline underline-offset-2 group-hover:no-underline">{t('effects.details')}</span>
+    </button>
+  );
+  return (
+    <Notice banner tone={lasting.length > 0 ? 'warn' : 'neutral'}>
+      <Popover label={summary} trigger={trigger} className="w-130 max-w-[80vw] space-y-4 p-4">
+        <EffectList effects={effects} />
+        <NextSteps commands={[...new Set(effects.flatMap(({ nextStep }) => nextStep ?? []))]} />
+      </Popover>
+    </Notice>
+  );
 }

@@ -1,7 +1,86 @@
+import { Check, ChevronDown, FileClock, FolderOutput, Redo2, Rewind, RotateCcw, SkipBack, Undo2 } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { useTranslation } from 'react-i18next';
 import type { CheckpointDetail } from '../../../../shared/api/history.ts';
+import type { ChainAction } from '../../../../shared/api/restore.ts';
 import type { Session } from '../../../../shared/model.ts';
+import { splitPath } from '../../lib/paths.ts';
+import { useShortcut } from '../../lib/shortcuts.ts';
+import { useShortPath } from '../../lib/use-short-path.ts';
+import { Button } from '../../ui/button.tsx';
+import { Menu, MenuItem, MenuSeparator } from '../../ui/menu.tsx';
+import { useRestoreDialog } from './use-restore-dialog.tsx';
 
-export function RestoreMenu(_props: { checkpoint: CheckpointDetail; session: Session; path?: string }): ReactNode {
-  return null;
+const ICONS = { keep: Check, undo: Undo2, redo: Redo2, revert: SkipBack, rewind: Rewind };
+
+interface RestoreMenuProps {
+  checkpoint: CheckpointDetail;
+  session: Session;
+  /** The file on show. */
+  path?: string;
+}
+
+export function RestoreMenu({ checkpoint, session, path }: RestoreMenuProps): ReactNode {
+  const { t } = useTranslation('restore');
+  const shortPath = useShortPath();
+  const [preview, dialog] = useRestoreDialog();
+  const { id: checkpointId, number, status, files } = checkpoint;
+  const hasFiles = files.length > 0;
+  const toggle = status === 'undone' ? 'redo' : 'undo';
+  const folder = `${session.workspace ? shortPath(session.workspace) : '~/copy'}-turn-${number}`;
+
+  useShortcut({ keys: 'u', label: t('menu.undoOrRedo'), group: 'screen' }, () =>
+    preview({ kind: toggle, checkpointId }),
+  );
+  useShortcut({ keys: 'r', label: t('menu.rewind'), group: 'screen' }, () => preview({ kind: 'rewind', checkpointId }));
+
+  const item = (kind: ChainAction, enabled: boolean) => (
+    <MenuItem
+      icon={ICONS[kind]}
+      hint={t(`hints.${kind}`)}
+      disabled={!enabled}
+      onSelect={() => preview({ kind, checkpointId })}
+    >
+      {t(`menu.${kind}`)}
+    </MenuItem>
+  );
+  const trigger = (
+    <Button icon={RotateCcw}>
+      {t('menu.label')}
+      <ChevronDown className="-mr-1 text-muted" />
+    </Button>
+  );
+  return (
+    <>
+      <Menu trigger={trigger}>
+        {item(toggle, hasFiles && (status === 'active' || status === 'undone'))}
+        {item('rewind', status !== 'open')}
+        {item('revert', status === 'active' || status === 'kept')}
+        {item('keep', hasFiles && status === 'active')}
+        <MenuSeparator />
+        {path && (
+          <MenuItem
+            icon={FileClock}
+            onSelect={() => preview({ kind: 'restore-files', checkpointId, side: 'before', paths: [path] })}
+          >
+            {t('menu.oneFile', { name: splitPath(path).name })}
+          </MenuItem>
+        )}
+        <MenuItem
+          icon={RotateCcw}
+          disabled={!hasFiles}
+          onSelect={() => preview({ kind: 'restore-files', checkpointId })}
+        >
+          {t('menu.files')}
+        </MenuItem>
+        <MenuItem
+          icon={FolderOutput}
+          onSelect={() => preview({ kind: 'save-copy', checkpointId, folder, wholeSession: !hasFiles })}
+        >
+          {t('menu.copy')}
+        </MenuItem>
+      </Menu>
+      {dialog}
+    </>
+  );
 }

@@ -1,0 +1,18 @@
+import { lazy, type ReactNode, Suspense, useState } from 'react';
+import type { z } from 'zod';
+import type { RestoreRequest } from '../../../../shared/api/restore.ts';
+
+export type Request = z.input<typeof RestoreRequest>;
+
+const RestoreDialog = lazy(async () => ({ default: (await import('./restore-dialog.tsx')).RestoreDialog }));
+
+/** A function that opens the preview of a restore, and the dialog to render. */
+export function useRestoreDialog(): [(request: Request) => void, ReactNode] {
+  const [request, setRequest] = useState<Request>();
+  const dialog = request && (
+    <Suspense>
+      <RestoreDialog initial={request} onClose={() => setRequest(undefined)} />
+    </Suspense>
+  );
+  return [setRequest, dialog];
+}
