@@ -1,0 +1,69 @@
+import { and, eq, isNotNull } from 'drizzle-orm';
+import type { AgentUsage, SessionUsage } from '../../../shared/api/storage.ts';
+import type { IndexDb } from '../../db/index-db.ts';
+import { sessions } from '../../db/index-schema.ts';
+import type { Holding } from '../../workers/measuring/folder-usage.ts';
+import type { Measurement } from './meter.ts';
+
+export interface Account extends SessionUsage {
+  agentId: string;
+  workspaceId: string | null;
+}
+
+/** A holding, with its owners as the index knows them. */
+export interface Entry {
+  agent: AgentUsage;
+  holding: Holding;
+  owners: Account[];
+  /** The one session that holds it, if no other does. */
+  holder?: Account;
+  workspace: string | null;
+}
+
+/** A measurement joined with the sessions. */
+export interface Ledger {
+  entries: Entry[];
+  accounts: Map<string, Account>;
+}
+
+export function ledgerOf(index: IndexDb, measurement: Measurement | undefined): Ledger {
+  const { id, source, title, workspace, workspaceId, state, deletedBecause, running, updatedAtMs } = sessions;
+  const { nativeId, checkpointCount, pinnedCount } = sessions;
+  const ledger: Ledger = { entries: [], accounts: new Map() };
+  for (const { summary: agent, holdings } of measurement?.agents ?? []) {
+    const rows = index
+      .select({
+        ...{ id, nativeId, source, title, workspace, workspaceId, state, deletedBecause, running },
+        ...{ updatedAtMs, checkpointCount, pinnedCount },
+      })
+      .from(sessions)
+      .where(and(eq(sessions.root, agent.root), eq(sessions.visible, true), isNotNull(sessions.entry)))
+      .all();
+    // Several sources can have recorded one conversation, whose log then counts for one of them.
+    const byNativeId = new Map<string, Account[]>();
+    for (const { nativeId, ...row } of rows) {
+      const account = { ...row, agentId: agent.id, ownBytes: 0, checkpointBytes: 0, sharedBytes: 0 };
+      ledger.accounts.set(row.id, account);
+      byNativeId.set(nativeId, [...(byNativeId.get(nativeId) ?? []), account]);
+    }
+    for (const holding of holdings) {
+      const owners = holding.owners.flatMap((owner) => {
+        const recorded = byNativeId.get(owner) ?? [];
+        return recorded.find((account) => account.source === holding.source) ?? recorded[0] ?? [];
+      });
+      ledger.entries.push(post(agent, holding, owners));
+    }
+  }
+  return ledger;
+}
+
+function post(agent: AgentUsage, holding: Holding, owners: Account[]): Entry {
+  const [first] = owners;
+  const holder = holding.owners.length === 1 && !holding.linkedElsewhere ? first : undefined;
+  if (holder) {
+    holder.ownBytes += holding.sizeBytes;
+    if (holding.category === 'checkpoints') holder.checkpointBytes += holding.sizeBytes;
+  } else for (const owner of owners) owner.sharedBytes += holding.sizeBytes;
+  const inOneWorkspace = first && owners.every((owner) => owner.workspace === first.workspace);
+  return { agent, holding, owners, holder, workspace: (inOneWorkspace ? first.workspace : holding.workspace) ?? null };
+}
