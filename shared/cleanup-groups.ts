@@ -23,7 +23,10 @@ export function groupSteps({ steps }: Pick<Plan, 'steps'>): StepGroup[] {
 
 /** One entry for each session and reason, however many of its turns or files that covers. */
 export function groupSkipped({ skipped }: Pick<Plan, 'skipped'>): (Skipped & { key: string })[] {
-  const keyed = skipped.map((item) => ({ ...item, key: `${item.reason} ${item.sessionId ?? item.path ?? item.note?.en}` }));
+  const keyed = skipped.map((item) => ({
+    ...item,
+    key: `${item.reason} ${item.sessionId ?? item.path ?? item.note?.en}`,
+  }));
   return [...new Map(keyed.map((item) => [item.key, item])).values()];
 }
 

@@ -1,4 +1,10 @@
-import type { KeptBecause, RetentionLimits, RetentionPolicy, Verdict } from '../../shared/api/retention.ts';
+import {
+  hasLimit,
+  type KeptBecause,
+  type RetentionLimits,
+  type RetentionPolicy,
+  type Verdict,
+} from '../../shared/api/retention.ts';
 
 const DAY_MS = 86_400_000;
 
@@ -21,10 +27,6 @@ export interface SessionFacts<Turn extends TurnFacts = TurnFacts> {
 
 export function limitsOf(policy: RetentionPolicy, workspace: string | null): RetentionLimits {
   return policy.overrides.find((override) => override.workspace === workspace) ?? policy;
-}
-
-export function hasLimit({ keepLatest, maxAgeDays, maxBytes }: RetentionLimits): boolean {
-  return keepLatest !== null || maxAgeDays !== null || maxBytes !== null;
 }
 
 function protectionOf(turn: TurnFacts, { hold }: SessionFacts): KeptBecause | undefined {

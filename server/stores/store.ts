@@ -238,6 +238,8 @@ export interface FileBackups {
   /** The workspace file, or null where the store no longer says. */
   path: string | null;
   storeFiles: string[];
+  /** Each store file holds the content as it is, so it can be shown where no turn names it any more. */
+  plainCopies?: boolean;
 }
 
 // Removing

@@ -30,6 +30,12 @@ export const RetentionPolicy = RetentionLimits.extend({
 });
 export type RetentionPolicy = z.infer<typeof RetentionPolicy>;
 
+export function hasLimit({ keepLatest, maxAgeDays, maxBytes }: RetentionLimits): boolean {
+  return keepLatest !== null || maxAgeDays !== null || maxBytes !== null;
+}
+
+export const hasAnyLimit = (policy: RetentionPolicy): boolean => [policy, ...policy.overrides].some(hasLimit);
+
 export const getRetention = {
   method: 'GET',
   path: '/retention',

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { AgentSetting, Id, LocalText, Session, UsageCategory } from '../model.ts';
+import { AgentSetting, FileChange, Id, LocalText, Session, UsageCategory } from '../model.ts';
 import { KeepReason } from '../reasons.ts';
 import { type Endpoint, PageQuery, pageOf } from './endpoint.ts';
 
@@ -55,6 +55,9 @@ export const putStorageSettings = {
   response: StorageSettings,
 } satisfies Endpoint;
 
+/** Stands for the workspace of a session that names none. */
+export const NO_WORKSPACE = 'none';
+
 /** Each id narrows the one before it. With none, it is everything that was measured. */
 export const UsagePlace = z.object({
   agent: Id.optional(),
@@ -76,6 +79,8 @@ export const UsagePart = z.object({
   source: z.string().optional(),
   category: UsageCategory.optional(),
   writtenAtMs: z.number().optional(),
+  /** `GET /storage/copy` can show it. */
+  viewable: z.boolean().optional(),
   /** Where it leads, if it has parts of its own. */
   opens: UsagePlace.optional(),
 });
@@ -104,6 +109,22 @@ export const getBreakdown = {
   response: Breakdown,
 } satisfies Endpoint;
 
+export const CopyQuery = z.object({
+  session: Id,
+  file: Id,
+  /** The newest when left out. */
+  version: Id.optional(),
+});
+export type CopyQuery = z.infer<typeof CopyQuery>;
+
+export const getStoredCopy = {
+  method: 'GET',
+  path: '/storage/copy',
+  summary: 'One stored version against the one before it, also where no checkpoint names it any more',
+  query: CopyQuery,
+  response: FileChange,
+} satisfies Endpoint;
+
 export const SessionUsage = Session.pick({
   id: true,
   source: true,
@@ -116,6 +137,8 @@ export const SessionUsage = Session.pick({
   checkpointCount: true,
   pinnedCount: true,
 }).extend({
+  /** Where the breakdown has it. */
+  place: UsagePlace,
   /** All that it alone holds, its conversation included. */
   ownBytes: z.number(),
   /** The checkpoint data within `ownBytes`. */

@@ -7,7 +7,14 @@ import { withApi } from '../with-api.ts';
 
 const LARGEST_SESSIONS = 10;
 
-function printSummary({ agents, vaultBytes, trashBytes, totalBytes, reclaimableBytes, warnAboveBytes }: StorageSummary) {
+function printSummary({
+  agents,
+  vaultBytes,
+  trashBytes,
+  totalBytes,
+  reclaimableBytes,
+  warnAboveBytes,
+}: StorageSummary) {
   if (agents.length === 0) printLine('No stores found. "rewindow doctor" shows where it looked.');
   else {
     printTable([

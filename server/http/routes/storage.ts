@@ -2,12 +2,14 @@ import * as retentionApi from '../../../shared/api/retention.ts';
 import * as api from '../../../shared/api/storage.ts';
 import type { Services } from '../../compose.ts';
 import { agentSettingsOf } from '../../services/storage/agent-settings.ts';
+import { storedCopyOf } from '../../services/storage/stored-files.ts';
 import type { Router } from '../router.ts';
 
 export function storageRoutes(router: Router, { core, storage: { usage, retention } }: Services): void {
   router.json(api.getStorage, () => usage.summary());
   router.json(api.putStorageSettings, ({ body }) => usage.saveSettings(body));
   router.json(api.getBreakdown, ({ query }) => usage.breakdown(query));
+  router.json(api.getStoredCopy, ({ query }) => storedCopyOf(core, query));
   router.json(api.listSessionUsage, ({ query }) => usage.sessions(query));
   router.json(api.getReclaimable, ({ query }) => usage.reclaimable(query));
   router.json(api.listStorageHistory, ({ query }) => usage.growth(query));

@@ -7,7 +7,9 @@ import { foundStoreIds } from './cleanup.ts';
 
 export async function agentSettingsOf(core: Core): Promise<StoreSettings[]> {
   const found = foundStoreIds(core);
-  const editable = [...core.roots.all()].filter(([id, { source }]) => found.includes(id) && adapterFor(source).settings);
+  const editable = [...core.roots.all()].filter(
+    ([id, { source }]) => found.includes(id) && adapterFor(source).settings,
+  );
   const items: StoreSettings[] = [];
   for (const [storeId, store] of editable) {
     const place = { storeId, source: store.source, root: store.root };
@@ -24,7 +26,8 @@ export async function agentSettingsOf(core: Core): Promise<StoreSettings[]> {
 export function agentSettingsPlanner(core: Core): Planner<'agent-settings'> {
   return async ({ storeId, values }) => {
     const store = core.roots.all().get(storeId);
-    if (!store || !foundStoreIds(core).includes(storeId)) throw new RewindowError('not_found', 'There is no such store.');
+    if (!store || !foundStoreIds(core).includes(storeId))
+      throw new RewindowError('not_found', 'There is no such store.');
     const tasks = core.pool.tasks('storage');
     const rewrites = await tasks.planAgentSettings(store, values);
     const settings = (await tasks.readAgentSettings(store)).flatMap((setting) => {

@@ -1,16 +1,20 @@
-import type { Breakdown, BreakdownQuery, UsagePart } from '../../../shared/api/storage.ts';
+import { type Breakdown, type BreakdownQuery, NO_WORKSPACE, type UsagePart } from '../../../shared/api/storage.ts';
 import { RewindowError } from '../../../shared/errors.ts';
+import type { UsageCategory } from '../../../shared/model.ts';
 import { workspaceIdOf } from '../../domain/ids.ts';
 import { displayPathOf } from '../../domain/recorded-path.ts';
+import type { Holding } from '../../workers/measuring/folder-usage.ts';
 import type { FileUsage } from '../../workers/measuring/session-files.ts';
 import type { Core } from '../core.ts';
 import { pagedArray } from '../paging.ts';
 import type { Entry, Ledger } from './ledger.ts';
 import { type Measurement, sumOf } from './meter.ts';
+import { storedFilesOf } from './stored-files.ts';
 
 /** As many as a treemap can label inside one of its blocks. */
 const INNER_PARTS = 24;
-const NO_WORKSPACE = 'none';
+
+const NOTHING: Holding = { category: 'other', owners: [], linkedElsewhere: false, sizeBytes: 0, fileCount: 0 };
 
 type Label = Omit<UsagePart, 'sizeBytes' | 'fileCount'>;
 
@@ -23,7 +27,9 @@ interface Branch {
 function labelsOf({ agent, holding, holder, workspace }: Entry, idOf: (path: string) => string): Label[] {
   const { category, folder, owners } = holding;
   const inAgent = { agent: agent.id };
-  const labels: Label[] = [{ key: agent.id, kind: 'agent', name: agent.name, source: agent.sources[0], opens: inAgent }];
+  const labels: Label[] = [
+    { key: agent.id, kind: 'agent', name: agent.name, source: agent.sources[0], opens: inAgent },
+  ];
   const inWorkspace = { ...inAgent, workspace: workspace === null ? NO_WORKSPACE : idOf(workspace) };
   if (workspace !== null || holder) {
     labels.push({ key: inWorkspace.workspace, kind: 'workspace', name: workspace ?? '', opens: inWorkspace });
@@ -38,17 +44,18 @@ function labelsOf({ agent, holding, holder, workspace }: Entry, idOf: (path: str
   return labels;
 }
 
-function treeOf(entries: Entry[]): Map<string, Branch> {
+function treeOf(entries: Entry[], category?: UsageCategory): Map<string, Branch> {
   const tree = new Map<string, Branch>();
   const ids = new Map<string, string>();
   const idOf = (path: string) => ids.get(path) ?? (ids.set(path, workspaceIdOf(path)).get(path) as string);
   for (const entry of entries) {
+    const { sizeBytes, fileCount } = !category || entry.holding.category === category ? entry.holding : NOTHING;
     let level = tree;
     for (const label of labelsOf(entry, idOf)) {
       const branch = level.get(label.key) ?? { part: { ...label, sizeBytes: 0, fileCount: 0 }, children: new Map() };
       level.set(label.key, branch);
-      branch.part.sizeBytes += entry.holding.sizeBytes;
-      branch.part.fileCount += entry.holding.fileCount;
+      branch.part.sizeBytes += sizeBytes;
+      branch.part.fileCount += fileCount;
       level = branch.children;
     }
   }
@@ -60,11 +67,15 @@ const leaf = (part: UsagePart): Branch => ({ part, children: new Map() });
 const largestFirst = (level: Map<string, Branch>): Branch[] =>
   [...level.values()].filter(({ part }) => part.sizeBytes > 0).sort((a, b) => b.part.sizeBytes - a.part.sizeBytes);
 
-function fileBranch({ key, path, versions }: FileUsage, session: UsagePart, workspace: string | null): Branch {
+function fileBranch(
+  { key, path, versions, plainCopies: viewable }: FileUsage,
+  session: UsagePart,
+  workspace: string | null,
+): Branch {
   const category = 'checkpoints';
   const children = versions.map(({ storeFile, ...facts }): [string, Branch] => [
     storeFile,
-    leaf({ key: storeFile, kind: 'version', name: storeFile, fileCount: 1, category, ...facts }),
+    leaf({ ...facts, kind: 'version', name: storeFile, fileCount: 1, category, viewable }),
   ]);
   const part: UsagePart = {
     key,
@@ -73,6 +84,8 @@ function fileBranch({ key, path, versions }: FileUsage, session: UsagePart, work
     sizeBytes: sumOf(versions, (version) => version.sizeBytes),
     fileCount: versions.length,
     category,
+    viewable,
+    writtenAtMs: versions.at(-1)?.writtenAtMs,
     opens: { ...session.opens, file: key },
   };
   return { part, children: new Map(children) };
@@ -81,10 +94,8 @@ function fileBranch({ key, path, versions }: FileUsage, session: UsagePart, work
 /** Puts a session's files in the place of its checkpoint data. What no file accounts for, such as records, stays. */
 async function addFiles(core: Core, session: Branch): Promise<void> {
   const row = core.sessions.row(session.part.key);
-  const [store, indexed] = [core.sessions.storeOf(row), core.sessions.indexed(row)];
-  if (!store || !indexed) return;
   const rest = session.children.get('checkpoints')?.part;
-  for (const file of await core.pool.tasks('storage').measureSessionFiles(store, indexed)) {
+  for (const file of await storedFilesOf(core, row)) {
     const branch = fileBranch(file, session.part, row.workspace);
     session.children.set(file.key, branch);
     if (!rest) continue;
@@ -99,11 +110,13 @@ export async function breakdownOf(
   query: BreakdownQuery,
 ): Promise<Breakdown> {
   const { agent, workspace, session, file, category } = query;
-  let level = treeOf(
-    ledger.entries.filter(
-      (entry) => (!agent || entry.agent.id === agent) && (!category || entry.holding.category === category),
-    ),
-  );
+  const entries = ledger.entries.filter((entry) => !agent || entry.agent.id === agent);
+  // A place that has nothing of this category, or nothing of its own, is still a place.
+  const account = ledger.accounts.get(session ?? '');
+  const owner = measurement?.agents.find(({ summary }) => summary.id === account?.place.agent)?.summary;
+  if (account && owner)
+    entries.push({ agent: owner, holding: NOTHING, owners: [], holder: account, workspace: account.workspace });
+  let level = treeOf(entries, category);
   if (measurement && !category) {
     for (const kind of ['vault', 'trash'] as const) {
       level.set(kind, leaf({ key: kind, kind, name: '', sizeBytes: measurement[`${kind}Bytes`], fileCount: 0 }));

@@ -1,29 +1,24 @@
 import { and, eq, isNotNull } from 'drizzle-orm';
-import type { AgentUsage, SessionUsage } from '../../../shared/api/storage.ts';
+import { type AgentUsage, NO_WORKSPACE, type SessionUsage } from '../../../shared/api/storage.ts';
 import type { IndexDb } from '../../db/index-db.ts';
 import { sessions } from '../../db/index-schema.ts';
 import type { Holding } from '../../workers/measuring/folder-usage.ts';
 import type { Measurement } from './meter.ts';
 
-export interface Account extends SessionUsage {
-  agentId: string;
-  workspaceId: string | null;
-}
-
 /** A holding, with its owners as the index knows them. */
 export interface Entry {
   agent: AgentUsage;
   holding: Holding;
-  owners: Account[];
+  owners: SessionUsage[];
   /** The one session that holds it, if no other does. */
-  holder?: Account;
+  holder?: SessionUsage;
   workspace: string | null;
 }
 
 /** A measurement joined with the sessions. */
 export interface Ledger {
   entries: Entry[];
-  accounts: Map<string, Account>;
+  accounts: Map<string, SessionUsage>;
 }
 
 export function ledgerOf(index: IndexDb, measurement: Measurement | undefined): Ledger {
@@ -40,9 +35,10 @@ export function ledgerOf(index: IndexDb, measurement: Measurement | undefined): 
       .where(and(eq(sessions.root, agent.root), eq(sessions.visible, true), isNotNull(sessions.entry)))
       .all();
     // Several sources can have recorded one conversation, whose log then counts for one of them.
-    const byNativeId = new Map<string, Account[]>();
-    for (const { nativeId, ...row } of rows) {
-      const account = { ...row, agentId: agent.id, ownBytes: 0, checkpointBytes: 0, sharedBytes: 0 };
+    const byNativeId = new Map<string, SessionUsage[]>();
+    for (const { nativeId, workspaceId, ...row } of rows) {
+      const place = { agent: agent.id, workspace: workspaceId ?? NO_WORKSPACE, session: row.id };
+      const account = { ...row, place, ownBytes: 0, checkpointBytes: 0, sharedBytes: 0 };
       ledger.accounts.set(row.id, account);
       byNativeId.set(nativeId, [...(byNativeId.get(nativeId) ?? []), account]);
     }
@@ -57,7 +53,7 @@ export function ledgerOf(index: IndexDb, measurement: Measurement | undefined): 
   return ledger;
 }
 
-function post(agent: AgentUsage, holding: Holding, owners: Account[]): Entry {
+function post(agent: AgentUsage, holding: Holding, owners: SessionUsage[]): Entry {
   const [first] = owners;
   const holder = holding.owners.length === 1 && !holding.linkedElsewhere ? first : undefined;
   if (holder) {

@@ -5,6 +5,7 @@ import type { Skipped } from '../../../shared/api/plans.ts';
 import {
   type CheckpointVerdict,
   goingCount,
+  hasAnyLimit,
   isGoing,
   RetentionPolicy,
   type RetentionPreview,
@@ -12,14 +13,23 @@ import {
   type VerdictCounts,
 } from '../../../shared/api/retention.ts';
 import { checkpoints, type SessionRow, sessions } from '../../db/index-schema.ts';
-import { hasLimit, limitsOf, verdictsOf } from '../../domain/retention.ts';
+import { limitsOf, verdictsOf } from '../../domain/retention.ts';
 import type { Core } from '../core.ts';
 import type { Draft } from '../operations/draft.ts';
 import type { Operations } from '../operations/operations.ts';
 import { pagedArray } from '../paging.ts';
 import type { Setting } from '../settings.ts';
 import { removalDraft, type Selection } from './cleanup.ts';
-import { type Choice, holdOf, isProtected, Removals, skippedSession, skippedTurn, supports, turnsBySession } from './selection.ts';
+import {
+  type Choice,
+  holdOf,
+  isProtected,
+  Removals,
+  skippedSession,
+  skippedTurn,
+  supports,
+  turnsBySession,
+} from './selection.ts';
 import { type LimitedSession, turnsOverSize } from './size-limit.ts';
 import type { Usage } from './usage.ts';
 
@@ -51,9 +61,11 @@ function skippedOf({ row, turns, hold, reached }: Judged): Skipped[] {
   return turns.filter((turn, at) => reached[at] && isProtected(turn)).map((turn) => skippedTurn(row, turn));
 }
 
-/** A turn with nothing stored loses nothing, whatever the limits say. */
-const shownVerdicts = ({ turns, verdicts }: Judged): Verdict[] =>
-  verdicts.map((verdict, position) => (isGoing(verdict) && turns[position]?.empty ? 'empty' : verdict));
+/** A turn with nothing stored loses nothing, unless a deleted session goes whole and takes the turn with it. */
+function shownVerdicts({ row, turns, verdicts }: Judged): Verdict[] {
+  if (row.state === 'deleted' && verdicts.every(isGoing)) return verdicts;
+  return verdicts.map((verdict, position) => (isGoing(verdict) && turns[position]?.empty ? 'empty' : verdict));
+}
 
 function countOf(verdicts: Verdict[]): VerdictCounts {
   const counts: VerdictCounts = {};
@@ -92,7 +104,7 @@ export class Retention {
 
   async runIfAutomatic(): Promise<void> {
     const policy = this.policy();
-    if (!policy.auto || ![policy, ...policy.overrides].some(hasLimit)) return;
+    if (!policy.auto || !hasAnyLimit(policy)) return;
     const plan = await this.operations.plan({ kind: 'retention' });
     if (plan.steps.length > 0) await this.operations.apply(plan.id, { automatic: true });
   }
@@ -101,7 +113,12 @@ export class Retention {
     const judged = await this.judgeForPreview(changes);
     const listed = judged
       .toSorted((a, b) => b.row.updatedAtMs - a.row.updatedAtMs)
-      .map((each) => ({ id: each.id, source: each.row.source, title: each.row.title, counts: countOf(shownVerdicts(each)) }))
+      .map((each) => ({
+        id: each.id,
+        source: each.row.source,
+        title: each.row.title,
+        counts: countOf(shownVerdicts(each)),
+      }))
       .sort((a, b) => goingCount(b.counts) - goingCount(a.counts));
     const freed = () => this.operations.previewRemoval(this.select(judged).stores);
     return {
@@ -112,7 +129,11 @@ export class Retention {
     };
   }
 
-  async previewSession(id: string, query: PageQuery, changes?: Partial<RetentionPolicy>): Promise<Page<CheckpointVerdict>> {
+  async previewSession(
+    id: string,
+    query: PageQuery,
+    changes?: Partial<RetentionPolicy>,
+  ): Promise<Page<CheckpointVerdict>> {
     const row = this.core.sessions.row(id);
     const judged = (await this.judgeForPreview(changes)).find((each) => each.id === row.id);
     const verdicts = new Map(judged && shownVerdicts(judged).map((verdict, at) => [judged.turns[at]?.id, verdict]));
@@ -180,7 +201,10 @@ export class Retention {
     const facts = { nowMs: this.core.now(), overSize };
     return subjects.map((subject) => {
       const limits = limitsOf(policy, subject.workspace);
-      const unprotected = { workspace: null, turns: subject.turns.map((turn) => ({ ...turn, pinned: false, open: false })) };
+      const unprotected = {
+        workspace: null,
+        turns: subject.turns.map((turn) => ({ ...turn, pinned: false, open: false })),
+      };
       const reached = verdictsOf(unprotected, limits, facts).map(isGoing);
       return { ...subject, verdicts: verdictsOf(subject, limits, facts), reached };
     });

@@ -49,6 +49,8 @@ export async function turnsOverSize(
   );
   const queued = new Set(queue);
   const untilMs = queue[count]?.startedAtMs ?? Number.POSITIVE_INFINITY;
-  const spared = sessions.flatMap(({ turns }) => turns.filter((turn) => !queued.has(turn) && turn.startedAtMs < untilMs));
+  const spared = sessions.flatMap(({ turns }) =>
+    turns.filter((turn) => !queued.has(turn) && turn.startedAtMs < untilMs),
+  );
   return [...idsOf(count), ...spared.map(({ id }) => id)];
 }

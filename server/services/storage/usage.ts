@@ -16,7 +16,7 @@ import { pagedArray } from '../paging.ts';
 import type { Setting } from '../settings.ts';
 import { breakdownOf } from './breakdown.ts';
 import { growthOf, recordDay } from './growth.ts';
-import { type Account, type Ledger, ledgerOf } from './ledger.ts';
+import { type Ledger, ledgerOf } from './ledger.ts';
 import { type Measurement, Meter, sumOf } from './meter.ts';
 import { QUIET_MS, supports } from './selection.ts';
 
@@ -77,12 +77,13 @@ export class Usage {
   sessions(query: SessionUsageQuery): Page<SessionUsage> {
     const { agent, workspace, day, sort, order } = query;
     const accounts = [...this.ledger.accounts.values()].filter(
-      ({ agentId, workspaceId, updatedAtMs }) =>
-        (!agent || agentId === agent) &&
-        (!workspace || workspaceId === workspace) &&
+      ({ place, updatedAtMs }) =>
+        (!agent || place.agent === agent) &&
+        (!workspace || place.workspace === workspace) &&
         (!day || localDayOf(updatedAtMs) === day),
     );
-    const compare = (a: Account, b: Account) => (sort === 'title' ? a.title.localeCompare(b.title) : a[sort] - b[sort]);
+    const compare = (a: SessionUsage, b: SessionUsage) =>
+      sort === 'title' ? a.title.localeCompare(b.title) : a[sort] - b[sort];
     accounts.sort((a, b) => (order === 'asc' ? compare(a, b) : compare(b, a)) || b.updatedAtMs - a.updatedAtMs);
     return pagedArray(query, accounts);
   }
@@ -101,7 +102,9 @@ export class Usage {
       }),
     );
     deleted.sort((a, b) => b.freedBytes - a.freedBytes || b.updatedAtMs - a.updatedAtMs);
-    const unreferenced = reclaims.flatMap((reclaim) => reclaim.unreferenced).sort((a, b) => b.freedBytes - a.freedBytes);
+    const unreferenced = reclaims
+      .flatMap((reclaim) => reclaim.unreferenced)
+      .sort((a, b) => b.freedBytes - a.freedBytes);
     return { ...pagedArray(query, deleted), sessionCount: deleted.length, jointBytes, unreferenced };
   }
 
@@ -111,7 +114,7 @@ export class Usage {
 
   private publish(measurement: Measurement): void {
     this.joined = undefined;
-    const mayBeChosen = ({ state, running, pinnedCount, updatedAtMs, source }: Account) =>
+    const mayBeChosen = ({ state, running, pinnedCount, updatedAtMs, source }: SessionUsage) =>
       state !== 'deleted' &&
       !running &&
       pinnedCount === 0 &&

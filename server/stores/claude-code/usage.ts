@@ -76,7 +76,7 @@ export function backupsByFile(store: Store, session: Indexed): FileBackups[] {
   for (const name of names) {
     const path = paths.get(name) ?? null;
     const key = path ?? (stemCounts.get(stemOf(name)) === 1 ? '' : stemOf(name));
-    const group = groups.get(key) ?? { path, storeFiles: [] };
+    const group = groups.get(key) ?? { path, storeFiles: [], plainCopies: true };
     group.storeFiles.push(join(folder, name));
     groups.set(key, group);
   }

@@ -7,6 +7,7 @@ import { statFile } from '../../stores/support/disk.ts';
 import { inodeOf } from './walk.ts';
 
 export interface StoredVersion {
+  key: string;
   /** Relative to the agent's folder. */
   storeFile: string;
   sizeBytes: number;
@@ -17,6 +18,8 @@ export interface FileUsage {
   key: string;
   /** Null where the store no longer says. */
   path: string | null;
+  plainCopies: boolean;
+  /** Oldest first. */
   versions: StoredVersion[];
 }
 
@@ -30,14 +33,17 @@ export async function measureSessionFiles(store: Store, session: IndexedSession)
     if (seen.has(identity)) return [];
     seen.add(identity);
     const { size, mtimeMs } = stat.value;
-    return [{ storeFile: relative(store.root, file), sizeBytes: size, writtenAtMs: Math.round(mtimeMs) }];
+    return [
+      { key: fileKey(file), storeFile: relative(store.root, file), sizeBytes: size, writtenAtMs: Math.round(mtimeMs) },
+    ];
   }
   const backups = await adapterFor(store.source).backupsByFile(store, session);
   return backups
-    .map(({ path, storeFiles }) => ({
+    .map(({ path, storeFiles, plainCopies = false }) => ({
       key: fileKey(path ?? storeFiles[0] ?? ''),
       path: path === null ? null : mapPath(store.pathMap, path),
-      versions: storeFiles.flatMap(versionOf),
+      plainCopies,
+      versions: storeFiles.flatMap(versionOf).sort((a, b) => a.writtenAtMs - b.writtenAtMs),
     }))
     .filter(({ versions }) => versions.length > 0);
 }

@@ -1,5 +1,5 @@
-import type { AgentSetting } from '../../../shared/model.ts';
 import { RewindowError } from '../../../shared/errors.ts';
+import type { AgentSetting } from '../../../shared/model.ts';
 import { adapterFor } from '../../stores/registry.ts';
 import type { Rewrite, SettingsEditor, Store } from '../../stores/store.ts';
 
