@@ -15,9 +15,11 @@ export function groupSteps({ steps }: Pick<Plan, 'steps'>): StepGroup[] {
     const key = sessionId ?? note?.en ?? title ?? '';
     const group = groups.get(key) ?? { key, sessionId, title, note, sizeBytes: 0, paths: [] };
     groups.set(key, group);
-    if (type !== 'rewrite') group.sizeBytes += sizeBytes;
+    group.sizeBytes += sizeBytes;
     if (path !== undefined) group.paths.push(path);
   }
+  // Marking a record as cleaned makes it a little longer.
+  for (const group of groups.values()) group.sizeBytes = Math.max(0, group.sizeBytes);
   return [...groups.values()].sort((a, b) => b.sizeBytes - a.sizeBytes);
 }
 

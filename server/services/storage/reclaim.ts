@@ -24,7 +24,7 @@ export async function previewReclaim(
   const sessions: Reclaim['sessions'] = new Map(rows.map(({ id }) => [id, { freedBytes: 0, keptBecause: new Set() }]));
   const unreferenced = new Map<string | undefined, UnreferencedData>();
   for (const { type, sessionId, note, sizeBytes = 0 } of steps) {
-    if (type !== 'trash') continue;
+    if (type === 'copy') continue;
     const part = sessions.get(sessionId ?? '') ?? unreferenced.get(note?.en);
     if (part) part.freedBytes += sizeBytes;
     else unreferenced.set(note?.en, { source, label: note, freedBytes: sizeBytes });

@@ -47,7 +47,9 @@ export class Usage {
     return this.joined;
   }
 
-  summary(): StorageSummary {
+  async summary(): Promise<StorageSummary> {
+    // A first pass that failed, as on a full disk, has not measured.
+    if (!this.meter.last && !this.core.indexer.indexing) await this.meter.measure('changed');
     const { atMs = null, agents = [], vaultBytes = 0, trashBytes = 0 } = this.meter.last ?? {};
     return {
       ...this.core.settings.get(SETTINGS),
@@ -96,7 +98,7 @@ export class Usage {
       [...sessions].flatMap(([id, planned]) => {
         const account = accounts.get(id);
         if (!account) return [];
-        const freedBytes = Math.min(planned.freedBytes, account.ownBytes);
+        const freedBytes = Math.max(0, Math.min(planned.freedBytes, account.ownBytes));
         jointBytes += planned.freedBytes - freedBytes;
         return { ...account, freedBytes, keptBecause: [...planned.keptBecause] };
       }),

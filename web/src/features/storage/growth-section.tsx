@@ -108,7 +108,7 @@ export function GrowthSection({ summary }: { summary: StorageSummary }): ReactNo
   return (
     <Section
       title={t('growth.title')}
-      actions={<Segmented label={t('growth.shape')} value={shape} options={shapes} onChange={setShape} />}
+      actions={<Segmented<typeof shape> label={t('growth.shape')} value={shape} options={shapes} onChange={setShape} />}
     >
       <Loaded query={days}>{(data) => <Growth days={data} summary={summary} asTable={shape === 'table'} />}</Loaded>
       <Card>

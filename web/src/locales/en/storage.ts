@@ -172,6 +172,7 @@ export const storage = {
     'agent-running': 'Agent running',
     'interrupted-restore': 'Unfinished restore',
     changed: 'Changed',
+    'read-only': 'Read-only',
   },
   keptHints: {
     pinned: 'What a pinned checkpoint needs stays. Unpin it to clean that too.',
@@ -179,10 +180,11 @@ export const storage = {
     open: 'A turn has not ended.',
     recent: 'It was written to too recently.',
     shared: 'Data that another session or a kept turn needs stays.',
-    unreadable: 'Part of the store cannot be read or written, so this is not known to be safe.',
+    unreadable: 'Part of the store cannot be read, so nothing in it is known to be unused.',
     unsupported: 'Removing this is not safe in this store.',
     'agent-running': 'Stop the agent first.',
     'interrupted-restore': 'The agent has a restore that did not finish.',
+    'read-only': 'Rewindow is not allowed to write to this store.',
     changed: 'It has changed since it was last read.',
   },
   trash: {

@@ -172,6 +172,7 @@ export const storage: Translation<typeof english> = {
     'agent-running': '智能体运行中',
     'interrupted-restore': '恢复未完成',
     changed: '已变化',
+    'read-only': '只读',
   },
   keptHints: {
     pinned: '已固定的检查点所需的数据会保留，取消固定后才能清理。',
@@ -179,10 +180,11 @@ export const storage: Translation<typeof english> = {
     open: '有一轮尚未结束。',
     recent: '不久前刚被写入过。',
     shared: '其他会话或保留的轮次仍需要的数据会保留。',
-    unreadable: '存储库的一部分无法读写，不能确定清理是否安全。',
+    unreadable: '存储库的一部分无法读取，不能确定哪些数据已无用。',
     unsupported: '在此存储库中移除这些数据不安全。',
     'agent-running': '请先停止智能体。',
     'interrupted-restore': '智能体有一次恢复尚未完成。',
+    'read-only': 'Rewindow 没有写入此存储库的权限。',
     changed: '上次读取之后它又有变化。',
   },
   trash: {
