@@ -9,7 +9,6 @@ const numbered = (count: number) => Array.from({ length: count }, (_, index) => 
 
 const FILES: Record<string, [before: string | Uint8Array, after: string | Uint8Array]> = {
   '.env': ['KEY=old\n', 'KEY=hunter2\n'],
-  'big.log': ['small\n', 'x'.repeat(LIMITS.diffBytes + 1)],
   'data.bin': [Uint8Array.of(0, 1, 2), Uint8Array.of(0, 1, 3)],
   'end.txt': ['last\n', 'last'],
   'gbk.txt': ['hello\n', GBK_HELLO],
@@ -40,9 +39,7 @@ test('shows each kind of file in the way that suits it', async ({ dashboard, pag
     await expect(diff).toContainText('KEY=hunter2');
   });
 
-  await test.step('large and binary files get a download', async () => {
-    await show('big.log');
-    await expect(diff).toContainText('Too large to compare here');
+  await test.step('a binary file gets a download', async () => {
     await show('data.bin');
     await expect(diff).toContainText('Binary file');
     const download = page.waitForEvent('download');
@@ -80,14 +77,21 @@ test('shows each kind of file in the way that suits it', async ({ dashboard, pag
   });
 });
 
-test('says why a side is not certain', async ({ dashboard, page }) => {
+test('says why a side is not certain, and offers a very large file as a download', async ({ dashboard, page }) => {
   await dashboard.addSession({
     title: 'Cart',
     turns: [
       { prompt: 'Create', writes: { 'cart.ts': 'a\n' } },
-      { prompt: 'Generate it', writes: { 'cart.ts': Uint8Array.of(0xff, 0) } },
+      {
+        prompt: 'Generate it',
+        writes: { 'cart.ts': Uint8Array.of(0xff, 0), 'big.log': 'x'.repeat(LIMITS.diffBytes + 1) },
+      },
     ],
   });
   await dashboard.open();
+  const files = page.getByRole('list', { name: 'Changed files' });
+  await files.getByText('big.log').click();
+  await expect(diffOf(page)).toContainText('Too large to compare here');
+  await files.getByText('cart.ts').click();
   await expect(diffOf(page).locator('[data-side=after]')).toContainText(/(Inferred|Unknown).*[a-z]+ [a-z]+\.$/);
 });

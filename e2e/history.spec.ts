@@ -102,14 +102,17 @@ test('counts and filters checkpoints, and groups and filters sessions', async ({
 test('lists a conversation once, with a switch between the stores that recorded it', async ({ dashboard, page }) => {
   const session = { title: 'Cart', uuid: randomUUID(), atMs: Date.now() - 86_400_000 };
   for (const source of ['dsh-dock', 'dsh-snapshots']) {
-    await dashboard.addSession({ ...session, source, turns: [write('Add a total', `from ${source}\n`)] });
+    await dashboard.addSession({ ...session, source, turns: [write('Add a total', 'let total;\n')] });
   }
   await dashboard.open();
 
   await expect(sessionsOf(page).getByRole('link')).toHaveCount(1);
-  for (const [index, text] of ['from dsh-dock', 'from dsh-snapshots'].entries()) {
-    await page.getByLabel('Recorded by').selectOption({ index });
-    await expect(diffOf(page)).toContainText(text);
+  const { items } = await dashboard.api('GET', '/sessions');
+  expect(items).toHaveLength(2);
+  for (const { id } of items) {
+    await page.getByLabel('Recorded by').selectOption(id);
+    await expect(page).toHaveURL(new RegExp(`/sessions/${id}\\?checkpoint=`));
+    await expect(diffOf(page)).toContainText('let total;');
   }
 });
 
