@@ -106,11 +106,12 @@ export class Removals {
   /** It is never rolled back: the agent may already be using what has come back. */
   async putBack(heading: Heading, removal: OperationRow): Promise<string> {
     const { journal, tasks, folders } = this.runner;
-    const changes = journal.batches(removal.id).flatMap((batch) => batch.changes);
+    const batches = journal.batches(removal.id);
+    const changes = batches.flatMap((batch) => batch.changes);
     if (changes.some(({ type }) => type === 'trash') && !(await tasks.isInTrash(folders.trashDir, removal.id))) {
       throw new RewindowError('not_undoable', 'What it moved is no longer in the trash.');
     }
-    await tasks.checkPutBack(changes, folders);
+    for (const batch of batches) await tasks.checkPutBack(await this.runner.toRevert(batch), folders);
     const steps = removal.steps.flatMap((step): Step | [] =>
       step.type === 'copy' ? [] : { ...step, type: step.type === 'trash' ? 'put-back' : step.type },
     );

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { causeOf } from '../../domain/system-error.ts';
-import type { OwnFolders } from '../../files/disk-change.ts';
+import type { DiskChange, OwnFolders } from '../../files/disk-change.ts';
 import { adapterFor } from '../../stores/registry.ts';
 import type { Core } from '../core.ts';
 import { type Batch, type Heading, Journal } from './journal.ts';
@@ -54,12 +54,20 @@ export class Runner {
     }
   }
 
+  /** A batch's changes, as they would have to be reverted now. */
+  async toRevert({ storeIds: [storeId = ''], changes }: Batch): Promise<DiskChange[]> {
+    const store = this.core.roots.all().get(storeId);
+    return store ? this.tasks.keepingLaterWrites(store, changes, this.core.now(), this.folders.vaultDir) : changes;
+  }
+
   /** Takes back all that an operation did on disk, and clears its part of the trash. Returns what had to stay. */
   async revert(operationId: string, advance?: (count: number) => void): Promise<string[]> {
     const failures: string[] = [];
-    for (const { storeIds, changes } of this.journal.batches(operationId).reverse()) {
-      failures.push(...(await this.locked(storeIds, () => this.tasks.revertChanges(changes, this.folders))));
-      advance?.(changes.length);
+    for (const batch of this.journal.batches(operationId).reverse()) {
+      await this.locked(batch.storeIds, async () => {
+        failures.push(...(await this.tasks.revertChanges(await this.toRevert(batch), this.folders)));
+      });
+      advance?.(batch.changes.length);
     }
     if (failures.length === 0) await this.tasks.purgeFromTrash(this.folders.trashDir, [operationId]);
     return failures;

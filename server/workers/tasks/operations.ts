@@ -2,7 +2,7 @@ import { accessSync, constants } from 'node:fs';
 import { dirname } from 'node:path';
 import { RewindowError } from '../../../shared/errors.ts';
 import type { DiskChange, FileSwap } from '../../files/disk-change.ts';
-import { type FilePlace, type FoundFile, readFileState } from '../../files/file-state.ts';
+import { type FilePlace, type FoundFile, hasContent, readFileState } from '../../files/file-state.ts';
 import { freedBytesCounter } from '../../files/freed-bytes.ts';
 import { entryAt, nearestExisting, realPathOf } from '../../files/obstacle.ts';
 import { slotOf } from '../../files/trash.ts';
@@ -37,10 +37,18 @@ export async function planRemoval(store: Store, request: RemovalRequest): Promis
   return { groups: [], kept: [...plan.kept, ...kept] };
 }
 
+/** Where one file holds the records of several sessions, each of them carries the same rewrite of it. */
+function repeatFinder(): (step: StoreStep) => boolean {
+  const rewritten = new Set<string>();
+  return ({ type, path }) => type === 'rewrite' && rewritten.size === rewritten.add(path).size;
+}
+
 /** What each step takes from its store. A rewrite can add a little. */
 export function measureSteps(steps: StoreStep[]): number[] {
   const freedBy = freedBytesCounter();
+  const isRepeat = repeatFinder();
   return steps.map((step) => {
+    if (isRepeat(step)) return 0;
     if (step.type === 'rewrite') return (entryAt(step.path)?.size ?? 0) - Buffer.byteLength(step.text);
     return step.type === 'trash' ? freedBy(step.path) : 0;
   });
@@ -78,13 +86,43 @@ export interface RemovalPlace {
 }
 
 export function prepareRemoval(steps: StoreStep[], place: RemovalPlace): DiskChange[] {
+  const isRepeat = repeatFinder();
   return steps.flatMap((step, offset): DiskChange | [] => {
     const { type, path } = step;
-    if (type === 'rewrite') return prepareRewrite(step, place.vaultDir);
+    if (isRepeat(step)) return [];
+    if (type === 'rewrite') {
+      const swap = prepareRewrite(step, place.vaultDir);
+      return hasContent(swap.from, swap.to) ? [] : swap;
+    }
     if (place.deleteNow) return type === 'trash' ? { type: 'purge', path } : [];
     const slot = slotOf(place.operationId, place.position + offset, path);
     return { type, path, slot, parentMtimeMs: entryAt(dirname(path))?.mtimeMs ?? 0 };
   });
+}
+
+async function merged(store: Store, swap: FileSwap, nowMs: number, vaultDir: string): Promise<FileSwap> {
+  const found = readFileState(swap, vaultDir);
+  if (found === 'other' || hasContent(found, swap.from)) return swap;
+  const [original, written, current] = [swap.from, swap.to, found].map((state) => {
+    const bytes = state && readFromVault(vaultDir, state.contentId);
+    return bytes && new TextDecoder().decode(bytes);
+  });
+  if (!found || !original || !written || !current) return swap;
+  const text = await adapterFor(store.source).mergeUndo?.(
+    store,
+    { path: swap.path, original, written, current },
+    nowMs,
+  );
+  if (!text || hasContent(found, swap.to)) return swap;
+  return { ...swap, from: { contentId: writeToVault(vaultDir, Buffer.from(text)), mode: found.mode }, to: found };
+}
+
+/** The same changes, but reverting them keeps what the agent has since added to a file that they rewrote. */
+export async function keepingLaterWrites(store: Store, changes: DiskChange[], nowMs: number, vaultDir: string) {
+  if (!adapterFor(store.source).mergeUndo) return changes;
+  return Promise.all(
+    changes.map((change) => (change.type === 'file' ? merged(store, change, nowMs, vaultDir) : change)),
+  );
 }
 
 /** The folders that writing these files would have to create, parents first. */

@@ -1,0 +1,148 @@
+import { existsSync, linkSync, mkdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { pinCheckpoint } from '../../../shared/api/pins.ts';
+import { getOperation, listOperations } from '../../../shared/api/plans.ts';
+import { snapshotFolder } from '../../testing/folders.ts';
+import { runningApp, testHome } from '../../testing/running-app.ts';
+import { actions, crashAfter, diskFull, faultAfter, foldersIn, scene } from './testing/scene.ts';
+
+const rewindAll = async (app) => ({ kind: 'rewind', checkpointId: (await app.timeline('Live'))[0].id }) as const;
+const statuses = async (app) => (await app.timeline('Live')).map(({ status }) => status);
+
+describe.each(['claude-code', 'dsh-dock'])('a restore on %s', (source) => {
+  test('is undone, and that undone, to the very bytes and modes, across restarts', async () => {
+    const place = await scene(source);
+    const before = snapshotFolder(place.home);
+    const first = await runningApp(place);
+    const plan = await actions(first).plan(await rewindAll(first));
+    expect(snapshotFolder(place.home)).toEqual(before);
+    const tabs = await Promise.allSettled([actions(first).apply(plan), actions(first).apply(plan)]);
+    expect(tabs).toMatchObject([{ status: 'fulfilled' }, { reason: { code: 'plan_used' } }]);
+    const after = snapshotFolder(place.home);
+    expect(readFileSync(join(place.workspace, 'run.sh'), 'utf8')).toBe('echo 1\n');
+    expect(await statuses(first)).toEqual(['undone', 'undone']);
+    await first.close();
+
+    const app = await runningApp(place);
+    const { apply, undo, run } = actions(app);
+    await expect(apply(plan)).rejects.toMatchObject({ code: 'plan_used' });
+    await run({ kind: 'empty-trash' });
+    const undone = await undo(tabs[0].value);
+    expect(snapshotFolder(place.home)).toEqual(before);
+    expect(await statuses(app)).toEqual(['active', 'active']);
+    await expect(undo(tabs[0].value)).rejects.toMatchObject({ code: 'not_undoable' });
+    await undo(undone);
+    expect(snapshotFolder(place.home)).toEqual(after);
+    expect(await app.api.all(listOperations)).toMatchObject([
+      { kind: 'rewind', reverses: false, undoes: undone.operationId, undoable: true },
+      { kind: 'rewind', reverses: true, undoable: false },
+      { kind: 'empty-trash', final: true, undoable: false },
+      { kind: 'rewind', undoneBy: undone.operationId, counts: { write: 2, delete: 1, status: 2 } },
+    ]);
+  });
+
+  test('leaves everything as it was when it fails after any step', async () => {
+    const place = await scene(source);
+    const before = snapshotFolder(place.home);
+    const app = await runningApp(place);
+    let count = 0;
+    for (let failed = true; failed; ) {
+      expect(snapshotFolder(place.home)).toEqual(before);
+      expect(await statuses(app)).toEqual(['active', 'active']);
+      const stop = faultAfter(app, ++count, diskFull);
+      const result = await actions(app)
+        .run(await rewindAll(app))
+        .catch((error) => error.code);
+      failed = stop();
+      expect(result === 'no_space').toBe(failed);
+    }
+    expect(count).toBe(source === 'dsh-dock' ? 6 : 4);
+    const states = (await app.api.all(listOperations)).map(({ state }) => state);
+    expect(states).toEqual(['done', ...Array(count - 1).fill('rolled-back')]);
+  });
+});
+
+test('the next start rolls back a restore that stopped after any step', async () => {
+  const place = await scene('claude-code');
+  const before = snapshotFolder(place.home);
+  let count = 0;
+  for (let crashed = true; crashed; ) {
+    const app = await runningApp(place);
+    expect(snapshotFolder(place.home)).toEqual(before);
+    expect(await statuses(app)).toEqual(['active', 'active']);
+    crashed = await crashAfter(app, ++count, async () => actions(app).run(await rewindAll(app)));
+  }
+  expect(count).toBe(4);
+});
+
+test('recovery never overwrites what was written after the crash, and says so', async () => {
+  const place = await scene('claude-code');
+  const first = await runningApp(place);
+  await crashAfter(first, 3, async () => actions(first).run(await rewindAll(first)));
+  writeFileSync(join(place.workspace, 'run.sh'), 'by hand\n');
+  const app = await runningApp(place);
+  expect(readFileSync(join(place.workspace, 'run.sh'), 'utf8')).toBe('by hand\n');
+  expect(readFileSync(join(place.workspace, 'old.txt'), 'utf8')).toBe('older\r\n');
+  expect(await app.api.all(listOperations)).toMatchObject([
+    { state: 'incomplete', failure: expect.stringContaining('run.sh has changed') },
+  ]);
+});
+
+test('a plan is stale, and an undo conflicts, once a file, a link or a status has changed', async () => {
+  const place = await scene('claude-code');
+  const app = await runningApp(place);
+  const { plan, apply, undo, run } = actions(app);
+  const request = await rewindAll(app);
+  const script = join(place.workspace, 'run.sh');
+  const [src, outside] = [join(place.workspace, 'src'), join(place.home, 'outside')];
+  const meddlings = [
+    [() => writeFileSync(script, 'by hand\n'), () => writeFileSync(script, 'echo 3\n')],
+    [() => linkSync(script, outside), () => rmSync(outside)],
+    [() => [renameSync(src, outside), symlinkSync(outside, src)], () => [rmSync(src), renameSync(outside, src)]],
+  ];
+  for (const [meddle, mend] of meddlings) {
+    const planned = await plan(request);
+    meddle();
+    const before = snapshotFolder(place.home);
+    await expect(apply(planned)).rejects.toMatchObject({ code: 'plan_stale' });
+    expect(snapshotFolder(place.home)).toEqual(before);
+    mend();
+  }
+  const keeping = { kind: 'keep', checkpointId: (await app.timeline('Live'))[1].id };
+  const second = await plan(keeping);
+  const kept = await run(keeping);
+  await expect(apply(second)).rejects.toMatchObject({ code: 'plan_stale' });
+  await undo(kept);
+
+  const done = await run(request);
+  await expect(run(request)).rejects.toMatchObject({ code: 'plan_blocked' });
+  writeFileSync(script, 'by hand\n');
+  const before = snapshotFolder(place.home);
+  await expect(undo(done)).rejects.toMatchObject({ code: 'conflict', message: expect.stringContaining(script) });
+  expect(snapshotFolder(place.home)).toEqual(before);
+});
+
+test("an undo goes through after the dock's record has been pinned, and leaves the pin", async () => {
+  const app = await runningApp(await scene('dsh-dock'));
+  const done = await actions(app).run(await rewindAll(app));
+  await app.api.call(pinCheckpoint, { params: { id: (await app.timeline('Live'))[0].id } });
+  await actions(app).undo(done);
+  expect(await app.timeline('Live')).toMatchObject([{ status: 'active', expiresInTurns: null }, { status: 'active' }]);
+});
+
+test('folders that were made for a file go again, unless something else is in them', async () => {
+  const name = `${'长'.repeat(83)}.txt`;
+  const place = testHome();
+  await place.record('claude-code', 'Live', [{ prompt: 'Add', writes: { [`a/b/${name}`]: '', 'c/d.txt': 'd' } }]);
+  const app = await runningApp(place);
+  const [{ id: checkpointId }] = await app.timeline('Live');
+  const folder = join(place.home, 'copies', 'one');
+  const done = await actions(app).run({ kind: 'save-copy', checkpointId, folder });
+  expect(existsSync(join(folder, 'a', 'b', name))).toBe(true);
+  const { steps } = await app.api.call(getOperation, { params: { id: done.operationId } });
+  expect(steps.map(({ type }) => type)).toEqual(['create', 'create']);
+  mkdirSync(join(folder, 'c', 'mine'));
+  await actions(app).undo(done);
+  expect(foldersIn(folder)).toEqual(['c', join('c', 'mine')]);
+});

@@ -1,0 +1,83 @@
+import { chmodSync, lstatSync, readdirSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { vi } from 'vitest';
+import { applyPlan, createPlan, undoOperation } from '../../../../shared/api/plans.ts';
+import { snapshotFolder } from '../../../testing/folders.ts';
+import { type RunningApp, testHome } from '../../../testing/running-app.ts';
+
+export const BINARY = Uint8Array.of(0, 255, 13, 10, 0xb0, 0xa1);
+
+/** A live session whose turns write, create and delete, and a deleted one that shares some of its content. */
+export async function scene(source: string) {
+  const place = testHome({ 'run.sh': 'echo 0\n', 'old.txt': 'old\r\n', 'logo.bin': BINARY });
+  chmodSync(join(place.workspace, 'run.sh'), 0o750);
+  const gone = await place.record(source, 'Gone', [
+    { prompt: 'Try', writes: { 'run.sh': 'echo 1\n', 'try.txt': 'first\n' } },
+    { prompt: 'Try again', writes: { 'try.txt': 'second\n' } },
+  ]);
+  await gone.session.delete();
+  const live = await place.record(source, 'Live', [
+    { prompt: 'Script', writes: { 'run.sh': 'echo 2\n', 'old.txt': 'older\r\n' } },
+    { prompt: 'Module', writes: { 'src/深/a.ts': 'export {};\n', 'run.sh': 'echo 3\n' } },
+  ]);
+  return { ...place, live };
+}
+
+/** Bytes, modes and times of every file below `root`. */
+export function exactly(root: string) {
+  return Object.entries(snapshotFolder(root)).map(
+    ([path, state]) => `${path} ${state} ${Math.round(lstatSync(join(root, path)).mtimeMs)}`,
+  );
+}
+
+export function foldersIn(root: string) {
+  const entries = readdirSync(root, { recursive: true, withFileTypes: true });
+  return entries
+    .flatMap((entry) => (entry.isDirectory() ? relative(root, join(entry.parentPath, entry.name)) : []))
+    .sort();
+}
+
+export function actions({ api }: RunningApp) {
+  const plan = (body: Parameters<RunningApp['services']['operations']['plan']>[0]) => api.call(createPlan, { body });
+  const apply = ({ id }: { id: string }) => api.call(applyPlan, { params: { id } });
+  const undo = ({ operationId: id }: { operationId: string }) => api.call(undoOperation, { params: { id } });
+  return { plan, apply, undo, run: async (body: Parameters<typeof plan>[0]) => apply(await plan(body)) };
+}
+
+/**
+ * Lets `count` more changes reach the disk, one at a time, and then calls `fault`.
+ * Returns a function that ends the interference and says whether it came to that.
+ */
+export function faultAfter({ services: { core } }: RunningApp, count: number, fault: () => unknown) {
+  const tasksOf = core.pool.tasks.bind(core.pool);
+  const real = tasksOf('operations');
+  let left = count;
+  const performChanges: typeof real.performChanges = async (changes, folders) => {
+    for (const change of changes) {
+      await real.performChanges([change], folders);
+      if (--left === 0) await fault();
+    }
+  };
+  const faulty = new Proxy(real, {
+    get: (_, name) => (name === 'performChanges' ? performChanges : Reflect.get(real, name)),
+  });
+  const spy = vi
+    .spyOn(core.pool, 'tasks')
+    .mockImplementation((group) => (group === 'operations' ? faulty : tasksOf(group)));
+  return () => {
+    spy.mockRestore();
+    return left <= 0;
+  };
+}
+
+export const diskFull = () => Promise.reject(Object.assign(new Error('no space left on device'), { code: 'ENOSPC' }));
+
+/** Stops the app dead after `count` changes, as a kill would. False if the work needed fewer. */
+export async function crashAfter(app: RunningApp, count: number, work: () => Promise<unknown>) {
+  const crashed = await new Promise((resolve, reject) => {
+    faultAfter(app, count, () => new Promise(() => resolve(true)));
+    work().then(() => resolve(false), reject);
+  });
+  await app.close();
+  return crashed;
+}
