@@ -22,7 +22,7 @@ export interface Conversation {
 }
 
 /** Where a prompt's own row was lost, its checkpoint still shows that a turn began. */
-function withLostPrompts(facts: Fact[], book: CheckpointBook, keys: Set<number>): Fact[] {
+function withLostPrompts(facts: Fact[], book: CheckpointBook, keys: Map<number, number>): Fact[] {
   const lost = new Map<number, Checkpoint>();
   for (const checkpoint of book.byId.values()) {
     const key = keyOf(checkpoint.id);
@@ -40,16 +40,15 @@ function withLostPrompts(facts: Fact[], book: CheckpointBook, keys: Set<number>)
 
 /** Gives each row to the nearest prompt up its chain of parents, or else to the latest prompt above it. */
 export function conversationOf(allFacts: Fact[], book: CheckpointBook): Conversation & { facts: Fact[] } {
-  const keys = new Set<number>();
-  const distinct = allFacts.filter(({ key }) => keys.size < keys.add(key).size);
-  const facts = withLostPrompts(distinct, book, keys);
   const indexByKey = new Map<number, number>();
+  const distinct = allFacts.filter(({ key }) => !indexByKey.has(key) && indexByKey.set(key, indexByKey.size));
+  const facts = withLostPrompts(distinct, book, indexByKey);
   const exchanges: Exchange[] = [];
   /** Null: the row hangs from the start of the conversation. */
   const owners: (Exchange | null | undefined)[] = [];
   const latestAbove: (Exchange | undefined)[] = [];
   for (const [index, fact] of facts.entries()) {
-    indexByKey.set(fact.key, index);
+    if (facts !== distinct) indexByKey.set(fact.key, index);
     latestAbove.push(exchanges.at(-1));
     owners.push(undefined);
     if (fact.type !== 'prompt') continue;
@@ -66,7 +65,7 @@ export function conversationOf(allFacts: Fact[], book: CheckpointBook): Conversa
     let owner: Exchange | null | undefined;
     for (let index = start; owner === undefined; ) {
       const fact = facts[index] as Fact;
-      const parentIndex = indexByKey.get(fact.parent);
+      const parentIndex = facts[index - 1]?.key === fact.parent ? index - 1 : indexByKey.get(fact.parent);
       if (parentIndex === undefined) {
         if (index > 0) hasLooseEnds = true;
         // A rewind to the very start leaves no parent. A compaction has none either, and is no rewind.
@@ -101,5 +100,5 @@ export function conversationOf(allFacts: Fact[], book: CheckpointBook): Conversa
     owner.firstIndex = Math.min(owner.firstIndex, index);
     owner.lastIndex = Math.max(owner.lastIndex, index);
   }
-  return { facts, exchanges, hasLooseEnds, hasRow: (key) => keys.has(key) };
+  return { facts, exchanges, hasLooseEnds, hasRow: (key) => indexByKey.has(key) };
 }

@@ -1,11 +1,11 @@
-import { fieldsOf, parseJson } from '../support/json-fields.ts';
+import { parseJson } from '../support/json-fields.ts';
 import { type Entry, entryOf, type Snapshot } from './checkpoints.ts';
 import { SCALAR, STRING, WHOLE_ROW_BYTES } from './skim.ts';
 
 const OPENING = Buffer.from('{"type":"file-history-s');
 const HEAD =
   /\{"type":"file-history-snapshot","messageId":"[\w-]+","snapshot":\{"messageId":("[\w-]+"),"trackedFileBackups":\{/y;
-const ENTRY = new RegExp(String.raw`${STRING}:\{(?:"\w+":${SCALAR},?)*\}`, 'y');
+const ENTRY = new RegExp(String.raw`(${STRING}):\{(?:"\w+":${SCALAR},?)*\}`, 'y');
 const BEFORE_TIME = '},"timestamp":"';
 const TAIL = /\},"timestamp":"([\w:.+-]+)"(?:,"hasUntrackedChanges":true)?\},"isSnapshotUpdate":(?:false|true)\}$/y;
 
@@ -39,11 +39,13 @@ export class SnapshotSkimmer {
       let known = this.#known[entries.length];
       if (!known || text.slice(at, at + known.spelled.length) !== known.spelled) {
         ENTRY.lastIndex = at;
-        if (!ENTRY.test(text)) return undefined;
+        const colon = start + at + (ENTRY.exec(text)?.[1]?.length ?? 0);
+        if (ENTRY.lastIndex === 0) return undefined;
         const [from, to] = [start + at, start + ENTRY.lastIndex];
-        const [pair] = Object.entries(fieldsOf(parseJson(`{${chunk.toString('utf8', from, to)}}`)));
-        if (!pair) return undefined;
-        known = { spelled: chunk.toString('latin1', from, to), entry: entryOf(...pair) };
+        // Parsed as an object, every new path would cost a hidden class.
+        const pair = parseJson(`[${chunk.toString('utf8', from, colon)},${chunk.toString('utf8', colon + 1, to)}]`);
+        if (!Array.isArray(pair)) return undefined;
+        known = { spelled: chunk.toString('latin1', from, to), entry: entryOf(pair[0], pair[1]) };
         this.#known[entries.length] = known;
       }
       entries.push(known.entry);

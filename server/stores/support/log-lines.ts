@@ -1,7 +1,10 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { LIMITS } from '../../../shared/limits.ts';
 
-const CHUNK_BYTES = 1 << 20;
+/** Small enough to stay in the processor's cache between being read and being looked at. */
+const CHUNK_BYTES = 1 << 18;
+/** Holds most screenshots, so that they need no buffer of their own. Untouched pages cost no memory. */
+const BUFFER_BYTES = 1 << 22;
 const NEWLINE = 10;
 
 export interface LineVisitor {
@@ -19,7 +22,7 @@ let idleChunk: Buffer | undefined;
 /** Streams a log from `fromOffset` in bounded memory, and returns the offset just past its last newline. */
 export function visitLines(file: string, fromOffset: number, visitor: LineVisitor): number {
   const descriptor = openSync(file, 'r');
-  const firstChunk = idleChunk ?? Buffer.allocUnsafe(CHUNK_BYTES);
+  const firstChunk = idleChunk ?? Buffer.allocUnsafe(BUFFER_BYTES);
   idleChunk = undefined;
   let buffer = firstChunk;
   let bufferOffset = fromOffset;
