@@ -116,7 +116,7 @@ test('a plan is stale, and an undo conflicts, once a file, a link or a status ha
   await undo(kept);
 
   const done = await run(request);
-  await expect(run(request)).rejects.toMatchObject({ code: 'plan_blocked' });
+  await expect(run({ ...request, kind: 'undo' })).rejects.toMatchObject({ code: 'plan_blocked' });
   writeFileSync(script, 'by hand\n');
   const before = snapshotFolder(place.home);
   await expect(undo(done)).rejects.toMatchObject({ code: 'conflict', message: expect.stringContaining(script) });

@@ -14,7 +14,7 @@ import { AgentBadge } from '../../ui/agent-badge.tsx';
 import { Badge } from '../../ui/badge.tsx';
 import { Menu, MenuItem } from '../../ui/menu.tsx';
 import { Select } from '../../ui/select.tsx';
-import { Expiry } from './expiry.tsx';
+import { Expiry } from '../../ui/expiry.tsx';
 
 const FACT = 'inline-flex min-w-0 max-w-full items-center gap-1.5';
 

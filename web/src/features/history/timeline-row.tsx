@@ -18,7 +18,7 @@ import { formatNumber, promptLine, titleOf } from '../../lib/format.ts';
 import { toSession } from '../../lib/links.ts';
 import { Popover } from '../../ui/popover.tsx';
 import { Time } from '../../ui/time.tsx';
-import { Expiry, hasFewTurnsLeft } from './expiry.tsx';
+import { Expiry, hasFewTurnsLeft } from '../../ui/expiry.tsx';
 import { prefetchTurn } from './prefetch-turn.ts';
 import type { TimelineRow } from './timeline-rows.ts';
 import { TurnBadges, TurnSize } from './turn-facts.tsx';

@@ -2,10 +2,9 @@ import clsx from 'clsx';
 import { Hourglass } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
-import { DAY_MS, formatRelative } from '../../lib/format.ts';
+import { SOON_MS, SOON_TURNS } from '../../../shared/expiry.ts';
+import { formatRelative } from '../lib/format.ts';
 
-const SOON_MS = 7 * DAY_MS;
-const SOON_TURNS = 10;
 
 interface Deadlines {
   expiresAtMs: number | null;
