@@ -85,7 +85,10 @@ export class Removals {
       const run: Run = { operationId: id, deleteNow, allowed, done: [], skipped: [...notChosen], advance };
       for (const removal of chosen.stores) {
         const storeId = storeIdOf(removal.store);
-        const targets = removal.targets.filter(({ entry }) => sessionIds.has(sessionIdOf(storeId, entry.nativeId)));
+        // A whole session with no step of its own may share all its data with another, which needs it to go too.
+        const targets = removal.targets.filter(
+          ({ entry, turnIds }) => turnIds === 'all' || sessionIds.has(sessionIdOf(storeId, entry.nativeId)),
+        );
         let rest: StoreRemoval | null = {
           ...removal,
           targets,
