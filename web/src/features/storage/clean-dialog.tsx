@@ -79,7 +79,6 @@ export function CleanDialog({ request, onCleaned, onClose }: CleanDialogProps): 
       footer={footer}
       onClose={onClose}
     >
-      <Loaded query={plan}>{(data) => <PlanPreview plan={data} />}</Loaded>
       {deleteNow && hasSteps && (
         <Checkbox label={t('clean.understood')} checked={understood} onChange={setUnderstood} />
       )}
@@ -91,6 +90,7 @@ export function CleanDialog({ request, onCleaned, onClose }: CleanDialogProps): 
       ) : (
         <ErrorNotice error={apply.error} />
       )}
+      <Loaded query={plan}>{(data) => <PlanPreview plan={data} />}</Loaded>
     </Dialog>
   );
 }

@@ -18,13 +18,18 @@ const SHOWN_PATHS = 30;
 /** What each agent's own rewind loses, in its adapter's words. */
 export function RewindLoss({ sources }: { sources: string[] }): ReactNode {
   const { t } = useTranslation('storage');
-  return useSources()
-    .filter(({ source }) => sources.includes(source))
-    .map(({ source, label, cleanupWarning }) => (
-      <Notice key={source} tone="warn" title={t('clean.loses', { agent: label })}>
-        {localText(cleanupWarning)}
-      </Notice>
-    ));
+  const losing = useSources().filter(({ source }) => sources.includes(source));
+  if (losing.length === 0) return null;
+  return (
+    <Notice tone="warn" title={t('clean.loses')}>
+      {losing.map(({ source, label, cleanupWarning }) => (
+        <p key={source} className="mt-0.5">
+          {losing.length > 1 && <span className="mr-1.5 font-semibold">{label}</span>}
+          {localText(cleanupWarning)}
+        </p>
+      ))}
+    </Notice>
+  );
 }
 
 function More({ count }: { count: number }): ReactNode {

@@ -13,6 +13,7 @@ import { Card } from '../../ui/page.tsx';
 import { Loaded } from '../../ui/states.tsx';
 import { Time } from '../../ui/time.tsx';
 import { MEASURED } from './queries.ts';
+import { toStorage } from './storage-search.ts';
 import { usePartName } from './use-part-name.ts';
 
 const CopyDialog = lazy(async () => ({ default: (await import('./copy-dialog.tsx')).CopyDialog }));
@@ -55,7 +56,9 @@ function StoredData({ session }: { session: DeletedSession }): ReactNode {
             <div key={part.key} className={ROW}>
               <span className="flex-1 truncate">{nameOf(part)}</span>
               {part.kind === 'file' && (
-                <span className="text-muted text-xs">{t('breakdown.versions', { count: part.fileCount })}</span>
+                <Link {...toStorage(part.opens)} className="link text-xs">
+                  {t('breakdown.versions', { count: part.fileCount })}
+                </Link>
               )}
               {part.viewable && (
                 <Button size="sm" onClick={() => setCopy({ session: session.id, file: part.key })}>

@@ -14,7 +14,9 @@ import {
   Verdict,
   type VerdictCounts,
 } from '../../../../shared/api/retention.ts';
+import { useSource } from '../../lib/common-queries.ts';
 import { formatBytes, formatNumber, promptLine, titleOf } from '../../lib/format.ts';
+import { localText } from '../../lib/language.ts';
 import { toCheckpoint } from '../../lib/links.ts';
 import { allItemsFor, queryFor } from '../../lib/query.ts';
 import { AgentBadge } from '../../ui/agent-badge.tsx';
@@ -75,6 +77,7 @@ function SessionTurns({ sessionId, policy }: { sessionId: string; policy: Retent
 
 function SessionRow({ session, policy }: { session: SessionVerdicts; policy: RetentionPolicy }): ReactNode {
   const [open, setOpen] = useState(false);
+  const whyNot = useSource(session.source)?.unsupported.retention;
   return (
     <details className="group" onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary className="flex h-9 items-center gap-2 px-3 hover:bg-canvas">
@@ -85,6 +88,7 @@ function SessionRow({ session, policy }: { session: SessionVerdicts; policy: Ret
         </span>
         <VerdictBadges counts={session.counts} />
       </summary>
+      {whyNot && <p className="px-8.5 pb-2 text-muted text-xs">{localText(whyNot)}</p>}
       {open && <SessionTurns sessionId={session.id} policy={policy} />}
     </details>
   );
