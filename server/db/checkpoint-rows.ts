@@ -35,7 +35,17 @@ export const keyNear = (atMs: number): number =>
 /** The statements that run once per turn while indexing. They are plain SQL because they are the hot path. */
 export class CheckpointRows {
   private readonly statements: Record<
-    'insert' | 'text' | 'findPath' | 'addPath' | 'link' | 'remove' | 'renumber' | 'stamps' | 'totals',
+    | 'insert'
+    | 'text'
+    | 'findPath'
+    | 'addPath'
+    | 'link'
+    | 'remove'
+    | 'renumber'
+    | 'stamps'
+    | 'totals'
+    | 'fillPrompt'
+    | 'replaceText',
     Statement
   >;
 
@@ -51,6 +61,10 @@ export class CheckpointRows {
       link: client.prepare('insert or ignore into checkpoint_paths (checkpoint_key, path_id) values (?, ?)'),
       remove: client.prepare('delete from checkpoints where key = ?'),
       renumber: client.prepare('update checkpoints set number = ? where key = ?'),
+      fillPrompt: client
+        .prepare("update checkpoints set prompt = ? where id = ? and prompt = '' returning key")
+        .pluck(),
+      replaceText: client.prepare('insert or replace into checkpoint_text (rowid, text) values (?, ?)'),
       stamps: client.prepare(
         'select key, id, number, digest, vault_only as vaultOnly from checkpoints where session_id = ? order by number',
       ),
@@ -76,6 +90,12 @@ export class CheckpointRows {
 
   renumber(key: number, number: number): void {
     this.statements.renumber.run(number, key);
+  }
+
+  /** For a turn that its store still lists, but whose conversation is gone. */
+  fillPrompt({ id, prompt, searchText }: TurnRow): void {
+    const key = prompt && this.statements.fillPrompt.get(prompt, id);
+    if (key) this.statements.replaceText.run(key, searchText);
   }
 
   add(checkpoints: readonly NewCheckpoint[]): void {

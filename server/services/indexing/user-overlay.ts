@@ -90,11 +90,11 @@ export class UserOverlay {
     const unpinned = stamps.filter((stamp) => stamp.vaultOnly && !pinnedIds.has(stamp.id));
     for (const { key } of unpinned) this.rows.remove(key);
     const listed = new Set(stamps.map((stamp) => stamp.id));
-    const dropped = pinned
-      .filter((pin) => !listed.has(pin.checkpointId))
-      .flatMap(({ source, root, turn }) =>
-        turnRowsOf({ source, root, pathMap: [], options: {} }, sessionId, [{ ...turn, pinned: false }]),
-      );
+    const rows = pinned.flatMap(({ source, root, turn }) =>
+      turnRowsOf({ source, root, pathMap: [], options: {} }, sessionId, [{ ...turn, pinned: false }]),
+    );
+    const dropped = rows.filter((row) => !listed.has(row.id));
+    for (const row of rows) if (listed.has(row.id)) this.rows.fillPrompt(row);
     this.rows.add(dropped.map((row) => ({ row, sessionId, number: 0, vaultOnly: true })));
     if (dropped.length + unpinned.length === 0 && !stamps.some((stamp) => stamp.vaultOnly)) return;
     const byDate = this.index

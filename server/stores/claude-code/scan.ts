@@ -43,6 +43,7 @@ function scanWithoutConversation(store: Store, entry: Entry, problems: Problem[]
       endedAtMs: atMs,
       paths: [],
       commands: [],
+      standIn: true,
       locator: { files: [] },
     }),
   );
