@@ -12,7 +12,7 @@ import type { Core } from '../core.ts';
 import type { Draft, FileEdit } from '../operations/draft.ts';
 import type { ReviewedFile } from './review.ts';
 import { linkTo, type Timeline, type Turn } from './timeline.ts';
-import { type Refusal, runningTurn } from './workspace-checks.ts';
+import { type Refusal, refuseWhileRunning } from './workspace-checks.ts';
 
 /** What a planner has worked out. */
 export interface Findings {
@@ -98,8 +98,10 @@ export async function draftOf(core: Core, findings: Findings): Promise<Draft> {
 
   async function recheck(): Promise<void> {
     const paths = written.map(({ path }) => path);
-    const running = await runningTurn(core, session, paths);
-    if (running) throw new RewindowError('plan_blocked', refusalWords(running.code, running.turn));
+    await refuseWhileRunning(core, session, paths);
+    if (standings.length > 0 && core.checkpoints.rowsOf(session.id, turns.length).some((row) => row.fileCount > 0)) {
+      throw new RewindowError('plan_stale', 'The session has changed more files since the preview. Preview again.');
+    }
   }
 
   return {

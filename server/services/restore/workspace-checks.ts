@@ -1,17 +1,21 @@
 import { stat } from 'node:fs/promises';
 import { and, eq } from 'drizzle-orm';
 import type { RestorePreview } from '../../../shared/api/restore.ts';
+import { RewindowError } from '../../../shared/errors.ts';
 import { type SessionRow, sessions } from '../../db/index-schema.ts';
 import { isNativePath, relativeInside } from '../../domain/recorded-path.ts';
+import { refusalWords } from '../../domain/restore/words.ts';
 import type { Core } from '../core.ts';
 import { linkTo } from './timeline.ts';
 
 export type Refusal = RestorePreview['refusals'][number];
 
+type Place = Pick<SessionRow, 'id' | 'workspace'>;
+
 const overlap = (a: string, b: string): boolean => relativeInside(a, b) !== null || relativeInside(b, a) !== null;
 
 /** A turn under way in the workspace, in a folder above or below it, or where one of these files is. */
-export async function runningTurn(core: Core, session: SessionRow, paths: string[]): Promise<Refusal | undefined> {
+async function runningTurn(core: Core, session: Place, paths: string[]): Promise<Refusal | undefined> {
   const places = session.workspace === null ? paths : [session.workspace, ...paths];
   const running = core.index
     .select()
@@ -28,6 +32,11 @@ export async function runningTurn(core: Core, session: SessionRow, paths: string
     return { code: 'running', turn: row && linkTo({ row, session: other }) };
   }
   return undefined;
+}
+
+export async function refuseWhileRunning(core: Core, session: Place, paths: string[]): Promise<void> {
+  const running = await runningTurn(core, session, paths);
+  if (running) throw new RewindowError('plan_blocked', refusalWords(running.code, running.turn));
 }
 
 /** Why nothing can be written to a session's workspace just now. */
