@@ -60,10 +60,7 @@ export async function writeSampleHome(home: string, nowMs: number): Promise<void
     writeProject(workspace, project.files, nowMs - 1000 * HOUR_MS);
     for (const sample of project.sessions) {
       const builder = builders[sample.store % builders.length] as StoreBuilder;
-      await writeSession(builder, home, workspace, sample, nowMs - sample.hoursAgo * HOUR_MS).catch((error) => {
-        if (!String(error).includes('not written yet')) throw error;
-        return writeSession(builders[1] as StoreBuilder, home, workspace, sample, nowMs - sample.hoursAgo * HOUR_MS);
-      });
+      await writeSession(builder, home, workspace, sample, nowMs - sample.hoursAgo * HOUR_MS);
     }
   }
 }
