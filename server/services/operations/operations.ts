@@ -39,6 +39,7 @@ export class Operations {
   private readonly removals: Removals;
   private readonly edits: Edits;
   private readonly planners = new Map<PlanKind, Planner<never>>();
+  private readonly undoChecks: ((operation: OperationRow) => Promise<void>)[] = [];
   private readonly waiting = new LRUCache<string, WaitingPlan>({ max: WAITING_PLANS });
 
   constructor(private readonly core: Core) {
@@ -52,6 +53,11 @@ export class Operations {
 
   register<Kind extends PlanKind>(kinds: Kind[], planner: Planner<Kind>): void {
     for (const kind of kinds) this.planners.set(kind, planner);
+  }
+
+  /** `check` runs before an edit is undone, with the index up to date. It refuses by throwing. */
+  beforeUndo(check: (operation: OperationRow) => Promise<void>): void {
+    this.undoChecks.push(check);
   }
 
   async plan(request: PlanRequest): Promise<Plan> {
@@ -168,6 +174,7 @@ export class Operations {
     // Cleaning again goes through every check of a cleanup, since the data may be in use by now.
     if (method === 'put-back' && request) return this.remove(heading, request, { steps, skipped: [] });
     await this.refresh();
+    for (const check of this.undoChecks) await check(operation);
     return applied(await this.edits.undo(heading, operation));
   }
 

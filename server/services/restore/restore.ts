@@ -9,6 +9,9 @@ import { draftOf, type Findings } from './drafting.ts';
 import { Review } from './review.ts';
 import { loadTimeline, type Timeline } from './timeline.ts';
 import { planCopy, planFiles } from './version-planner.ts';
+import { refuseWhileRunning } from './workspace-checks.ts';
+
+const IN_WORKSPACE = [...ChainAction.options, 'restore-files'] as const;
 
 /** Plans every kind of restore. `Operations` applies them. */
 export class Restore {
@@ -19,7 +22,12 @@ export class Restore {
     operations: Operations,
   ) {
     this.review = new Review(core);
-    operations.register([...ChainAction.options, 'restore-files', 'save-copy'], (request) => this.plan(request));
+    operations.register([...IN_WORKSPACE, 'save-copy'], (request) => this.plan(request));
+    operations.beforeUndo(async ({ kind, subject: { sessionId = '', workspace = null }, steps }) => {
+      const paths = steps.flatMap(({ path }) => path ?? []);
+      if (paths.length === 0 || !IN_WORKSPACE.some((each) => each === kind)) return;
+      await refuseWhileRunning(core, { id: sessionId, workspace }, paths);
+    });
   }
 
   async interrupted(sessionId: string): Promise<HalfDoneRestore | null> {

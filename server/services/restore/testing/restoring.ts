@@ -1,9 +1,10 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { z } from 'zod';
-import { applyPlan, createPlan, type Plan, undoOperation } from '../../../../shared/api/plans.ts';
+import type { Plan } from '../../../../shared/api/plans.ts';
 import type { RestoreRequest } from '../../../../shared/api/restore.ts';
 import { type AppPlace, runningApp } from '../../../testing/running-app.ts';
+import { actions } from '../../operations/testing/scene.ts';
 
 type Request = z.input<typeof RestoreRequest>;
 type Options = Partial<
@@ -13,12 +14,11 @@ type Options = Partial<
 /** The app, with restores of the session called `title` by turn number, and its workspace by relative path. */
 export async function restoring(place: AppPlace & { workspace: string }, title = 'Work') {
   const app = await runningApp(place);
+  const operations = actions(app);
   const idOf = async (number: number, session = title) => (await app.timeline(session))[number - 1]?.id ?? 'none';
   const plan = async (kind: Request['kind'], number: number, options: Options = {}) =>
-    app.api.call(createPlan, {
-      body: { kind, ...options, checkpointId: options.checkpointId ?? (await idOf(number)) } as Request,
-    });
-  const apply = async ({ id }: Plan) => (await app.api.call(applyPlan, { params: { id } })).operationId;
+    operations.plan({ kind, ...options, checkpointId: options.checkpointId ?? (await idOf(number)) } as RestoreRequest);
+  const apply = async (planned: Plan) => (await operations.apply(planned)).operationId;
   const pathOf = (name: string) => join(place.workspace, name);
   return {
     ...app,
@@ -27,7 +27,7 @@ export async function restoring(place: AppPlace & { workspace: string }, title =
     apply,
     pathOf,
     run: async (...request: Parameters<typeof plan>) => apply(await plan(...request)),
-    takeBack: async (id: string) => (await app.api.call(undoOperation, { params: { id } })).operationId,
+    takeBack: async (operationId: string) => (await operations.undo({ operationId })).operationId,
     statuses: async () => (await app.timeline(title)).map(({ status }) => status).join(' '),
     read: (name: string) => (existsSync(pathOf(name)) ? readFileSync(pathOf(name), 'utf8') : null),
     write: (name: string, content: string | Uint8Array) => writeFileSync(pathOf(name), content),
