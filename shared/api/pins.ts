@@ -87,6 +87,14 @@ export const listPins = {
   response: pageOf(Pin),
 } satisfies Endpoint;
 
+export const pinCheckpoints = {
+  method: 'PUT',
+  path: '/pins',
+  summary: 'Pins several checkpoints as one operation',
+  body: PinRequest.extend({ checkpointIds: z.array(Id).min(1) }),
+  response: PinResult,
+} satisfies Endpoint;
+
 export const putSessionTitle = {
   method: 'PUT',
   path: '/sessions/:id/title',

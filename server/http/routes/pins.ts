@@ -8,6 +8,7 @@ import type { Router } from '../router.ts';
 export function pinsRoutes(router: Router, { core, pins }: Services): void {
   router.json(api.pinCheckpoint, ({ params, body }) => pins.pinCheckpoint(params.id, body ?? {}));
   router.json(api.unpinCheckpoint, ({ params }) => pins.unpinCheckpoint(params.id));
+  router.json(api.pinCheckpoints, ({ body }) => pins.pinCheckpoints(body));
   router.json(api.pinSession, ({ params, body }) => pins.pinSession(params.id, body ?? {}));
   router.json(api.unpinSession, ({ params }) => pins.unpinSession(params.id));
   router.json(api.putSessionTitle, ({ params, body }) => pins.setTitle(params.id, body.title));

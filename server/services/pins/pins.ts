@@ -36,6 +36,11 @@ export class Pins {
     });
   }
 
+  pinCheckpoints(request: PinRequest & { checkpointIds: string[] }): Promise<PinResult> {
+    const locate = (id: string) => this.core.checkpoints.locate(id);
+    return this.operations.exclusively(() => this.pin([...new Set(request.checkpointIds)].map(locate), request));
+  }
+
   pinSession(id: string, request: PinRequest): Promise<PinResult> {
     return this.operations.exclusively(() => this.pin(this.turnsOf(id), request));
   }

@@ -9,7 +9,10 @@ export function toastOutcome(message: string, { operation, skipped }: Outcome, d
   const takeBack = () => undo(operation.id).then(() => toast.success(t('undone', { ns: 'operations' })), toastError);
   toast.success(message, {
     description: skipped.length > 0 ? t('leftAfterAll', { ns: 'operations', count: skipped.length }) : description,
-    action: operation.undoable && { label: t('undo', { ns: 'operations' }), onClick: takeBack },
+    action: operation.undoable && {
+      label: t(operation.reverses ? 'operations:activity.redo' : 'common:undo', { ns: ['operations', 'common'] }),
+      onClick: takeBack,
+    },
     duration: 10_000,
   });
 }

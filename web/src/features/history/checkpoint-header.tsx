@@ -5,9 +5,9 @@ import type { CheckpointDetail } from '../../../../shared/api/history.ts';
 import { promptLine } from '../../lib/format.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { CommandLine, CopyButton } from '../../ui/copy-button.tsx';
+import { Expiry } from '../../ui/expiry.tsx';
 import { Popover } from '../../ui/popover.tsx';
 import { Time } from '../../ui/time.tsx';
-import { Expiry } from '../../ui/expiry.tsx';
 import { TurnBadges, TurnSize } from './turn-facts.tsx';
 
 /** Longer than this, a prompt may not fit the heading of a narrow pane. */

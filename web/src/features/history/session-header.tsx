@@ -12,9 +12,9 @@ import { allItemsFor } from '../../lib/query.ts';
 import { useShortPath } from '../../lib/use-short-path.ts';
 import { AgentBadge } from '../../ui/agent-badge.tsx';
 import { Badge } from '../../ui/badge.tsx';
+import { Expiry } from '../../ui/expiry.tsx';
 import { Menu, MenuItem } from '../../ui/menu.tsx';
 import { Select } from '../../ui/select.tsx';
-import { Expiry } from '../../ui/expiry.tsx';
 
 const FACT = 'inline-flex min-w-0 max-w-full items-center gap-1.5';
 
