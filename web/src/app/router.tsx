@@ -6,7 +6,7 @@ import { parseSearch, stringifySearch } from '../lib/search-params.ts';
 import { buttonClass } from '../ui/button.tsx';
 import { EmptyState, ErrorState, LoadingState } from '../ui/states.tsx';
 import { activityRoute } from './routes/activity-route.ts';
-import { compareRoute } from './routes/compare-route.ts';
+import { attemptsRoute, compareRoute } from './routes/compare-route.ts';
 import { filesRoute } from './routes/files-route.ts';
 import { historyRoutes } from './routes/history-routes.ts';
 import { pinnedRoute } from './routes/pinned-route.ts';
@@ -30,6 +30,7 @@ export const router = createRouter({
     ...historyRoutes,
     filesRoute,
     compareRoute,
+    attemptsRoute,
     searchRoute,
     pinnedRoute,
     storageRoute,

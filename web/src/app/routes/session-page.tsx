@@ -19,7 +19,7 @@ const SLOTS: SessionSlots = {
   turnActions: (turn, session, path) => (
     <>
       <PinButton checkpoint={turn} session={session} />
-      <ExportMenu checkpoint={turn} session={session} />
+      <ExportMenu checkpoint={turn} />
       <RestoreMenu checkpoint={turn} session={session} path={path} />
     </>
   ),

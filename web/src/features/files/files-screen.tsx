@@ -1,8 +1,87 @@
-import type { ReactNode } from 'react';
+import { keepPreviousData, useInfiniteQuery } from '@tanstack/react-query';
+import { Link, useNavigate, useSearch } from '@tanstack/react-router';
+import clsx from 'clsx';
+import { FileClock, FileSearch } from 'lucide-react';
+import { type ReactNode, useRef } from 'react';
 import { useTranslation } from 'react-i18next';
+import { type ListedFile, listFiles } from '../../../../shared/api/files.ts';
+import { HISTORY } from '../../lib/common-queries.ts';
+import { pagesFor } from '../../lib/query.ts';
+import { FoundFile } from '../../ui/found-file.tsx';
 import { Page } from '../../ui/page.tsx';
+import { SearchField } from '../../ui/search-field.tsx';
+import { EmptyState, Loaded } from '../../ui/states.tsx';
+import { VirtualList } from '../../ui/virtual-list.tsx';
+import { FileHistoryPane } from './file-history-pane.tsx';
+import type { VersionActions } from './version-viewer.tsx';
 
-export function FilesScreen(): ReactNode {
-  const { t } = useTranslation();
-  return <Page title={t('nav.files')} />;
+const keyOf = (file: ListedFile) => file.id;
+
+export function FilesScreen({ versionActions }: { versionActions: VersionActions }): ReactNode {
+  const { t } = useTranslation(['find', 'common']);
+  const { q, file: fileId } = useSearch({ from: '/files' });
+  const navigate = useNavigate({ from: '/files' });
+  const results = useRef<HTMLDivElement>(null);
+  const files = useInfiniteQuery({
+    ...pagesFor(listFiles, { query: { q } }, HISTORY),
+    placeholderData: keepPreviousData,
+    staleTime: 0,
+  });
+
+  const row = (file: ListedFile) => (
+    <Link
+      from="/files"
+      search={{ q, file: file.id }}
+      title={file.path}
+      className={clsx(
+        'flex gap-2 rounded-md px-2 py-1.5 -outline-offset-2',
+        file.id === fileId ? 'bg-accent-soft' : 'hover:bg-subtle',
+      )}
+    >
+      <FoundFile file={file} />
+    </Link>
+  );
+  const list = (items: ListedFile[]) =>
+    items.length === 0 ? (
+      <EmptyState icon={FileSearch} title={t(q ? 'files.noMatch' : 'files.none')}>
+        {t('files.noMatchHint')}
+      </EmptyState>
+    ) : (
+      <VirtualList
+        label={t('common:nav.files')}
+        items={items}
+        keyOf={keyOf}
+        rowHeight={48}
+        activeKey={fileId}
+        pages={files}
+        arrowKeys
+        className="min-h-0 flex-1 px-2 pb-2"
+      >
+        {row}
+      </VirtualList>
+    );
+
+  return (
+    <Page title={t('common:nav.files')} description={t('files.description')} layout="fill">
+      <div className="flex min-h-0 flex-1">
+        <div ref={results} className="flex w-60 shrink-0 flex-col border-r wide:w-68">
+          <SearchField
+            label={t('files.placeholder')}
+            value={q ?? ''}
+            onChange={(text) => navigate({ search: (old) => ({ ...old, q: text || undefined }), replace: true })}
+            results={results}
+            className="m-2 shrink-0"
+          />
+          <Loaded query={files}>{list}</Loaded>
+        </div>
+        {fileId ? (
+          <FileHistoryPane key={fileId} fileId={fileId} versionActions={versionActions} />
+        ) : (
+          <EmptyState icon={FileClock} title={t('files.choose')}>
+            {t('files.chooseHint')}
+          </EmptyState>
+        )}
+      </div>
+    </Page>
+  );
 }

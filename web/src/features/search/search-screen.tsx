@@ -1,8 +1,154 @@
-import type { ReactNode } from 'react';
+import { keepPreviousData, useInfiniteQuery, useQuery } from '@tanstack/react-query';
+import { Link, useNavigate, useSearch } from '@tanstack/react-router';
+import { Search, SearchX } from 'lucide-react';
+import { type ReactNode, useRef } from 'react';
 import { useTranslation } from 'react-i18next';
+import { search } from '../../../../shared/api/search.ts';
+import { HISTORY, statusQuery, useSources, workspacesQuery } from '../../lib/common-queries.ts';
+import { pagesFor } from '../../lib/query.ts';
+import { useShortPath } from '../../lib/use-short-path.ts';
+import { Button } from '../../ui/button.tsx';
+import { Input } from '../../ui/input.tsx';
 import { Page } from '../../ui/page.tsx';
+import { SearchField } from '../../ui/search-field.tsx';
+import { Select } from '../../ui/select.tsx';
+import { EmptyState, Loaded } from '../../ui/states.tsx';
+import { VirtualList } from '../../ui/virtual-list.tsx';
+import { Hit, keyOfHit, linkToHit } from './hit.tsx';
+
+const COLUMN = 'mx-auto w-full max-w-4xl';
+
+/** Local midnight, so many days after a `YYYY-MM-DD`. */
+function midnightOf(day: string | undefined, laterDays = 0): number | undefined {
+  if (day === undefined) return undefined;
+  const date = new Date(`${day}T00:00`);
+  return date.setDate(date.getDate() + laterDays);
+}
+
+function useSearchState() {
+  const state = useSearch({ from: '/search' });
+  const navigate = useNavigate({ from: '/search' });
+  const set = (name: keyof typeof state, value: string) =>
+    navigate({ search: (old) => ({ ...old, [name]: value || undefined }), replace: true });
+  return [state, set] as const;
+}
+
+function Filters(): ReactNode {
+  const { t } = useTranslation('find');
+  const [state, set] = useSearchState();
+  const shortPath = useShortPath();
+  const sources = useSources().map(({ source, label }) => ({ value: source, label }));
+  const workspaces = (useQuery(workspacesQuery).data ?? []).map(({ id, path }) => ({
+    value: id,
+    label: shortPath(path),
+  }));
+  const choice = (name: 'source' | 'workspace', options: typeof sources) => (
+    <Select
+      aria-label={t(`search.filters.${name}`)}
+      value={state[name] ?? ''}
+      options={[{ value: '', label: t(`search.any.${name}`) }, ...options]}
+      onChange={(value) => set(name, value)}
+      className="max-w-52"
+    />
+  );
+  const day = (name: 'since' | 'until') => (
+    // biome-ignore lint/a11y/noLabelWithoutControl: Input renders the control
+    <label className="ml-1 flex items-center gap-2 text-muted">
+      {t(`search.filters.${name}`)}
+      <Input
+        type="date"
+        max="9999-12-31"
+        defaultValue={state[name]}
+        onChange={(event) => set(name, event.target.value)}
+      />
+    </label>
+  );
+  return (
+    <div className="flex flex-wrap items-center gap-2">
+      {choice('source', sources)}
+      {choice('workspace', workspaces)}
+      {day('since')}
+      {day('until')}
+    </div>
+  );
+}
+
+function Results({ onClearFilters }: { onClearFilters(): void }): ReactNode {
+  const { t } = useTranslation('find');
+  const [{ q = '', source, workspace, since, until }] = useSearchState();
+  const indexing = useQuery(statusQuery).data?.indexing;
+  const query = { q, source, workspaceId: workspace, sinceMs: midnightOf(since), untilMs: midnightOf(until, 1) };
+  const hits = useInfiniteQuery({ ...pagesFor(search, { query }, HISTORY), placeholderData: keepPreviousData });
+  const clear = (source || workspace || since || until) && (
+    <Button onClick={onClearFilters}>{t('search.clearFilters')}</Button>
+  );
+  return (
+    <Loaded query={hits}>
+      {(items) =>
+        items.length === 0 ? (
+          <EmptyState icon={SearchX} title={t('search.nothing')} action={clear}>
+            {t(indexing ? 'search.stillIndexing' : 'search.nothingHint')}
+          </EmptyState>
+        ) : (
+          <VirtualList
+            label={t('search.results')}
+            items={items}
+            keyOf={keyOfHit}
+            rowHeight={64}
+            pages={hits}
+            arrowKeys
+            className="min-h-0 flex-1 px-5 py-2"
+          >
+            {(hit) => (
+              <Link
+                {...linkToHit(hit)}
+                className={`${COLUMN} flex gap-2.5 rounded-md px-2.5 py-2.5 -outline-offset-2 hover:bg-subtle`}
+              >
+                <Hit hit={hit} />
+              </Link>
+            )}
+          </VirtualList>
+        )
+      }
+    </Loaded>
+  );
+}
 
 export function SearchScreen(): ReactNode {
-  const { t } = useTranslation();
-  return <Page title={t('nav.search')} />;
+  const { t } = useTranslation(['find', 'common']);
+  const [{ q = '' }, set] = useSearchState();
+  const navigate = useNavigate({ from: '/search' });
+  const results = useRef<HTMLDivElement>(null);
+  const filters = useRef<HTMLDivElement>(null);
+  function clearFilters(): void {
+    // A date field is left to itself while it is typed in, since half a date has no value.
+    for (const field of filters.current?.querySelectorAll('input') ?? []) field.value = '';
+    void navigate({ search: { q }, replace: true });
+  }
+  return (
+    <Page title={t('common:nav.search')} layout="fill">
+      <search className="shrink-0 border-b px-5 py-3">
+        <div className={`${COLUMN} space-y-2`}>
+          <SearchField
+            label={t('search.placeholder')}
+            value={q}
+            onChange={(text) => set('q', text)}
+            results={results}
+          />
+          <div ref={filters}>
+            <Filters />
+          </div>
+        </div>
+      </search>
+      <div ref={results} className="flex min-h-0 flex-1 flex-col">
+        {q.trim() ? (
+          <Results onClearFilters={clearFilters} />
+        ) : (
+          <EmptyState icon={Search} title={t('search.start')}>
+            {t('search.startHint')}
+          </EmptyState>
+        )}
+      </div>
+    </Page>
+  );
 }

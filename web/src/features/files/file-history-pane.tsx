@@ -1,0 +1,89 @@
+import { useQuery } from '@tanstack/react-query';
+import { useNavigate, useSearch } from '@tanstack/react-router';
+import { FileCheck, SkipBack } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { useTranslation } from 'react-i18next';
+import { type FileHistory, type FileVersion, getFileHistory } from '../../../../shared/api/files.ts';
+import { HISTORY } from '../../lib/common-queries.ts';
+import { queryFor } from '../../lib/query.ts';
+import { useShortcut } from '../../lib/shortcuts.ts';
+import { useShortPath } from '../../lib/use-short-path.ts';
+import { Badge } from '../../ui/badge.tsx';
+import { Button } from '../../ui/button.tsx';
+import { FilePath } from '../../ui/file-path.tsx';
+import { EmptyState, Loaded } from '../../ui/states.tsx';
+import { VirtualList } from '../../ui/virtual-list.tsx';
+import { VersionRow } from './version-row.tsx';
+import { type VersionActions, VersionViewer } from './version-viewer.tsx';
+
+const keyOf = (version: FileVersion) => version.point;
+
+function Versions({ history, versionActions }: { history: FileHistory; versionActions: VersionActions }): ReactNode {
+  const { t } = useTranslation(['find', 'common']);
+  const search = useSearch({ from: '/files' });
+  const navigate = useNavigate({ from: '/files' });
+  const shortPath = useShortPath();
+  const { versions, workspace } = history;
+  // Of a deleted file, what people come for is its last content.
+  const selected =
+    versions.find(({ point }) => point === search.version) ??
+    versions.find(({ side }) => side.state === 'present') ??
+    versions[0];
+  const position = selected ? versions.indexOf(selected) : 0;
+  const select = (version: FileVersion | undefined) =>
+    version && navigate({ search: { ...search, version: version.point }, replace: true });
+  useShortcut({ keys: 'j', label: t('files.older'), group: 'screen' }, () => select(versions[position + 1]));
+  useShortcut({ keys: 'k', label: t('files.newer'), group: 'screen' }, () => select(versions[position - 1]));
+
+  if (!selected)
+    return (
+      <EmptyState icon={FileCheck} title={t('files.unchanged')}>
+        {t('files.unchangedHint')}
+      </EmptyState>
+    );
+  return (
+    <div className="@container flex min-w-0 flex-1 flex-col">
+      <header className="flex h-11 shrink-0 items-center gap-2.5 border-b pr-2 pl-4">
+        <h2 className="flex min-w-0 font-semibold">
+          <FilePath path={history.displayPath} />
+        </h2>
+        {history.onDisk.state === 'absent' && <Badge tone="danger">{t('common:changeKinds.deleted')}</Badge>}
+        <span className="min-w-0 flex-1 truncate text-muted text-xs">
+          {[t('files.versionCount', { count: versions.length }), workspace && shortPath(workspace)]
+            .filter(Boolean)
+            .join(' · ')}
+        </span>
+        <Button icon={SkipBack} onClick={() => select(versions.at(-1))}>
+          {t('files.origins.original')}
+        </Button>
+      </header>
+      <div className="flex min-h-0 flex-1 flex-col @6xl:flex-row">
+        <VirtualList
+          label={t('files.versions')}
+          items={versions}
+          keyOf={keyOf}
+          rowHeight={48}
+          activeKey={selected.point}
+          arrowKeys
+          className="max-h-[32vh] shrink-0 border-b p-2 @6xl:max-h-none @6xl:w-96 @6xl:border-r @6xl:border-b-0"
+        >
+          {(version, index) => (
+            <VersionRow version={version} number={versions.length - index} selected={version === selected} />
+          )}
+        </VirtualList>
+        <VersionViewer history={history} version={selected} actions={versionActions} />
+      </div>
+    </div>
+  );
+}
+
+export function FileHistoryPane({
+  fileId,
+  versionActions,
+}: {
+  fileId: string;
+  versionActions: VersionActions;
+}): ReactNode {
+  const history = useQuery({ ...queryFor(getFileHistory, { params: { id: fileId } }, HISTORY), staleTime: 0 });
+  return <Loaded query={history}>{(data) => <Versions history={data} versionActions={versionActions} />}</Loaded>;
+}

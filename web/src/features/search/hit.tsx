@@ -1,0 +1,56 @@
+import { File, GitCommitHorizontal, MessagesSquare, Pin, Terminal } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { useTranslation } from 'react-i18next';
+import type { SearchHit } from '../../../../shared/api/search.ts';
+import { titleOf } from '../../lib/format.ts';
+import { toCheckpoint, toSession } from '../../lib/links.ts';
+import { folderName } from '../../lib/paths.ts';
+import { AgentBadge } from '../../ui/agent-badge.tsx';
+import { Badge } from '../../ui/badge.tsx';
+import { MarkedText } from '../../ui/marked-text.tsx';
+import { Time } from '../../ui/time.tsx';
+
+const FIELD_ICONS = { title: MessagesSquare, prompt: GitCommitHorizontal, path: File, command: Terminal, pin: Pin };
+
+export const keyOfHit = (hit: SearchHit): string => hit.checkpointId ?? hit.sessionId;
+
+export function linkToHit({ sessionId, checkpointId, path }: SearchHit) {
+  return checkpointId ? toCheckpoint({ id: checkpointId, sessionId }, path) : toSession(sessionId);
+}
+
+/** The inside of a row of results. */
+export function Hit({ hit }: { hit: SearchHit }): ReactNode {
+  const { t } = useTranslation(['find', 'common']);
+  const { heading, excerpts, session, number } = hit;
+  const Icon = FIELD_ICONS[heading.field];
+  return (
+    <>
+      <Icon className="mt-0.75 text-muted" />
+      <span className="min-w-0 flex-1 space-y-0.5">
+        <span className="wrap-anywhere line-clamp-2 font-medium">
+          {heading.text ? <MarkedText of={heading} /> : t('common:noPrompt')}
+        </span>
+        {[...new Map(excerpts.map((excerpt) => [excerpt.field + excerpt.text, excerpt]))].map(([key, excerpt]) => {
+          const FieldIcon = FIELD_ICONS[excerpt.field];
+          return (
+            <span key={key} className="flex items-center gap-1.5 text-xs">
+              <FieldIcon role="img" aria-label={t(`search.fields.${excerpt.field}`)} className="size-3 text-muted" />
+              <span className={excerpt.field === 'command' ? 'truncate font-mono text-2xs' : 'truncate'}>
+                <MarkedText of={excerpt} />
+              </span>
+            </span>
+          );
+        })}
+        <span className="flex items-center gap-3 text-muted text-xs">
+          <span className="truncate">
+            {number === undefined ? t('search.session') : `${titleOf(session)} #${number}`}
+          </span>
+          {hit.inherited && <Badge>{t('search.inherited')}</Badge>}
+          {session.workspace && <span className="max-w-40 shrink-0 truncate">{folderName(session.workspace)}</span>}
+          <AgentBadge source={session.source} />
+          <Time atMs={hit.atMs} className="ml-auto shrink-0 tabular-nums" />
+        </span>
+      </span>
+    </>
+  );
+}

@@ -1,0 +1,145 @@
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import { useNavigate } from '@tanstack/react-router';
+import { Command } from 'cmdk';
+import { ArrowRight, ListFilter, Search } from 'lucide-react';
+import { Dialog } from 'radix-ui';
+import { type ReactNode, useState } from 'react';
+import { useTranslation } from 'react-i18next';
+import { listFiles } from '../../../../shared/api/files.ts';
+import { type SearchQuery, search } from '../../../../shared/api/search.ts';
+import { LIMITS } from '../../../../shared/limits.ts';
+import { HISTORY } from '../../lib/common-queries.ts';
+import { toFileHistory } from '../../lib/links.ts';
+import { queryFor } from '../../lib/query.ts';
+import { DialogFrame } from '../../ui/dialog.tsx';
+import { FoundFile } from '../../ui/found-file.tsx';
+import { ErrorNotice } from '../../ui/states.tsx';
+import { Hit, keyOfHit, linkToHit } from './hit.tsx';
+
+const SCREENS = ['history', 'files', 'compare', 'pinned', 'storage', 'activity', 'settings'] as const;
+
+interface Entry {
+  key: string;
+  content: ReactNode;
+  open(): unknown;
+}
+
+function useHits(q: string, kind: SearchQuery['kind'], limit: number) {
+  return useQuery({ ...queryFor(search, { query: { q, kind, limit } }, HISTORY), placeholderData: keepPreviousData });
+}
+
+function useGroups(q: string) {
+  const { t } = useTranslation(['find', 'common']);
+  const navigate = useNavigate();
+  const files = useQuery({
+    ...queryFor(listFiles, { query: { q, limit: 4 } }, HISTORY),
+    placeholderData: keepPreviousData,
+  });
+  const [sessions, turns] = [useHits(q, 'session', 3), useHits(q, 'checkpoint', 8)];
+  const hitEntries = ({ data }: typeof turns): Entry[] =>
+    (data?.items ?? []).map((hit) => ({
+      key: keyOfHit(hit),
+      content: <Hit hit={hit} />,
+      open: () => navigate(linkToHit(hit)),
+    }));
+  const plainEntry = (key: string, Icon: typeof Search, label: string, open: Entry['open']): Entry => ({
+    key,
+    open,
+    content: (
+      <>
+        <Icon className="mt-0.75 text-muted" />
+        {label}
+      </>
+    ),
+  });
+  const screens = SCREENS.map((name) => ({ name, label: t(`common:nav.${name}`) }))
+    .filter(({ label }) => label.toLowerCase().startsWith(q.toLowerCase()))
+    .map(({ name, label }) => plainEntry(name, ArrowRight, label, () => navigate({ to: `/${name}` })));
+  const fileEntries = (files.data?.items ?? []).map((file) => ({
+    key: file.id,
+    content: <FoundFile file={file} />,
+    open: () => navigate(toFileHistory(file.path)),
+  }));
+  const groups: [string, Entry[]][] = [
+    [t(q ? 'search.groups.files' : 'search.groups.recentFiles'), fileEntries],
+    [t('search.groups.sessions'), hitEntries(sessions)],
+    [t('search.groups.checkpoints'), hitEntries(turns)],
+    [t('search.groups.screens'), screens],
+  ];
+  const everything = plainEntry('all', ListFilter, t('search.withFilters'), () =>
+    navigate({ to: '/search', search: { q: q || undefined } }),
+  );
+  const queries = [files, sessions, turns];
+  return {
+    groups: groups.filter(([, entries]) => entries.length > 0),
+    everything,
+    error: queries.find(({ error }) => error)?.error,
+    settled: queries.every(({ isFetching }) => !isFetching),
+  };
+}
+
+export function PaletteDialog({ onClose }: { onClose(): void }): ReactNode {
+  const { t } = useTranslation(['find', 'common']);
+  const [typed, setTyped] = useState('');
+  const [chosenKey, choose] = useState<string>();
+  const { groups, everything, error, settled } = useGroups(typed.trim());
+  const entries = [...groups.flatMap(([, each]) => each), everything];
+  const item = ({ key, content, open }: Entry) => (
+    <Command.Item
+      key={key}
+      value={key}
+      onSelect={() => {
+        onClose();
+        open();
+      }}
+      className="flex cursor-pointer gap-2.5 rounded-md px-2.5 py-1.5 aria-selected:bg-selected"
+    >
+      {content}
+    </Command.Item>
+  );
+  return (
+    <DialogFrame onClose={onClose}>
+      <Dialog.Title className="sr-only">{t('common:nav.search')}</Dialog.Title>
+      <Command
+        label={t('search.placeholder')}
+        shouldFilter={false}
+        vimBindings={false}
+        loop
+        // Answers arrive after the keystroke, so the first entry stays selected until the user moves.
+        value={(entries.find(({ key }) => key === chosenKey) ?? entries[0])?.key}
+        onValueChange={(key) => settled && choose(key === entries[0]?.key ? undefined : key)}
+        className="flex min-h-0 flex-col outline-none"
+      >
+        <div className="flex shrink-0 items-center gap-2.5 border-b px-4">
+          <Search className="size-4 text-muted" />
+          <Command.Input
+            value={typed}
+            onValueChange={(text) => {
+              setTyped(text);
+              choose(undefined);
+            }}
+            maxLength={LIMITS.queryChars}
+            placeholder={t('search.placeholder')}
+            className="h-12 min-w-0 flex-1 text-base outline-none placeholder:text-faint"
+          />
+        </div>
+        <ErrorNotice error={error} />
+        {groups.length === 0 && settled && (
+          <p className="px-4 pt-6 pb-4 text-center text-muted">{t('search.nothing')}</p>
+        )}
+        <Command.List label={t('search.results')} className="min-h-0 scroll-py-8 overflow-y-auto p-1.5 outline-none">
+          {groups.map(([heading, each]) => (
+            <Command.Group
+              key={heading}
+              value={heading}
+              heading={<span className="block px-2.5 pt-2 pb-1 font-medium text-muted text-xs">{heading}</span>}
+            >
+              {each.map(item)}
+            </Command.Group>
+          ))}
+          <div className="mt-1.5 border-t pt-1.5">{item(everything)}</div>
+        </Command.List>
+      </Command>
+    </DialogFrame>
+  );
+}
