@@ -3,11 +3,11 @@ import { basename, join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import type { Problem } from '../../../shared/model.ts';
 import { PLUGIN_DATA } from '../dsh/home.ts';
+import { stampRecords } from '../dsh/record-stamps.ts';
 import { type LogPlace, listSessions, nothingFound, pluginListing, sessionEntry } from '../dsh/sessions.ts';
-import { entriesOf } from '../dsh/store-files.ts';
 import type { Listing, Store } from '../store.ts';
-import { listFolder, statFile } from '../support/disk.ts';
-import { stampOf, stampOfStat } from '../support/file-stamps.ts';
+import { listFolder } from '../support/disk.ts';
+import { stampOf } from '../support/file-stamps.ts';
 import { expiryRule } from './config.ts';
 import { interruptedRestore, journalProblem } from './journal.ts';
 import { dockPaths, isTemporaryName, recordFolder } from './layout.ts';
@@ -15,17 +15,6 @@ import { problemsOf, readRecordFolder, recordFolders, sessionIdOf } from './reco
 
 // A folder is named for its session's id, so the answer never changes.
 const idsByKey = new LRUCache<string, string>({ max: 50_000 });
-
-function statRecords(folder: string, gaps: Problem[]) {
-  const stamps: string[] = [];
-  let modifiedAtMs = 0;
-  for (const { name } of entriesOf(folder, gaps).filter((entry) => !isTemporaryName(entry.name))) {
-    const stat = statFile(join(folder, name));
-    stamps.push(`${name}:${stat.state === 'ok' ? stampOfStat(stat.value) : stat.state}`);
-    if (stat.state === 'ok') modifiedAtMs = Math.max(modifiedAtMs, stat.value.mtimeMs);
-  }
-  return { stamps, modifiedAtMs };
-}
 
 function identify(folder: string, problems: Problem[]): string | undefined {
   const known = idsByKey.get(basename(folder));
@@ -43,29 +32,28 @@ export async function listDock({ root }: Store, nowMs: number): Promise<Listing<
   const sessions = await listSessions(root);
   const gaps: Problem[] = [];
   const problems: Problem[] = [];
-  const found = new Map<string, ReturnType<typeof statRecords>>();
-  for (const folder of recordFolders(root, gaps)) {
-    const records = statRecords(folder, gaps);
-    const id = records.stamps.length > 0 ? identify(folder, problems) : undefined;
+  const found = new Map<string, { digest: string; modifiedAtMs: number }>();
+  for (const records of stampRecords(recordFolders(root, gaps), (name) => !isTemporaryName(name), gaps)) {
+    const id = records.files.length > 0 ? identify(records.folder, problems) : undefined;
     if (id !== undefined) found.set(id, records);
   }
   // A session of shell commands alone leaves no record here. The other plugins record, and so list, every session.
   if (![PLUGIN_DATA.snapshots, PLUGIN_DATA.rewindTable].some((data) => existsSync(join(root, data)))) {
     for (const [id, { log, isSubagent }] of sessions.byId) {
-      if (log !== null && !isSubagent && !found.has(id)) found.set(id, { stamps: [], modifiedAtMs: 0 });
+      if (log !== null && !isSubagent && !found.has(id)) found.set(id, { digest: '', modifiedAtMs: 0 });
     }
   }
   const interrupted = interruptedRestore(root);
   if (interrupted) problems.push(journalProblem(interrupted));
   const expiry = expiryRule(root);
   const keys = stampOf(paths.keys);
-  const entries = Array.from(found, ([id, { stamps, modifiedAtMs }]) =>
-    sessionEntry(sessions, id, { stamps: [stamps, keys], modifiedAtMs, expiry, place: {} }, nowMs),
+  const entries = Array.from(found, ([id, { digest, modifiedAtMs }]) =>
+    sessionEntry(sessions, id, { stamps: [digest, keys], modifiedAtMs, expiry, place: {} }, nowMs),
   );
   return pluginListing(sessions, entries, {
     gaps,
     problems,
     watch: [paths.records, paths.store],
-    foldersOf: ({ nativeId }) => (found.get(nativeId)?.stamps.length ? [recordFolder(root, nativeId)] : []),
+    foldersOf: ({ nativeId }) => (found.get(nativeId)?.digest ? [recordFolder(root, nativeId)] : []),
   });
 }

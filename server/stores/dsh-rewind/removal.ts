@@ -2,7 +2,6 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { LocalText, Problem } from '../../../shared/model.ts';
 import { relativeInside } from '../../domain/recorded-path.ts';
-import { turnNumberOf } from '../dsh/home.ts';
 import {
   addUnreferenced,
   confirmedTargets,
@@ -32,8 +31,8 @@ const NOTES = {
     zh: 'SQLite 后端中的记录只读不写。如需删除，请在 DeepSeek Harness 中使用 /rewind clear。',
   },
   chain: {
-    en: 'Each checkpoint is read against the one before it, so they go only from the oldest on.',
-    zh: '每个检查点都要与前一个对照读取，因此只能从最早的开始清理。',
+    en: 'Each checkpoint is read against the one before it, so those between two that stay are kept.',
+    zh: '每个检查点都要与前一个对照读取，因此夹在两个保留的检查点之间的也会保留。',
   },
   unnamed: { en: 'Workspace copies that no record names', zh: '没有任何记录引用的工作区副本' },
   otherBackend: {
@@ -42,18 +41,18 @@ const NOTES = {
   },
 } satisfies Record<string, LocalText>;
 
-/** Records from before this moment can go. A gap in the middle would credit one turn with another's changes. */
-function cutOf({ entry, scan, turnIds }: Target, kept: KeptData[]): number {
-  if (turnIds === 'all') return Number.POSITIVE_INFINITY;
+/** Whether a record of that time can go. A gap in the middle would credit one turn with another's changes. */
+function goingTimes({ entry, scan, turnIds }: Target, kept: KeptData[]): (atMs: number) => boolean {
+  if (turnIds === 'all') return () => true;
   const asked = new Set(turnIds);
-  const own = scan.turns.filter(({ inherited }) => !inherited);
-  const firstStaying = own.find(({ nativeId, paths }) => !asked.has(nativeId) && paths.length > 0);
-  if (!firstStaying) return Number.POSITIVE_INFINITY;
-  const number = turnNumberOf(firstStaying.nativeId);
-  if (own.some(({ nativeId }) => asked.has(nativeId) && turnNumberOf(nativeId) > number)) {
+  const own = scan.turns.filter(({ inherited, locator }) => !inherited && locator.needsMs.length > 0);
+  const stays = ({ nativeId }: { nativeId: string }) => !asked.has(nativeId);
+  if (!own.slice(own.findIndex(stays), own.findLastIndex(stays) + 1).every(stays)) {
     kept.push({ sessionId: entry.nativeId, reason: 'shared', note: NOTES.chain });
   }
-  return firstStaying.locator.needsFromMs ?? 0;
+  const needed = own.filter(stays).flatMap(({ locator }) => locator.needsMs);
+  const [fromMs, toMs] = [Math.min(...needed), Math.max(...needed)];
+  return (atMs) => atMs < fromMs || atMs > toMs;
 }
 
 /** Sessions whose records a fork that stays reads its inherited turns from. */
@@ -116,8 +115,8 @@ export async function planRewindRemoval(
       plan.kept.push({ sessionId, reason: 'shared' });
       return [];
     }
-    const cutMs = cutOf(target, plan.kept);
-    const going = recordsOf(records, sessionId).filter(({ time }) => time < cutMs);
+    const goes = goingTimes(target, plan.kept);
+    const going = recordsOf(records, sessionId).filter(({ time }) => goes(time));
     const isFixed = ({ inDatabase }: RewindRecord) => isUp || inDatabase;
     if (going.some(({ inDatabase }) => inDatabase))
       plan.kept.push({ sessionId, reason: 'unsupported', note: NOTES.database });
@@ -125,7 +124,7 @@ export async function planRewindRemoval(
     // Only a deleted session may be left with records whose copies are gone: a live one's next capture would fail.
     if (state !== 'deleted' && going.some(isFixed)) return [];
     for (const record of going) released.add(record);
-    const folders = target.scan.cursor.copies.flatMap(({ folder, atMs }) => (atMs < cutMs ? folder : []));
+    const folders = target.scan.cursor.copies.flatMap(({ folder, atMs }) => (goes(atMs) ? folder : []));
     return { sessionId, folders, keys: going.flatMap((record) => (isFixed(record) ? [] : record.key)) };
   });
 

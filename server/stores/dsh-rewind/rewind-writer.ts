@@ -58,12 +58,13 @@ export class RewindWriter {
     return join(root, workspaceKey(this.log.script.workspace), ref);
   }
 
-  /** A turn that does not complete has no closing step, and so no capture of what it left. */
-  turn(script: TurnScript, ending = 'completed'): string {
+  /** `act` does what its commands would. A turn that does not complete has no closing step to capture that. */
+  turn(script: TurnScript, { ending = 'completed', act = () => {} } = {}): string {
     const turn = ++this.lastTurn;
     this.log.startTurn(turn, script);
     this.capture(script.atMs, { step: 1 });
     this.log.act(turn, script);
+    act();
     if (ending === 'completed') this.capture(script.atMs, { step: 2 });
     this.log.endTurn(turn, script.atMs, ending);
     return turnId(this.nativeId, turn);

@@ -34,8 +34,8 @@ export interface RewindLocator extends Authors {
   unfinished?: { paths: string[]; endMs: number };
   /** No command can have taken a file out of git's index and left it on disk. */
   leftIndexAlone: boolean;
-  /** When the oldest record that it reads was taken. */
-  needsFromMs?: number;
+  /** When its own records, and those that it reads, were taken. */
+  needsMs: number[];
 }
 
 export interface RewindCursor {
@@ -139,19 +139,21 @@ async function describeTurn(
       ? await locateUnfinished(reading, span.after.record, logged)
       : undefined;
   const paths = [isLoss(changed) ? [] : changed, unfinished?.paths ?? [], authors.written, authors.delegated];
+  const isLost = isLoss(changed) && (changed.reason === 'expired' || changed.reason === 'backup-missing');
+  const isPruned = !logged?.inherited && !span.before && (isLoss(changed) || changed.length === 0);
   const times = records.flatMap(({ turn, time }) => (turn === number ? time : []));
   return {
     paths: [...new Set(paths.flat())],
     marks: marksOf(records, number),
     ...(!logged && { startedAtMs: times[0], endedAtMs: span.own.at(-1)?.time ?? times[0] }),
-    ...(isLoss(changed) && (changed.reason === 'expired' || changed.reason === 'backup-missing') && { cleaned: true }),
+    ...((isLost || isPruned) && { cleaned: true }),
     locator: {
       ...authors,
       before,
       after,
       unfinished,
       leftIndexAlone: logged?.commands.every(({ text }) => !/\bgit\b/.test(text)) ?? false,
-      needsFromMs: span.before?.record.time ?? times[0],
+      needsMs: [...times, ...[span.before, span.after].flatMap((bound) => bound?.record.time ?? [])],
     },
   };
 }

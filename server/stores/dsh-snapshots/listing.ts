@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import type { Problem } from '../../../shared/model.ts';
+import { type RecordStamps, stampRecords } from '../dsh/record-stamps.ts';
 import {
   ancestorsOf,
   type LogPlace,
@@ -11,10 +12,10 @@ import {
   stateOf,
 } from '../dsh/sessions.ts';
 import type { Listing, Store } from '../store.ts';
-import { listFolder, type Read, statFile } from '../support/disk.ts';
-import { StampedCache, stampOfStat } from '../support/file-stamps.ts';
+import { listFolder, type Read } from '../support/disk.ts';
+import { StampedCache } from '../support/file-stamps.ts';
 import { type Layout, layoutOf } from './layout.ts';
-import { readSnapshot, recordFiles, sessionFolders } from './records.ts';
+import { isRecordName, readSnapshot, sessionFolders } from './records.ts';
 
 export interface SnapshotsPlace extends LogPlace {
   folder: string;
@@ -32,12 +33,9 @@ interface Head {
   atMs: number;
 }
 
-interface Recorded {
-  folder: string;
+interface Recorded extends RecordStamps {
   /** Oldest first. */
   heads: Head[];
-  stamps: string[];
-  modifiedAtMs: number;
 }
 
 // A record can list 20,000 files, and the listing needs three fields of it.
@@ -52,18 +50,10 @@ function readHead(file: string, stamp: string): Read<Head> {
 
 export function recordedSessions(layout: Layout, gaps: Problem[]): Map<string, Recorded> {
   const found = new Map<string, Recorded>();
-  for (const folder of sessionFolders(layout, gaps)) {
-    const recorded: Recorded = { folder, heads: [], stamps: [], modifiedAtMs: 0 };
-    for (const file of recordFiles(folder, gaps)) {
-      const stat = statFile(file);
-      const stamp = `${basename(file)}:${stat.state === 'ok' ? stampOfStat(stat.value) : stat.state}`;
-      recorded.stamps.push(stamp);
-      if (stat.state === 'ok') recorded.modifiedAtMs = Math.max(recorded.modifiedAtMs, stat.value.mtimeMs);
-      const head = heads.get(file, () => readHead(file, stamp), stamp);
-      if (head.state === 'ok') recorded.heads.push(head.value);
-    }
-    recorded.heads.sort((a, b) => a.atMs - b.atMs);
-    if (recorded.stamps.length > 0) found.set(recorded.heads[0]?.sessionId ?? basename(folder), recorded);
+  for (const stamps of stampRecords(sessionFolders(layout, gaps), isRecordName, gaps)) {
+    const reads = stamps.files.map(({ file, stamp }) => heads.get(file, () => readHead(file, stamp), stamp));
+    const own = reads.flatMap((read) => (read.state === 'ok' ? read.value : [])).sort((a, b) => a.atMs - b.atMs);
+    if (reads.length > 0) found.set(own[0]?.sessionId ?? basename(stamps.folder), { ...stamps, heads: own });
   }
   return found;
 }
@@ -100,7 +90,7 @@ export async function listSnapshots(store: Store, nowMs: number): Promise<Listin
   const recorded = recordedSessions(layout, gaps);
   const neighbours = neighboursOf(recorded, sessions);
   const expiry = { keepsLast: layout.keptRecords };
-  const entries = Array.from(recorded, ([id, { folder, stamps, modifiedAtMs }]) => {
+  const entries = Array.from(recorded, ([id, { folder, digest, modifiedAtMs }]) => {
     const lent = neighbours.get(id) ?? [];
     const ancestors = ancestorsOf(sessions, id).flatMap((ancestor) => recorded.get(ancestor.id) ?? []);
     const place = {
@@ -108,7 +98,7 @@ export async function listSnapshots(store: Store, nowMs: number): Promise<Listin
       neighbours: lent.map(({ file }) => file),
       ancestors: ancestors.map((ancestor) => ancestor.folder),
     };
-    const allStamps = [folder, stamps, lent.map(({ stamp }) => stamp), ancestors.map((ancestor) => ancestor.stamps)];
+    const allStamps = [digest, lent.map(({ stamp }) => stamp), ancestors.map((ancestor) => ancestor.digest)];
     return sessionEntry(sessions, id, { stamps: allStamps, modifiedAtMs, expiry, place }, nowMs);
   });
   return pluginListing(sessions, entries, {

@@ -65,9 +65,9 @@ export async function openSnapshots(
   }
 
   return {
-    async *changes({ nativeId, paths, locator }, wants) {
+    async *changes({ nativeId, paths, cleaned, locator }, wants) {
       const [opening, closing] = [chainAt(locator.before), chainAt(locator.after)];
-      const lost = unknown(locator.pruned || locator.before ? 'pruned' : 'not-recorded');
+      const lost = unknown(cleaned || locator.before ? 'pruned' : 'not-recorded');
       for (const path of paths.filter(wants)) {
         let before = opening ? sideIn(opening, path) : lost;
         let after = lost;

@@ -54,8 +54,10 @@ export const readSnapshot = cachedByStamp((file): Read<Snapshot> => {
 });
 
 /** Hidden names are what macOS leaves beside a file that it copies. */
+export const isRecordName = (name: string) => /^[^.].*\.json$/.test(name);
+
 export function recordFiles(folder: string, gaps: Problem[]): string[] {
-  return entriesOf(folder, gaps).flatMap(({ name }) => (/^[^.].*\.json$/.test(name) ? join(folder, name) : []));
+  return entriesOf(folder, gaps).flatMap(({ name }) => (isRecordName(name) ? join(folder, name) : []));
 }
 
 export function readSnapshotFolder(folder: string): SnapshotFolder {

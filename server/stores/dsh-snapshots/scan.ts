@@ -24,8 +24,6 @@ export interface SnapshotsLocator extends Authors {
   endMs?: number;
   /** The plugin rewrites records in place. */
   stamp?: string;
-  /** The turn is older than every record. */
-  pruned?: boolean;
 }
 
 type SnapshotsScan = Scan<SessionLog[], SnapshotsLocator>;
@@ -91,10 +89,10 @@ export async function scanSnapshots(
     });
     const opening = records.find(opensTurn);
     if (!opening) {
-      const pruned = number < firstTurn && !logged?.inherited;
+      const cleaned = number < firstTurn && !logged?.inherited;
       const atMs = logged ? undefined : records[0]?.record.at;
       const paths = [...new Set(loggedPaths)];
-      return { paths, marks, startedAtMs: atMs, endedAtMs: atMs, locator: { ...authors, pruned } };
+      return { paths, marks, startedAtMs: atMs, endedAtMs: atMs, cleaned, locator: authors };
     }
 
     const { cwd, at, label, phase } = opening.record;

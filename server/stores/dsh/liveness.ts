@@ -11,9 +11,9 @@ export function lockedInodes(): Set<number> {
 }
 
 export function isDshCommand(commandLine: string): boolean {
-  if (/@deepseek-ai[\\/]dsh\b/.test(commandLine)) return true;
   const [program = '', ...rest] = commandLine.match(/"[^"]*"|\S+/g) ?? [];
   const runsScript = /(?:^|[\\/"])(?:node|bun|npx)(?:\.exe)?"?$/i.test(program);
+  if (runsScript && /@deepseek-ai[\\/]dsh\b/.test(commandLine)) return true;
   const started = runsScript ? rest.find((word) => !/^"?-/.test(word)) : program;
   return /(?:^|[\\/"])dsh(?:\.(?:exe|cmd|m?js))?"?$/i.test(started ?? '');
 }

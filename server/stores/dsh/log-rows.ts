@@ -40,6 +40,7 @@ export function visitRows(file: string, from: LogPosition, visitor: RowVisitor):
 
   function line(chunk: Buffer, start: number, end: number): void {
     lines += 1;
+    if (end === start) return;
     const type = USUAL_START.exec(chunk.toString('latin1', start, Math.min(end, start + 48)))?.[1];
     if (type !== undefined && !visitor.wants(type) && chunk[end - 1] === CLOSING_BRACE) return;
     if (!parse(chunk, start, end)) report('bad-line', 'The line is not a whole JSON event.');

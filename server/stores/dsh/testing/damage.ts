@@ -14,3 +14,16 @@ export function editJson(file: string, edit: (json: ReturnType<typeof JSON.parse
   edit(json);
   writeDated(file, JSON.stringify(json, null, 2), statSync(file).mtimeMs);
 }
+
+/** A zstd frame of no stated size, four bytes for each 128 KiB that it unpacks to. */
+export function repeatedFrame(blockCount: number): Buffer {
+  const blocks = Array.from({ length: blockCount }, (_, index) => [index === blockCount - 1 ? 3 : 2, 0, 0x10, 120]);
+  return Buffer.from([0x28, 0xb5, 0x2f, 0xfd, 0, 0x58, ...blocks.flat()]);
+}
+
+/** As an editor on Windows saves it: a byte order mark, tabs, CRLF and the keys in another order. */
+export function resaveOnWindows(file: string): void {
+  const reversed = Object.fromEntries(Object.entries(JSON.parse(readFileSync(file, 'utf8'))).reverse());
+  const text = `\uFEFF${JSON.stringify(reversed, null, '\t')}\n`.replaceAll('\n', '\r\n');
+  writeDated(file, text, statSync(file).mtimeMs);
+}
