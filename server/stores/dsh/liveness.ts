@@ -18,10 +18,18 @@ export function isDshCommand(commandLine: string): boolean {
   return /(?:^|[\\/"])dsh(?:\.(?:exe|cmd|m?js))?"?$/i.test(started ?? '');
 }
 
+/** Only paths get quotes: a program that sets its own title, as npm does, has a whole command as one argument. */
+export function spelled(argumentList: string): string {
+  return argumentList
+    .split('\0')
+    .map((word) => (word.startsWith('/') ? `"${word}"` : word))
+    .join(' ');
+}
+
 async function commandLines(): Promise<string[]> {
   if (process.platform === 'linux') {
     const reads = readdirSync('/proc').flatMap((pid) => (/^\d+$/.test(pid) ? readText(`/proc/${pid}/cmdline`) : []));
-    return reads.flatMap((read) => (read.state === 'ok' ? `"${read.value.replaceAll('\0', '" "')}"` : []));
+    return reads.flatMap((read) => (read.state === 'ok' ? spelled(read.value) : []));
   }
   const [program, ...options]: [string, ...string[]] =
     process.platform === 'win32'

@@ -6,7 +6,7 @@ import { tempFolder } from '../../testing/folders.ts';
 import { writeDated } from '../support/building.ts';
 import { START_MS } from '../testing/store-home.ts';
 import { escapeName, locateHome } from './home.ts';
-import { isDshCommand } from './liveness.ts';
+import { isDshCommand, spelled } from './liveness.ts';
 import { takeLockFile } from './lock-file.ts';
 import { stampRecords } from './record-stamps.ts';
 import { listSessions, stateOf } from './sessions.ts';
@@ -90,6 +90,8 @@ test.each([
   ['dsh web', true],
   ['"/usr/bin/node" "--no-warnings" "/usr/local/bin/dsh" "web"', true],
   ['"C:\\Program Files\\nodejs\\node.exe" C:\\npm\\node_modules\\@deepseek-ai\\dsh\\lib\\bin.js', true],
+  [spelled('/opt/my apps/node\0/opt/my apps/dsh\0web\0'), true],
+  [spelled('npm exec vitest server/dsh\0\0'), false],
   ['vim dsh', false],
   ['less /lib/node_modules/@deepseek-ai/dsh/README.md', false],
   ['node /home/me/dsh/server.js', false],
