@@ -65,7 +65,7 @@ export class RewindWriter {
     this.capture(script.atMs, { step: 1 });
     this.log.act(turn, script);
     act();
-    if (ending === 'completed') this.capture(script.atMs, { step: 2 });
+    if (ending === 'completed') this.capture(script.atMs + 1, { step: 2 });
     this.log.endTurn(turn, script.atMs, ending);
     return turnId(this.nativeId, turn);
   }

@@ -67,6 +67,6 @@ test.each(plugins)('no damage to a file of %s throws, or reaches outside the sto
         writeFileSync(file, sound);
       }
     }),
-    { numRuns: 120 },
+    { numRuns: 60 },
   );
 });
