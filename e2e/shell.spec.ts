@@ -1,5 +1,4 @@
 import { gzipSync } from 'node:zlib';
-import { ringPng } from '../server/demo/sample-files.ts';
 import { diffOf, promptOf, sessionsOf, timelineOf } from './support/screen.ts';
 import { expect, expectAccessible, test } from './support/test.ts';
 
@@ -114,21 +113,13 @@ test('in a narrow window the sessions open from the rail', async ({ dashboard, p
   await expect(diffOf(page)).toContainText('let taxed;');
 });
 
-test('shows a session with under 250 kB of gzipped script before Monaco', async ({ dashboard, page }, testInfo) => {
-  // An image needs no editor, so all that loads here is what comes before Monaco.
-  await dashboard.addSession({
-    title: 'Cart',
-    source: 'dsh-dock',
-    turns: [{ prompt: 'Add a logo', writes: { 'logo.png': ringPng([0, 0, 0], 4) } }],
-  });
+test('starts with under 250 kB of gzipped script, none of it Monaco', async ({ dashboard, page }) => {
+  await dashboard.addSession(CART);
   const sizes: Promise<number>[] = [];
   page.on('response', (response) => {
     if (response.url().endsWith('.js')) sizes.push(response.body().then((script) => gzipSync(script).length));
   });
-  await dashboard.open();
-  await expect(diffOf(page).getByRole('img', { name: 'After' })).toBeVisible();
-
-  const totalBytes = (await Promise.all(sizes)).reduce((sum, size) => sum + size);
-  testInfo.annotations.push({ type: 'gzipped script', description: `${totalBytes} bytes` });
-  expect(totalBytes).toBeLessThan(250_000);
+  await dashboard.open('/history');
+  await expect(page.getByRole('list', { name: 'Checkpoints' })).toContainText('Add tax');
+  expect((await Promise.all(sizes)).reduce((sum, size) => sum + size)).toBeLessThan(250_000);
 });

@@ -3,15 +3,16 @@ import './theme.css';
 import { QueryClientProvider } from '@tanstack/react-query';
 import { RouterProvider } from '@tanstack/react-router';
 import { Tooltip } from 'radix-ui';
-import { StrictMode } from 'react';
+import { lazy, StrictMode, Suspense } from 'react';
 import { createRoot } from 'react-dom/client';
 import { startTranslating } from '../lib/i18n.ts';
 import { queryClient } from '../lib/query.ts';
 import { followServerEvents } from '../lib/server-events.ts';
 import { handleShortcut } from '../lib/shortcuts.ts';
 import { followTheme } from '../lib/theme.ts';
-import { Toasts } from '../ui/toasts.tsx';
 import { router } from './router.tsx';
+
+const Toasts = lazy(async () => ({ default: (await import('./toaster.tsx')).Toasts }));
 
 followTheme((theme) => document.documentElement.setAttribute('data-theme', theme));
 followServerEvents();
@@ -24,7 +25,9 @@ void startTranslating().then(() =>
       <QueryClientProvider client={queryClient}>
         <Tooltip.Provider delayDuration={400} disableHoverableContent>
           <RouterProvider router={router} />
-          <Toasts />
+          <Suspense>
+            <Toasts />
+          </Suspense>
         </Tooltip.Provider>
       </QueryClientProvider>
     </StrictMode>,

@@ -1,6 +1,6 @@
 import { useVirtualizer } from '@tanstack/react-virtual';
 import clsx from 'clsx';
-import { type KeyboardEvent, type ReactNode, useEffect, useRef } from 'react';
+import { type KeyboardEvent, type ReactNode, useCallback, useEffect, useMemo, useRef } from 'react';
 
 interface VirtualListProps<Item> {
   label: string;
@@ -42,15 +42,23 @@ function moveFocus(event: KeyboardEvent<HTMLUListElement>): void {
 export function VirtualList<Item>(props: VirtualListProps<Item>): ReactNode {
   const { label, items, keyOf, rowHeight, activeKey, pages, arrowKeys, className = 'min-h-0 flex-1', children } = props;
   const scroller = useRef<HTMLDivElement>(null);
+  // A new function makes the virtualizer place every row again, so scrolling must not make one.
+  const getItemKey = useCallback((index: number) => keyOf(items[index] as Item), [items, keyOf]);
   const virtualizer = useVirtualizer({
     count: items.length,
     getScrollElement: () => scroller.current,
-    getItemKey: (index) => keyOf(items[index] as Item),
+    getItemKey,
     estimateSize: () => rowHeight,
     overscan: 8,
     useFlushSync: false,
   });
   const rows = virtualizer.getVirtualItems();
+
+  // Scrolling renders this component alone, and then only the rows that come into view need drawing.
+  const drawRow = useMemo(() => {
+    const drawn: ReactNode[] = [];
+    return (index: number) => (drawn[index] ??= children(items[index] as Item, index));
+  }, [items, children]);
 
   const shownKey = useRef<string>(undefined);
   useEffect(() => {
@@ -84,7 +92,7 @@ export function VirtualList<Item>(props: VirtualListProps<Item>): ReactNode {
             className="absolute inset-x-0 top-0"
             style={{ transform: `translateY(${start}px)` }}
           >
-            {children(items[index] as Item, index)}
+            {drawRow(index)}
           </li>
         ))}
       </ul>

@@ -2,9 +2,10 @@ import { createRoute, lazyRouteComponent, redirect } from '@tanstack/react-route
 import { z } from 'zod';
 import { StartScreen } from '../../features/history/start-screen.tsx';
 import { STATUS_FILTERS } from '../../features/history/status-filter.ts';
-import { checkpointQuery } from '../../lib/common-queries.ts';
+import { checkpointQuery, sessionCheckpointsQuery, sessionQuery } from '../../lib/common-queries.ts';
 import { queryClient } from '../../lib/query.ts';
 import { idParam, optionalParam } from '../../lib/search-params.ts';
+import { monacoQuery } from '../../ui/diff/monaco-query.ts';
 import { rootRoute } from './root-route.ts';
 
 const getParentRoute = () => rootRoute;
@@ -22,6 +23,12 @@ export const historyRoutes = [
     getParentRoute,
     path: '/sessions/$sessionId',
     validateSearch: z.object({ checkpoint: idParam, file: idParam, status }),
+    // Everything starts at once, rather than each thing when the one before it has rendered.
+    beforeLoad: ({ params: { sessionId } }) => {
+      void queryClient.prefetchQuery(sessionQuery(sessionId));
+      void queryClient.prefetchQuery(sessionCheckpointsQuery(sessionId));
+      void queryClient.prefetchQuery(monacoQuery);
+    },
     component: lazyRouteComponent(() => import('./session-page.tsx'), 'SessionPage'),
   }),
   createRoute({

@@ -30,7 +30,8 @@ interface SessionViewProps {
 function SessionView({ session, turns, slots }: SessionViewProps): ReactNode {
   const { t } = useTranslation('history');
   const navigate = useNavigate({ from });
-  const { checkpoint, status } = useSearch({ from });
+  const checkpoint = useSearch({ from, select: (search) => search.checkpoint });
+  const status = useSearch({ from, select: (search) => search.status });
   const selectedId =
     checkpoint ?? (newestChange(turns.filter((turn) => matchesFilter(turn, status))) ?? turns.at(-1))?.id;
   usePageTitle(titleOf(session));
@@ -80,7 +81,7 @@ function SessionView({ session, turns, slots }: SessionViewProps): ReactNode {
 }
 
 export function SessionScreen({ slots }: { slots: SessionSlots }): ReactNode {
-  const { sessionId } = useParams({ from });
+  const sessionId = useParams({ from, select: (params) => params.sessionId });
   const session = useQuery(sessionQuery(sessionId));
   const turns = useQuery(sessionCheckpointsQuery(sessionId));
   return (

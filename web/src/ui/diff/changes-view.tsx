@@ -51,6 +51,7 @@ export function ChangesView({
         />
         <FileDiff
           change={file}
+          upcoming={next}
           labels={labels}
           sideActions={(side) => sideActions?.(file, side)}
           actions={

@@ -24,6 +24,8 @@ const SPLIT_MIN_WIDTH_PX = 680;
 
 export interface FileDiffProps {
   change: FileChange;
+  /** The change that is likely to be shown next. */
+  upcoming?: FileChange;
   /** Other words for "Before" and "After". */
   labels?: Record<SideName, string>;
   /** Shows the `after` side alone, for a change whose `before` is unknown. */
@@ -55,7 +57,7 @@ function useHasRoomToSplit(element: RefObject<HTMLElement | null>): boolean {
 }
 
 /** One file's change. It fills a flex parent, which must bound its height. */
-export function FileDiff({ change, labels, single, actions, sideActions }: FileDiffProps): ReactNode {
+export function FileDiff({ change, upcoming, labels, single, actions, sideActions }: FileDiffProps): ReactNode {
   const { t } = useTranslation();
   const frame = useRef<HTMLElement>(null);
   const diff = useRef<DiffHandle>(null);
@@ -88,7 +90,7 @@ export function FileDiff({ change, labels, single, actions, sideActions }: FileD
     }
     switch (presentation) {
       case 'text':
-        return <TextDiff ref={diff} change={change} encoding={encoding} split={split && hasRoom} />;
+        return <TextDiff ref={diff} change={change} upcoming={upcoming} encoding={encoding} split={split && hasRoom} />;
       case 'image':
         return <ImageDiff change={change} />;
       case 'nothing':

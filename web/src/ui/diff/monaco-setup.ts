@@ -42,7 +42,6 @@ export function createModel(text: string, path: string): monaco.editor.ITextMode
 const READING: monaco.editor.IEditorOptions = {
   readOnly: true,
   domReadOnly: true,
-  automaticLayout: true,
   fontFamily: getComputedStyle(document.documentElement).getPropertyValue('--font-mono'),
   fontSize: 12,
   lineHeight: 20,
@@ -64,30 +63,10 @@ const READING: monaco.editor.IEditorOptions = {
   tabFocusMode: true,
 };
 
-export interface Lease<Editor> {
-  editor: Editor;
-  release(): void;
-}
+export const createHost = (): HTMLElement =>
+  Object.assign(document.createElement('div'), { className: 'absolute inset-0' });
 
-/** Creating an editor is slow, so one that leaves the page is kept for the next file. */
-function pool<Editor extends monaco.editor.IEditor>(create: (host: HTMLElement) => Editor) {
-  const idle: { editor: Editor; host: HTMLElement }[] = [];
-  return (parent: HTMLElement): Lease<Editor> => {
-    const spare = idle.pop();
-    const host = spare?.host ?? Object.assign(document.createElement('div'), { className: 'absolute inset-0' });
-    parent.append(host);
-    const editor = spare?.editor ?? create(host);
-    return {
-      editor,
-      release() {
-        host.remove();
-        idle.push({ editor, host });
-      },
-    };
-  };
-}
-
-export const leaseDiffEditor = pool((host) =>
+export const createDiffEditor = (host: HTMLElement): monaco.editor.IStandaloneDiffEditor =>
   monaco.editor.createDiffEditor(host, {
     ...READING,
     // Otherwise a change of indentation alone is not shown.
@@ -97,7 +76,6 @@ export const leaseDiffEditor = pool((host) =>
     renderGutterMenu: false,
     useInlineViewWhenSpaceIsLimited: false,
     enableSplitViewResizing: false,
-  }),
-);
+  });
 
-export const leaseEditor = pool((host) => monaco.editor.create(host, READING));
+export const createEditor = (host: HTMLElement): monaco.editor.ICodeEditor => monaco.editor.create(host, READING);

@@ -1,20 +1,29 @@
 import type { editor as Monaco } from 'monaco-editor/editor';
-import { type ReactNode, type Ref, useImperativeHandle, useLayoutEffect, useRef, useState } from 'react';
+import { type ReactNode, type Ref, useEffect, useImperativeHandle, useLayoutEffect, useMemo, useRef } from 'react';
 import { useTranslation } from 'react-i18next';
 import { usePreference } from '../../lib/preference.ts';
+import { type DiffTexts, drawAhead, editorFor } from './diff-editors.ts';
 import { foldPreference, wrapPreference } from './diff-preferences.ts';
-import { createModel, type Lease, leaseDiffEditor, leaseEditor } from './monaco-setup.ts';
+import { createEditor, createHost, createModel } from './monaco-setup.ts';
 
-function useLeasedEditor<Editor>(lease: (parent: HTMLElement) => Lease<Editor>) {
-  const parent = useRef<HTMLDivElement>(null);
-  const [editor, setEditor] = useState<Editor>();
-  useLayoutEffect(() => {
-    if (!parent.current) return;
-    const { editor, release } = lease(parent.current);
-    setEditor(editor);
-    return release;
-  }, [lease]);
-  return { editor, element: <div ref={parent} className="relative min-h-0 flex-1" /> };
+const FRAME = 'relative min-h-0 flex-1 overflow-hidden';
+
+/** Lets the diff on show paint, and a user who is stepping quickly pass by. */
+const DRAW_AHEAD_MS = 250;
+
+const sizeOf = (frame: HTMLElement): Monaco.IDimension => ({ width: frame.clientWidth, height: frame.clientHeight });
+
+/** Puts an editor in the frame, at the frame's size. Returns a function that takes it out again. */
+function place({ editor, host }: { editor: Monaco.IEditor; host: HTMLElement }, frame: HTMLElement): () => void {
+  const fit = () => editor.layout(sizeOf(frame));
+  const observer = new ResizeObserver(fit);
+  frame.append(host);
+  fit();
+  observer.observe(frame);
+  return () => {
+    observer.disconnect();
+    host.remove();
+  };
 }
 
 export interface DiffHandle {
@@ -22,51 +31,50 @@ export interface DiffHandle {
 }
 
 interface TwoSidesProps {
-  path: string;
-  before: string;
-  after: string;
+  texts: DiffTexts;
+  /** What is likely to be shown next. */
+  upcoming: DiffTexts | undefined;
   split: boolean;
   ref: Ref<DiffHandle>;
 }
 
-export function TwoSides({ path, before, after, split, ref }: TwoSidesProps): ReactNode {
+export function TwoSides({ texts, upcoming, split, ref }: TwoSidesProps): ReactNode {
   const { t } = useTranslation();
-  const { editor, element } = useLeasedEditor(leaseDiffEditor);
-  const wordWrap = usePreference(wrapPreference);
+  const frame = useRef<HTMLDivElement>(null);
+  const shown = useRef<Monaco.IDiffEditor>(undefined);
+  const diffWordWrap = usePreference(wrapPreference);
   const fold = usePreference(foldPreference) === 'on';
-  useImperativeHandle(ref, () => ({ goToChange: (direction) => editor?.goToDiff(direction) }), [editor]);
+  const options = useMemo(
+    () => ({ renderSideBySide: split, diffWordWrap, hideUnchangedRegions: { enabled: fold } }),
+    [split, diffWordWrap, fold],
+  );
+  useImperativeHandle(ref, () => ({ goToChange: (direction) => shown.current?.goToDiff(direction) }), []);
 
   useLayoutEffect(() => {
-    editor?.updateOptions({ renderSideBySide: split, diffWordWrap: wordWrap, hideUnchangedRegions: { enabled: fold } });
-  }, [editor, split, wordWrap, fold]);
-
-  useLayoutEffect(() => {
-    if (!editor) return;
-    const original = createModel(before, path);
-    const modified = createModel(after, path);
-    const viewModel = editor.createViewModel({ original, modified });
-    let wanted = true;
-    // Waiting for the diff spares a frame of plain, unfolded text.
-    const shown = viewModel.waitForDiff().then(() => {
-      if (!wanted) return;
-      editor.setModel(viewModel);
-      const labels: Monaco.IDiffEditorConstructionOptions = {
-        originalAriaLabel: t('diff.before'),
-        modifiedAriaLabel: t('diff.after'),
-      };
-      editor.updateOptions(labels);
-    });
-    return () => {
-      wanted = false;
-      editor.setModel(null);
-      // Monaco throws if a model goes while its worker is still comparing it.
-      void shown.finally(() => {
-        for (const part of [viewModel, original, modified]) part.dispose();
-      });
+    if (!frame.current) return;
+    const lease = editorFor(texts, options);
+    const takeOut = place(lease, frame.current);
+    lease.inUse = true;
+    shown.current = lease.editor;
+    // Monaco keeps these only when they are set after the model.
+    const labels: Monaco.IDiffEditorConstructionOptions = {
+      originalAriaLabel: t('diff.before'),
+      modifiedAriaLabel: t('diff.after'),
     };
-  }, [editor, path, before, after, t]);
+    void lease.ready.then(() => lease.editor.updateOptions(labels));
+    return () => {
+      takeOut();
+      lease.inUse = false;
+    };
+  }, [texts, options, t]);
 
-  return element;
+  useEffect(() => {
+    if (!upcoming) return;
+    const timer = setTimeout(() => frame.current && drawAhead(upcoming, options, sizeOf(frame.current)), DRAW_AHEAD_MS);
+    return () => clearTimeout(timer);
+  }, [upcoming, options]);
+
+  return <div ref={frame} className={FRAME} />;
 }
 
 interface OneSideProps {
@@ -76,16 +84,25 @@ interface OneSideProps {
   tint?: 'added' | 'deleted';
 }
 
+/** Creating an editor is slow, so one that leaves the page is kept for the next file. */
+const spareEditors: { editor: Monaco.ICodeEditor; host: HTMLElement }[] = [];
+
+function newEditor(): (typeof spareEditors)[number] {
+  const host = createHost();
+  return { host, editor: createEditor(host) };
+}
+
 export function OneSide({ path, text, tint }: OneSideProps): ReactNode {
-  const { editor, element } = useLeasedEditor(leaseEditor);
+  const frame = useRef<HTMLDivElement>(null);
   const wordWrap = usePreference(wrapPreference);
 
-  useLayoutEffect(() => editor?.updateOptions({ wordWrap, ariaLabel: path }), [editor, wordWrap, path]);
-
   useLayoutEffect(() => {
-    if (!editor) return;
+    if (!frame.current) return;
+    const lease = spareEditors.pop() ?? newEditor();
+    const takeOut = place(lease, frame.current);
     const model = createModel(text, path);
-    editor.setModel(model);
+    lease.editor.updateOptions({ wordWrap, ariaLabel: path });
+    lease.editor.setModel(model);
     if (tint) {
       const className = `whole-file-${tint}`;
       const endLineNumber = model.getLineCount() - (text.endsWith('\n') ? 1 : 0);
@@ -93,10 +110,12 @@ export function OneSide({ path, text, tint }: OneSideProps): ReactNode {
       model.deltaDecorations([], [{ range, options: { isWholeLine: true, className, marginClassName: className } }]);
     }
     return () => {
-      editor.setModel(null);
+      lease.editor.setModel(null);
       model.dispose();
+      takeOut();
+      spareEditors.push(lease);
     };
-  }, [editor, path, text, tint]);
+  }, [path, text, tint, wordWrap]);
 
-  return element;
+  return <div ref={frame} className={FRAME} />;
 }

@@ -1,60 +1,67 @@
-import { queryOptions, useQueries, useQuery } from '@tanstack/react-query';
+import { useQueries, useQuery } from '@tanstack/react-query';
 import { File } from 'lucide-react';
 import { type ReactNode, type Ref, useMemo } from 'react';
 import { useTranslation } from 'react-i18next';
-import type { FileChange, PresentSide } from '../../../../shared/model.ts';
+import type { FileChange } from '../../../../shared/model.ts';
 import { contentQuery } from '../../lib/common-queries.ts';
-import { language } from '../../lib/language.ts';
 import { queryClient } from '../../lib/query.ts';
 import { Notice } from '../notice.tsx';
 import { EmptyState, ErrorState, LoadingState } from '../states.tsx';
 import { kindOf, presentationOf, presentSides } from './change-facts.ts';
+import type { DiffTexts } from './diff-editors.ts';
+import { monacoQuery } from './monaco-query.ts';
 import type { DiffHandle } from './monaco-views.tsx';
 
-// A query rather than React.lazy, which holds a fallback on screen for 300 ms and cannot be retried.
-const monacoQuery = queryOptions({
-  queryKey: ['monaco'],
-  queryFn: async () => {
-    // The file only sets a global, and must do so before Monaco loads.
-    if (language === 'zh') await import('monaco-editor/nls/lang/zh-cn');
-    return import('./monaco-views.tsx');
-  },
-  gcTime: Number.POSITIVE_INFINITY,
-  structuralSharing: false,
-});
+/** Drawing a larger file ahead of time would hold up the one on show. */
+const DRAW_AHEAD_BYTES = 200_000;
+
+const isOpenText = (change: FileChange) => !change.sensitive && presentationOf(change) === 'text';
+
+const isWorthDrawingAhead = (change: FileChange) =>
+  isOpenText(change) && presentSides(change).filter(({ sizeBytes }) => sizeBytes <= DRAW_AHEAD_BYTES).length === 2;
 
 /** Fetches a change's text ahead of time. Covered files are not fetched until they are asked for. */
 export function prefetchChange(change: FileChange | undefined): void {
-  if (!change || change.sensitive || presentationOf(change) !== 'text') return;
+  if (!change || !isOpenText(change)) return;
   for (const { contentId } of presentSides(change)) void queryClient.prefetchQuery(contentQuery(contentId));
 }
 
-function useText(bytes: ArrayBuffer | undefined, side: PresentSide | undefined, encoding: string): string | undefined {
-  const label = side?.format.bom ?? encoding;
-  return useMemo(() => bytes && new TextDecoder(label).decode(bytes), [bytes, label]);
+/** A change's text once its bytes have come. With one side present, `before` and `after` are both that side. */
+function useTexts(change: FileChange | undefined, encoding: string) {
+  const sides = change ? presentSides(change) : [];
+  const ids = [...new Set(sides.map(({ contentId }) => contentId))];
+  const contents = useQueries({ queries: ids.map(contentQuery) });
+  const [first, last] = [contents[0]?.data, contents.at(-1)?.data];
+  const texts = useMemo((): DiffTexts | undefined => {
+    if (!change || !first || !last) return undefined;
+    const decode = (bytes: ArrayBuffer, at: number) =>
+      new TextDecoder(presentSides(change).at(at)?.format.bom ?? encoding).decode(bytes);
+    return { path: change.path, before: decode(first, 0), after: decode(last, -1) };
+  }, [change, first, last, encoding]);
+  return { texts, failed: contents.find(({ error }) => error) };
 }
 
 const endsLine = (text: string) => /[\r\n]/.test(text.slice(-1));
 
 interface TextDiffProps {
   change: FileChange;
+  upcoming: FileChange | undefined;
   encoding: string;
   split: boolean;
   ref: Ref<DiffHandle>;
 }
 
-export function TextDiff({ change, encoding, split, ref }: TextDiffProps): ReactNode {
+export function TextDiff({ change, upcoming, encoding, split, ref }: TextDiffProps): ReactNode {
   const { t } = useTranslation();
   const sides = presentSides(change);
-  const ids = [...new Set(sides.map(({ contentId }) => contentId))];
   const monaco = useQuery(monacoQuery);
-  const contents = useQueries({ queries: ids.map(contentQuery) });
-  const first = useText(contents[0]?.data, sides[0], encoding);
-  const last = useText(contents.at(-1)?.data, sides.at(-1), encoding);
+  const current = useTexts(change, encoding);
+  const next = useTexts(upcoming && isWorthDrawingAhead(upcoming) ? upcoming : undefined, 'UTF-8');
 
-  const failed = [monaco, ...contents].find(({ error }) => error);
+  const failed = monaco.error ? monaco : current.failed;
   if (failed) return <ErrorState error={failed.error} onRetry={() => failed.refetch()} />;
-  if (!monaco.data || first === undefined || last === undefined) return <LoadingState />;
+  if (!monaco.data || !current.texts) return <LoadingState />;
+  const { before: first, after: last } = current.texts;
   if (first === '' && last === '') return <EmptyState icon={File} title={t('diff.emptyFile')} />;
 
   const { OneSide, TwoSides } = monaco.data;
@@ -75,7 +82,7 @@ export function TextDiff({ change, encoding, split, ref }: TextDiffProps): React
           tint={(kind === 'added' || kind === 'deleted') && sides.length === 1 ? kind : undefined}
         />
       ) : (
-        <TwoSides ref={ref} path={change.path} before={first} after={last} split={split} />
+        <TwoSides ref={ref} texts={current.texts} upcoming={next.texts} split={split} />
       )}
     </>
   );

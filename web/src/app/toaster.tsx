@@ -1,0 +1,25 @@
+import type { ReactNode } from 'react';
+import { useTranslation } from 'react-i18next';
+import { Toaster } from 'sonner';
+import { buttonClass } from '../ui/button.tsx';
+
+export function Toasts(): ReactNode {
+  const { t } = useTranslation();
+  return (
+    <Toaster
+      containerAriaLabel={t('notifications')}
+      toastOptions={{
+        unstyled: true,
+        classNames: {
+          toast: 'overlay pointer-events-auto flex w-full items-center gap-2.5 px-3.5 py-3 font-sans text-sm',
+          content: 'wrap-anywhere min-w-0 flex-1',
+          title: 'font-medium',
+          description: 'text-muted text-xs',
+          success: '*:data-icon:text-added',
+          error: '*:data-icon:text-danger',
+          actionButton: buttonClass({ size: 'sm' }),
+        },
+      }}
+    />
+  );
+}
