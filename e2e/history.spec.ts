@@ -74,7 +74,7 @@ test('counts and filters checkpoints, and groups and filters sessions', async ({
   const overview = page.getByRole('list', { name: 'Checkpoints' });
   await expect(page.getByRole('link', { name: 'All 3' })).toHaveAttribute('aria-current', 'page');
   await expect(overview.getByRole('link')).toHaveText([/Cart/, /Round it/, /Add a total/, /blog/, /Draw a logo/]);
-  await page.getByRole('link', { name: 'Pinned 1' }).click();
+  await page.getByRole('link', { name: 'Pinned 1', exact: true }).click();
   await expect(overview.getByRole('link')).toHaveText([/Cart/, /Round it/]);
   await overview.getByRole('link', { name: /Round it/ }).click();
 
