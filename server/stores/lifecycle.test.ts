@@ -39,8 +39,10 @@ describe.each(adapters.map((adapter) => [adapter.info.source, adapter] as const)
     }
 
     const workspace = snapshotFolder(place.workspace);
+    const { mode } = lstatSync(join(place.workspace, 'run.sh'));
     const restore = await run({ kind: 'undo', checkpointId: module?.id ?? '' });
     expect(readFileSync(join(place.workspace, 'run.sh'), 'utf8')).toBe('echo 2\n');
+    expect(lstatSync(join(place.workspace, 'run.sh')).mode).toBe(mode);
     await undo(restore);
     expect(snapshotFolder(place.workspace)).toEqual(workspace);
   });

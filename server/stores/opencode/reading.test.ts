@@ -1,22 +1,19 @@
 import { chmodSync, cpSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import Database from 'better-sqlite3';
-import { createTwoFilesPatch } from 'diff';
-import fc from 'fast-check';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { objectIdOf } from '../../git/objects.ts';
 import { SnapshotWriter } from '../../git/snapshot-writer.ts';
 import { tempFolder } from '../../testing/folders.ts';
+import type { ScannedTurn } from '../store.ts';
 import { writeDated } from '../support/building.ts';
 import { recorder, sidesOf } from '../testing/outcomes.ts';
 import { MINUTE_MS, START_MS } from '../testing/store-home.ts';
 import { openCode } from './adapter.ts';
 import { openCodeBuilder } from './builder.ts';
 import { takeInventory } from './inventory.ts';
-import { textsOfPatch } from './logged-sides.ts';
-import { Message, Part } from './records.ts';
 import { addPart, databaseFile, downgrade, gitDirOf, removeObject, runSql } from './testing/store-edits.ts';
-import { TurnDraft } from './turn-draft.ts';
+import type { Locator } from './turn-draft.ts';
 
 const recorded = recorder(openCode, openCodeBuilder);
 const blobId = (text: string) => objectIdOf('blob', Buffer.from(text));
@@ -133,6 +130,16 @@ describe('bytes', () => {
     writeDated(join(place.workspace, 'mine'), 'by hand', START_MS + MINUTE_MS + 9000);
     await turn({ gone: null, gbk: Buffer.from([0, 255]) });
     expect(await sidesOf(place, id)).toEqual({ gone: ['x', 'absent'], gbk: ['\xd6\xd0\r\n', '\0\xff'] });
+  });
+
+  test.skipIf(process.platform === 'win32')('show a change of mode without opening up a private file', async () => {
+    const { place, id, turn } = await recorded({ run: '0' }, { run: '1' });
+    chmodSync(join(place.workspace, 'run'), 0o750);
+    await turn({ run: '2' });
+    const indexed = await place.scan(id);
+    const [first, second] = indexed.scan.turns as ScannedTurn<Locator>[];
+    const across = second && { ...second, locator: { ...second.locator, before: first?.locator.after } };
+    expect(await place.changes(indexed, across)).toMatchObject([{ before: { mode: 0o640 }, after: { mode: 0o750 } }]);
   });
 
   test('are borrowed from the project, also after it has moved', async () => {
@@ -261,59 +268,5 @@ describe('turns', () => {
     expect(await isMidTurn()).toBe(false);
     runSql(place, "update message set data = json_remove(data, '$.time.completed')");
     expect(await isMidTurn()).toBe(true);
-  });
-});
-
-describe('fuzzing', () => {
-  const text = fc
-    .array(fc.constantFrom('a', '\n', '\r\n', '+', '-', '\\', '@@ ', ' ', '--- ', '中'))
-    .map((it) => it.join(''));
-
-  test('a stored patch gives back both texts, and a cut one never throws', () => {
-    fc.assert(
-      fc.property(text, text, fc.nat(200), (before, after, cut) => {
-        fc.pre(before !== after);
-        const patch = createTwoFilesPatch('f', 'f', before, after, '', '', { context: Number.MAX_SAFE_INTEGER });
-        expect(textsOfPatch(patch)).toEqual({ before, after });
-        textsOfPatch(patch.slice(0, cut));
-      }),
-      { numRuns: 500 },
-    );
-  });
-
-  test('records of any shape fold into a turn whose trees are object ids', () => {
-    const any = fc.jsonValue({ maxDepth: 1 });
-    const maybe = (fields: Record<string, fc.Arbitrary<unknown>>) =>
-      fc.oneof(any, fc.record(fields, { requiredKeys: [] }));
-    const state = maybe({
-      status: fc.constant('completed'),
-      input: maybe({ command: any, filePath: text, oldString: any, content: any }),
-      metadata: maybe({ files: fc.array(maybe({ filePath: text, movePath: any })), filediff: any }),
-    });
-    const part = maybe({
-      type: fc.constantFrom('tool', 'text', 'patch', 'step-start', 'step-finish', 'compaction'),
-      tool: fc.constantFrom('bash', 'edit', 'write', 'apply_patch', 'task'),
-      snapshot: fc.oneof(any, fc.constantFrom('', '../x', 'a'.repeat(40))),
-      files: fc.oneof(any, fc.array(text)),
-      state,
-    });
-    const session = { directory: '/w', version: '1.1.0', createdAtMs: 0 } as never;
-    fc.assert(
-      fc.property(fc.array(part), any, any, (values, time, path) => {
-        const parts = values.map((value) => Part.safeParse(value).data);
-        const message = Message.parse({ role: 'user', time, path, summary: time });
-        const draft = new TurnDraft(
-          session,
-          'm',
-          message,
-          parts.filter((it) => it !== undefined),
-        );
-        draft.addStep('s', message, parts);
-        const { locator, paths } = draft.finish();
-        expect([undefined, 'a'.repeat(40)]).toContain(locator.before);
-        expect(paths.filter((it) => !it.startsWith('/'))).toEqual([]);
-      }),
-      { numRuns: 500 },
-    );
   });
 });

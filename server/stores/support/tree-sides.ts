@@ -20,6 +20,12 @@ export function sideOfFailure({ state, detail }: GitFailure, gitDir: string): Re
     : { state: 'unknown', reason };
 }
 
+/** Git keeps only the executable bit. Taking its 755 and 644 for real would open up a private file on restore. */
+function executableMode(now: RecordedSide): number {
+  const mode = (now.state === 'present' ? now.mode : undefined) ?? 0o755;
+  return mode & 0o100 ? mode : mode | 0o100 | ((mode & 0o044) >> 2);
+}
+
 /**
  * A path as a snapshot has it. Where attributes let git convert the file, the blob is exact only if the workspace
  * still has those very bytes; otherwise it takes the workspace's line endings and says so.
@@ -36,8 +42,12 @@ export async function sideInTree(
   if (entry.value.kind !== 'file') return { state: 'unknown', reason: 'not-a-file' };
   const blob = await repository.readBlob(entry.value.id);
   if (blob.state !== 'ok') return sideOfFailure(blob, repository.gitDir);
-  // Git keeps only the executable bit. Calling every other file 644 would open up a private one on restore.
-  const side = { state: 'present', bytes: blob.value, ...(entry.value.mode & 0o100 ? { mode: 0o755 } : {}) } as const;
+  const isExecutable = (entry.value.mode & 0o100) !== 0;
+  const side = {
+    state: 'present',
+    bytes: blob.value,
+    ...(isExecutable && { mode: executableMode(inWorkspace()) }),
+  } as const;
   const conversion = await conversionOf(repository, treeId, path);
   if (conversion === 'none' || (conversion === 'line-endings' && !mayBeFolded(side.bytes))) return side;
   const now = inWorkspace();
@@ -55,5 +65,6 @@ export function inferredSide(side: RecordedSide, reason: InferredReason | undefi
 export function withPairedModes(change: RecordedChange): RecordedChange {
   const { before, after } = change;
   if (before.state !== 'present' || after.state !== 'present' || before.mode === after.mode) return change;
-  return { ...change, before: { mode: 0o644, ...before }, after: { mode: 0o644, ...after } };
+  const mode = (before.mode ?? after.mode ?? 0) & 0o666;
+  return { ...change, before: { mode, ...before }, after: { mode, ...after } };
 }
