@@ -1,13 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { listSessions } from '../../../shared/api/history.ts';
 import { getInterruptedRestore } from '../../../shared/api/restore.ts';
+import { resolveRecorded } from '../../domain/recorded-path.ts';
 import { backupFolder } from '../../stores/claude-code/layout.ts';
 import { TranscriptWriter } from '../../stores/claude-code/transcript-writer.ts';
 import { DockWriter } from '../../stores/dsh-dock/dock-writer.ts';
 import { dockPaths } from '../../stores/dsh-dock/layout.ts';
+import { writeDated } from '../../stores/support/building.ts';
 import { testHome } from '../../testing/running-app.ts';
 import { codesOf, fileOf, outcomesOf, restoring } from './testing/restoring.ts';
 
@@ -106,6 +108,13 @@ test('a session from another system says why it cannot be restored, and can be c
   writer.write(name, 'new\n');
   writer.endTurn();
   writer.flush();
+  // The writer resolves paths by this system's rules.
+  const inJson = (path) => JSON.stringify(path).slice(1, -1);
+  const recorded = readFileSync(writer.file, 'utf8').replaceAll(
+    inJson(resolve(cwd, name)),
+    inJson(resolveRecorded(cwd, name)),
+  );
+  writeDated(writer.file, recorded, writer.clockMs);
   const app = await restoring(place);
   const plan = await app.plan('undo', 1);
   expect([plan.blockers, plan.steps]).toMatchObject([
