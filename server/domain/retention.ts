@@ -6,7 +6,7 @@ import {
   type Verdict,
 } from '../../shared/api/retention.ts';
 
-const DAY_MS = 86_400_000;
+import { DAY_MS } from '../../shared/expiry.ts';
 
 export interface TurnFacts {
   id: string;

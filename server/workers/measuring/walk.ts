@@ -3,7 +3,7 @@ import { sep } from 'node:path';
 import { isMissing } from '../../domain/system-error.ts';
 
 /**
- * Visits everything below `folder` that is not a folder, follows no link and reads no content.
+ * Visits every regular file below `folder`, follows no link and reads no content.
  * Returns how many entries could not be measured.
  */
 export function walkFiles(
@@ -27,7 +27,7 @@ export function walkFiles(
       const path = current + sep + entry.name;
       if (!entry.isDirectory()) {
         const stat = attempt(() => lstatSync(path));
-        if (stat) visit(path, stat);
+        if (stat?.isFile()) visit(path, stat);
       } else if (!skipped.has(path)) pending.push(path);
     }
   }
