@@ -105,7 +105,7 @@ export function MarkRow({ mark, rail }: { mark: Mark; rail: DrawRail }): ReactNo
       {rail(<IconNode icon={MARK_ICONS[mark.kind]} />)}
       <span className={clsx(NOTE, 'truncate')}>
         <span className="mr-1.5 font-medium">{name}</span>
-        {mark.text.slice(0, 200)}
+        {mark.kind !== 'settings' && mark.text.slice(0, 200)}
       </span>
     </>
   );

@@ -1,5 +1,5 @@
 import type { editor as Monaco } from 'monaco-editor/editor';
-import { createDiffEditor, createHost, createModel } from './monaco-setup.ts';
+import { createDiffEditor, createHost, createModel, loadColours } from './monaco-setup.ts';
 
 export interface DiffTexts {
   path: string;
@@ -30,8 +30,8 @@ export class DiffEditor {
     const original = createModel(texts.before, texts.path);
     const modified = createModel(texts.after, texts.path);
     const viewModel = this.editor.createViewModel({ original, modified });
-    // Waiting for the diff spares a frame of plain, unfolded text.
-    const ready = viewModel.waitForDiff().then(() => {
+    // Waiting spares a frame of unfolded text, and inline, deleted lines are never coloured later.
+    const ready = Promise.allSettled([viewModel.waitForDiff(), loadColours(original)]).then(() => {
       if (this.#texts === texts) this.editor.setModel(viewModel);
     });
     this.ready = ready;

@@ -39,6 +39,9 @@ export function createModel(text: string, path: string): monaco.editor.ITextMode
   return monaco.editor.createModel(text, known?.id ?? NEAREST_LANGUAGE[extension] ?? 'plaintext');
 }
 
+/** A language's colours load when they are first asked for. */
+export const loadColours = (model: monaco.editor.ITextModel): Promise<unknown> => monaco.editor.colorize('', model.getLanguageId(), {});
+
 const READING: monaco.editor.IEditorOptions = {
   readOnly: true,
   domReadOnly: true,
