@@ -44,7 +44,10 @@ export function visitLines(file: string, fromOffset: number, visitor: LineVisito
       if (dropped) start = chunk.length;
       held = start === 0 ? chunk.length : chunk.copy(buffer, 0, start);
       bufferOffset += start;
-      if (held === buffer.length) buffer = Buffer.concat([buffer], Math.min(held * 4, LIMITS.logLineBytes));
+      if (held === buffer.length) {
+        buffer = Buffer.allocUnsafe(Math.min(held * 4, LIMITS.logLineBytes));
+        chunk.copy(buffer);
+      }
     }
     if (held > 0) visitor.tail?.(buffer, 0, held, lineOffset);
     return lineOffset;
