@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { pathToFileURL } from 'node:url';
+import { setFlagsFromString } from 'node:v8';
 import { Piscina } from 'piscina';
 import { RewindowError } from '../../shared/errors.ts';
 import { packageFile, runsFromSource } from '../package-files.ts';
@@ -24,6 +25,9 @@ export class WorkerPool {
   private readonly piscina: Piscina<TaskCall, TaskResult>;
 
   constructor(workerFile = runsFromSource ? packageFile('server/workers/source-worker.mjs') : BUILT_WORKER) {
+    // Left alone, each thread's heap grows to four times what is alive before it is collected. Unlike a limit on
+    // the heap, this lets a thread take more when it really needs it.
+    setFlagsFromString('--heap-growing-percent=30');
     this.piscina = new Piscina({
       filename: pathToFileURL(workerFile).href,
       minThreads: BACKGROUND_THREADS,

@@ -67,7 +67,7 @@ export function conversationOf(allFacts: Fact[], book: CheckpointBook): Conversa
       const fact = facts[index] as Fact;
       const parentIndex = facts[index - 1]?.key === fact.parent ? index - 1 : indexByKey.get(fact.parent);
       if (parentIndex === undefined) {
-        if (index > 0) hasLooseEnds = true;
+        if (index > 0 && fact.parent !== NO_PARENT) hasLooseEnds = true;
         // A rewind to the very start leaves no parent. A compaction has none either, and is no rewind.
         const isRestart = fact.parent === NO_PARENT && (fact.type === 'prompt' || fact.type === 'other');
         owner = isRestart ? null : (latestAbove[index] ?? null);
