@@ -1,9 +1,12 @@
-import { chmodSync, lstatSync, readdirSync } from 'node:fs';
+import { chmodSync, existsSync, lstatSync, mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
-import { vi } from 'vitest';
+import { onTestFinished, vi } from 'vitest';
 import { applyPlan, createPlan, undoOperation } from '../../../../shared/api/plans.ts';
+import { ApiClient } from '../../../cli/api-client.ts';
+import { launch } from '../../../testing/built-command.ts';
 import { snapshotFolder } from '../../../testing/folders.ts';
-import { type RunningApp, testHome } from '../../../testing/running-app.ts';
+import { type AppPlace, type RunningApp, testHome } from '../../../testing/running-app.ts';
 
 export const BINARY = Uint8Array.of(0, 255, 13, 10, 0xb0, 0xa1);
 
@@ -37,7 +40,7 @@ export function foldersIn(root: string) {
     .sort();
 }
 
-export function actions({ api }: RunningApp) {
+export function actions({ api }: Pick<RunningApp, 'api'>) {
   const plan = (body: Parameters<RunningApp['services']['operations']['plan']>[0]) => api.call(createPlan, { body });
   const apply = ({ id }: { id: string }) => api.call(applyPlan, { params: { id } });
   const undo = ({ operationId: id }: { operationId: string }) => api.call(undoOperation, { params: { id } });
@@ -80,4 +83,19 @@ export async function crashAfter(app: RunningApp, count: number, work: () => Pro
   });
   await app.close();
   return crashed;
+}
+
+/** A data folder on another file system than the temporary homes, where this machine has one. */
+export function dataDirElsewhere() {
+  if (!existsSync('/dev/shm') || statSync('/dev/shm').dev === statSync(tmpdir()).dev) return undefined;
+  const folder = mkdtempSync('/dev/shm/rewindow-test-');
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+/** The built server as a process of its own, with a client for it. */
+export async function serverProcess({ home, dataDir }: AppPlace, under: string[] = []) {
+  const server = launch(home, ['--no-open', '--port', '0', '--data-dir', dataDir], {}, under);
+  const link = await server.link();
+  return { ...server, api: ApiClient.overHttp({ origin: link.origin, token: link.searchParams.get('token') ?? '' }) };
 }
