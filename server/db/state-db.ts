@@ -5,7 +5,7 @@ import { type BetterSQLite3Database, drizzle } from 'drizzle-orm/better-sqlite3'
 import { migrate } from 'drizzle-orm/better-sqlite3/migrator';
 import { readMigrationFiles } from 'drizzle-orm/migrator';
 import { RewindowError } from '../../shared/errors.ts';
-import { causeOf, codeOf } from '../domain/system-error.ts';
+import { causeOf, codeOf, isOutOfSpace } from '../domain/system-error.ts';
 import { packageFile } from '../package-files.ts';
 import { openSqlite } from './sqlite.ts';
 
@@ -59,6 +59,28 @@ function backUp(client: Database, backup: string): void {
   renameSync(partial, backup);
 }
 
+/**
+ * For a first start on a full disk, which is when many users come. They can browse, and delete for good to make room.
+ * Whatever would have to last is refused.
+ */
+function openInMemory(migrationsFolder: string): StateDb {
+  const client = openSqlite(':memory:');
+  const db = drizzle(client, { casing: 'snake_case' });
+  migrate(db, { migrationsFolder });
+  client.function('refuse', () => {
+    throw new RewindowError(
+      'no_space',
+      'The disk was full when Rewindow started, so it can save nothing. Make room, with "delete now" if need be, ' +
+        'and start it again.',
+    );
+  });
+  const lasting = { settings: 'true', local_titles: 'true', saved_turns: 'true', operations: 'not new.final' };
+  for (const [table, when] of Object.entries(lasting)) {
+    client.exec(`create trigger no_${table} before insert on ${table} when ${when} begin select refuse(); end`);
+  }
+  return db;
+}
+
 /** state.db cannot be rebuilt, so one that is damaged or newer is refused, and never written to. */
 export function openStateDb(dataDir: string, migrationsFolder = packageFile('drizzle', 'state')): StateDb {
   const file = join(dataDir, 'state.db');
@@ -67,8 +89,9 @@ export function openStateDb(dataDir: string, migrationsFolder = packageFile('dri
     throw damaged(file, 'it is empty');
   }
   const client = openSqlite(file);
+  let applied: number | undefined;
   try {
-    const applied = checkFormat(client, migrationsFolder);
+    applied = checkFormat(client, migrationsFolder);
     // The default rollback journal, unlike WAL, needs no free space for reading and keeps all data in the one file.
     client.pragma('synchronous = EXTRA');
     const db = drizzle(client, { casing: 'snake_case' });
@@ -82,6 +105,8 @@ export function openStateDb(dataDir: string, migrationsFolder = packageFile('dri
     return db;
   } catch (error) {
     client.close();
-    throw error;
+    if (applied !== 0 || !isOutOfSpace(error)) throw error;
+    rmSync(file);
+    return openInMemory(migrationsFolder);
   }
 }

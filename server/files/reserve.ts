@@ -12,12 +12,14 @@ async function freeBytes(dataDir: string): Promise<number> {
   return bavail * bsize;
 }
 
+/** It never takes more than half of what is free. */
 export async function fillReserve(dataDir: string): Promise<void> {
   const file = join(dataDir, 'reserve');
-  const held = await stat(file).catch(() => undefined);
-  if (held?.size === RESERVE_BYTES || (await freeBytes(dataDir)) < RESERVE_BYTES) return;
+  const heldBytes = (await stat(file).catch(() => undefined))?.size ?? 0;
+  const sizeBytes = Math.min(RESERVE_BYTES, Math.floor((await freeBytes(dataDir)) / 2));
+  if (heldBytes >= sizeBytes) return;
   // Random, since a file system that compresses would keep no room for zeros.
-  await writeFile(file, Buffer.alloc(RESERVE_BYTES, randomBytes(256 * 1024))).catch((error) => {
+  await writeFile(file, Buffer.alloc(sizeBytes, randomBytes(256 * 1024))).catch((error) => {
     if (!isOutOfSpace(error)) throw error;
   });
 }

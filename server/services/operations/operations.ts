@@ -202,6 +202,7 @@ export class Operations {
     } finally {
       events.emit({ topic: 'operations' });
       events.emit({ topic: 'storage' });
+      await fillReserve(this.core.dataDir).catch(events.reportFailure);
     }
   }
 
@@ -211,7 +212,7 @@ export class Operations {
 
   private async makingRoom<Value>(work: () => Promise<Value>): Promise<Value> {
     await spendReserveIfFull(this.core.dataDir);
-    return work().finally(() => fillReserve(this.core.dataDir));
+    return work();
   }
 }
 

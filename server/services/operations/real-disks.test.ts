@@ -63,7 +63,6 @@ describe.skipIf(!canMount)('on real file systems', () => {
       expect(snapshotFolder(home)).toEqual(before);
       await run({ kind: 'cleanup' });
       // Something else takes even the space that the reserve gave up.
-      rmSync(seenBy(server, join(place.dataDir, 'reserve')), { force: true });
       fill(seenBy(server, base));
       await run({ kind: 'empty-trash' });
       expect(await server.api.call(getTrash)).toMatchObject({ items: [], totalBytes: 0 });
@@ -71,6 +70,17 @@ describe.skipIf(!canMount)('on real file systems', () => {
       expect(findings.filter(({ level }) => level !== 'ok')).toEqual([]);
     },
   );
+
+  test('a first start on a full disk can browse and "delete now", and refuses whatever would not last', async () => {
+    const place = await scene('claude-code');
+    const server = await serverProcess(place, withMounts(`${SMALL_DISK}; ${FILL}`, dirname(place.home), tempFolder()));
+    const [{ id }] = await liveTurns(server);
+    await expect(actions(server).run({ kind: 'cleanup' })).rejects.toMatchObject({ code: 'no_space' });
+    const { operation } = await actions(server).run({ kind: 'cleanup', deleteNow: true });
+    expect(operation.sizeBytes).toBeGreaterThan(0);
+    rmSync(seenBy(server, join(dirname(place.home), 'filler')));
+    await expect(server.api.call(pinCheckpoint, { params: { id } })).rejects.toThrow('start it again');
+  });
 
   test('a trash that cannot take the data changes nothing, and "delete now" then frees it', async () => {
     const place = await scene('claude-code');

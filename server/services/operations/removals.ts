@@ -94,7 +94,8 @@ export class Removals {
           targets,
           unreferenced: removal.unreferenced && sessionIds.has(undefined),
         };
-        while (rest && (rest.targets.length > 0 || rest.unreferenced)) rest = await this.runSlice(run, rest);
+        if (!(await this.hasWork(run, rest))) continue;
+        while (rest) rest = await this.runSlice(run, rest);
       }
       left = this.leftAfterAll(run);
       if (heading.undoes && leaving.length > 0 && run.done.length === 0) {
@@ -135,6 +136,14 @@ export class Removals {
     if (failure) journal.fail(id, 'incomplete', failure);
     else journal.finish(id);
     return failure;
+  }
+
+  /** Asked before taking the lock, which a store that is read-only or busy need not give when nothing of it goes. */
+  private async hasWork(run: Run, removal: StoreRemoval): Promise<boolean> {
+    const { groups, kept } = await this.planStore(removal);
+    if (groups.some(({ steps }) => steps.some((step) => run.allowed.has(keyOf(step))))) return true;
+    run.skipped = run.skipped.concat(this.skippedOf(removal, kept));
+    return false;
   }
 
   /** Returns what is left for another slice. */

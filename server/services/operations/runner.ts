@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { causeOf } from '../../domain/system-error.ts';
 import type { DiskChange, OwnFolders } from '../../files/disk-change.ts';
+import { spendReserveIfFull } from '../../files/reserve.ts';
 import { adapterFor } from '../../stores/registry.ts';
 import type { Core } from '../core.ts';
 import { type Batch, type Heading, Journal } from './journal.ts';
@@ -74,6 +75,7 @@ export class Runner {
   }
 
   async rollBack(operationId: string, cause: string): Promise<void> {
+    await spendReserveIfFull(this.core.dataDir);
     if (this.journal.row(operationId).final) {
       this.journal.fail(operationId, 'incomplete', `${cause} What was deleted until then is gone.`);
       return;
