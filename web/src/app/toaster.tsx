@@ -7,6 +7,8 @@ export function Toasts(): ReactNode {
   const { t } = useTranslation();
   return (
     <Toaster
+      // In the corner, a toast's Undo would lie beside a dialog's main button.
+      position="bottom-center"
       containerAriaLabel={t('notifications')}
       toastOptions={{
         unstyled: true,

@@ -5,7 +5,6 @@ import { useTranslation } from 'react-i18next';
 import { SOON_MS, SOON_TURNS } from '../../../shared/expiry.ts';
 import { formatRelative } from '../lib/format.ts';
 
-
 interface Deadlines {
   expiresAtMs: number | null;
   expiresInTurns?: number | null;
@@ -24,7 +23,9 @@ export function Expiry({ of: deadlines }: { of: Deadlines }): ReactNode {
     if (leftMs <= 0 || expiresInTurns === 0) return t(leftMs <= 0 ? 'expiry.overdue' : 'expiry.overCount');
     if (byCount) return expiresInTurns ? t('expiry.inTurns', { count: expiresInTurns }) : undefined;
     const when = formatRelative(expiresAtMs);
-    return expiresInTurns ? t('expiry.atOrInTurns', { when, turns: expiresInTurns }) : t('expiry.at', { when });
+    return expiresInTurns && leftMs >= SOON_MS
+      ? t('expiry.atOrInTurns', { when, turns: expiresInTurns })
+      : t('expiry.at', { when });
   }
   const text = words();
   const soon = leftMs < SOON_MS || hasFewTurnsLeft(deadlines);

@@ -18,7 +18,7 @@ export function MarkedText({ of: { text, marks }, from = 0, to = text.length }: 
       {shown.map(({ start, end }, index) => (
         <Fragment key={start}>
           {text.slice(shown[index - 1]?.end ?? from, start)}
-          <mark className="rounded-xs bg-warn/20 text-ink">{text.slice(start, end)}</mark>
+          <mark className="rounded-xs bg-mark text-ink">{text.slice(start, end)}</mark>
         </Fragment>
       ))}
       {text.slice(shown.at(-1)?.end ?? from, to)}

@@ -1,17 +1,15 @@
 import { GitFork, ShieldCheck, SquareTerminal, Text } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import type { CheckpointDetail } from '../../../../shared/api/history.ts';
 import { promptLine } from '../../lib/format.ts';
+import { useResize } from '../../lib/use-resize.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { CommandLine, CopyButton } from '../../ui/copy-button.tsx';
 import { Expiry } from '../../ui/expiry.tsx';
 import { Popover } from '../../ui/popover.tsx';
 import { Time } from '../../ui/time.tsx';
 import { TurnBadges, TurnSize } from './turn-facts.tsx';
-
-/** Longer than this, a prompt may not fit the heading of a narrow pane. */
-const SHORT_PROMPT_CHARS = 60;
 
 const FACT_BUTTON = 'inline-flex items-center gap-1.5 rounded hover:text-ink aria-expanded:text-ink';
 
@@ -59,11 +57,13 @@ function Commands({ commands }: { commands: string[] }): ReactNode {
 
 export function CheckpointHeader({ turn, actions }: { turn: CheckpointDetail; actions: ReactNode }): ReactNode {
   const { t } = useTranslation('history');
+  const [clipped, setClipped] = useState(false);
+  const heading = useResize<HTMLHeadingElement>((element) => setClipped(element.scrollHeight > element.clientHeight));
   const changed = turn.files.length > 0;
   return (
     <header className="shrink-0 space-y-1.5 border-b px-4 pt-2.5 pb-3">
       <div className="flex items-start gap-4">
-        <h2 className="wrap-anywhere mt-0.75 line-clamp-2 min-w-0 flex-1 font-semibold text-base">
+        <h2 ref={heading} className="wrap-anywhere mt-0.75 line-clamp-2 min-w-0 flex-1 font-semibold text-base">
           <span className="font-normal text-muted tabular-nums">#{turn.number}</span> {promptLine(turn.prompt)}
         </h2>
         <div className="flex h-7 shrink-0 items-center gap-1.5">{actions}</div>
@@ -80,7 +80,7 @@ export function CheckpointHeader({ turn, actions }: { turn: CheckpointDetail; ac
         </span>
         <Time atMs={turn.startedAtMs} />
         {changed && turn.commands.length > 0 && <Commands commands={turn.commands} />}
-        {(turn.prompt.length > SHORT_PROMPT_CHARS || turn.prompt.trim().includes('\n')) && (
+        {turn.prompt && (clipped || promptLine(turn.prompt) !== turn.prompt.trim()) && (
           <FullPrompt prompt={turn.prompt} />
         )}
         {turn.copied ? (

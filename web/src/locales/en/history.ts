@@ -12,7 +12,7 @@ export const history = {
   filterHints: {
     all: 'Every turn of every session.',
     active: 'Turns that you have neither accepted nor taken back.',
-    kept: 'Turns whose changes you have accepted.',
+    kept: 'Turns whose changes you have accepted. Only a pin saves a copy.',
     undone: 'Turns whose changes were taken back.',
     open: 'Turns that an agent has not finished.',
     pinned: 'Turns that no cleanup here will touch.',
@@ -99,7 +99,7 @@ export const history = {
     inTurns_other: 'Expires after {{count, number}} more turns',
     overdue: 'Overdue: may go at the agent’s next start',
     overCount: 'Past the agent’s limit',
-    never: 'Kept for good',
+    never: 'Does not expire',
     hint: 'An estimate of when the agent drops its own copy. A pin keeps one for good.',
   },
   welcome: {

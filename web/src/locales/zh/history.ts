@@ -15,7 +15,7 @@ export const history: Translation<typeof english> = {
   filterHints: {
     all: '所有会话的每一轮。',
     active: '尚未接受、也未撤销的轮次。',
-    kept: '你已接受其改动的轮次。',
+    kept: '你已接受其改动的轮次。只有固定才会保存副本。',
     undone: '改动已被撤销的轮次。',
     open: '智能体尚未完成的轮次。',
     pinned: '这里的任何清理都不会触及的轮次。',
@@ -96,7 +96,7 @@ export const history: Translation<typeof english> = {
     inTurns_other: '再过 {{count, number}} 轮过期',
     overdue: '已超期：智能体下次启动时可能删除',
     overCount: '已超出智能体的保留数量',
-    never: '永久保留',
+    never: '不会过期',
     hint: '这是对智能体何时删除其副本的估计。固定后会永久保留一份。',
   },
   welcome: {

@@ -1,11 +1,12 @@
 import { ArrowDown, ArrowUp, Binary, Columns2, EyeOff, FileQuestion, Rows2, Weight } from 'lucide-react';
-import { type ReactNode, type RefObject, useLayoutEffect, useRef, useState } from 'react';
+import { type ReactNode, useRef, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { LIMITS } from '../../../../shared/limits.ts';
 import type { FileChange } from '../../../../shared/model.ts';
 import { formatBytes } from '../../lib/format.ts';
 import { usePreference } from '../../lib/preference.ts';
 import { useShortcut } from '../../lib/shortcuts.ts';
+import { useResize } from '../../lib/use-resize.ts';
 import { useShortPath } from '../../lib/use-short-path.ts';
 import { Button, IconButton } from '../button.tsx';
 import { CopyButton } from '../copy-button.tsx';
@@ -44,26 +45,14 @@ interface Choices {
   asText?: boolean;
 }
 
-function useHasRoomToSplit(element: RefObject<HTMLElement | null>): boolean {
-  const [hasRoom, setHasRoom] = useState(true);
-  useLayoutEffect(() => {
-    const observer = new ResizeObserver(
-      ([entry]) => entry && setHasRoom(entry.contentRect.width >= SPLIT_MIN_WIDTH_PX),
-    );
-    if (element.current) observer.observe(element.current);
-    return () => observer.disconnect();
-  }, [element]);
-  return hasRoom;
-}
-
 /** One file's change. It fills a flex parent, which must bound its height. */
 export function FileDiff({ change, upcoming, labels, single, actions, sideActions }: FileDiffProps): ReactNode {
   const { t } = useTranslation();
-  const frame = useRef<HTMLElement>(null);
   const diff = useRef<DiffHandle>(null);
   const [remembered, remember] = useState<Choices>({ path: change.path });
   const choices = remembered.path === change.path ? remembered : { path: change.path };
-  const hasRoom = useHasRoomToSplit(frame);
+  const [hasRoom, setHasRoom] = useState(true);
+  const frame = useResize(({ clientWidth }) => setHasRoom(clientWidth >= SPLIT_MIN_WIDTH_PX));
   const split = usePreference(layoutPreference) === 'split';
 
   const toggleLayout = () => layoutPreference.set(split ? 'inline' : 'split');
