@@ -6,6 +6,8 @@ export interface Finding {
   topic: EffectTopic;
   label: string;
   nextStep?: string;
+  /** Every file that it changes, as written, where the command line leaves no doubt. */
+  changes?: string[];
 }
 
 export interface CommandFinding extends Finding {
@@ -82,6 +84,7 @@ function classifyWords([name, ...args]: string[], depth: number): Finding[] {
       topic: rule.is === 'files' && SHELL_PROFILE.test(line) ? 'environment' : rule.is,
       label: labelWith(wordsToName(rule, subcommands.length)),
       nextStep: rule.next?.replace('$0', program),
+      changes: program === 'rm' && depth === 0 ? operands.map(({ word }) => word) : undefined,
     },
   ];
 }
@@ -96,7 +99,7 @@ function classifyRedirect({ operator, target }: Redirect): Finding[] {
   const file = target?.value ?? '';
   const writes = operator === '>&' ? !/^(?:\d+-?|-)$/.test(file) : operator.includes('>');
   if (!writes || NO_FILE.test(file)) return [];
-  return [{ topic: SHELL_PROFILE.test(file) ? 'environment' : 'files', label: `${operator} ${file}` }];
+  return [{ topic: SHELL_PROFILE.test(file) ? 'environment' : 'files', label: `${operator} ${file}`, changes: [file] }];
 }
 
 function classifyCommand(node: Command, depth: number): Finding[] {

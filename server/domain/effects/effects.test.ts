@@ -127,12 +127,16 @@ test('lists outside tools, subagent edits, and shell changes that cannot be take
     sensitive: false,
     ...more,
   });
-  const found = effectsOf({ commands: [], outsideTools: ['mcp__linear__create_issue'] }, [
-    file('src/log.ts', { changedBy: 'subagent' }),
-    file('lost.txt', { changedBy: 'shell', before: unknown }),
-    file('known.txt', { changedBy: 'shell' }),
-  ]);
+  const found = effectsOf(
+    { commands: ['rm ./known.txt', 'rm known.txt lost.txt'], outsideTools: ['mcp__linear__create_issue'] },
+    [
+      file('src/log.ts', { changedBy: 'subagent' }),
+      file('lost.txt', { changedBy: 'shell', before: unknown }),
+      file('known.txt', { changedBy: 'shell' }),
+    ],
+  );
   expect(found.map(({ kind, topic, label }) => [kind, topic, label])).toEqual([
+    ['files', 'files', 'rm'],
     ['other', 'outside-tool', 'linear: create_issue'],
     ['files', 'subagent-edit', 'log.ts'],
     ['files', 'shell-file', 'lost.txt'],

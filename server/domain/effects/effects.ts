@@ -31,17 +31,28 @@ function fileFindings({ displayPath, before, changedBy }: FileChange): CommandFi
   return isLost ? [{ topic: 'shell-file', ...file }] : [];
 }
 
+/** A command that changed only files whose earlier content is known reaches no further than a restore does. */
+function staysInTrackedFiles({ topic, changes = [] }: CommandFinding, restorable: Set<string>): boolean {
+  return topic === 'files' && changes.length > 0 && changes.every((name) => restorable.has(name.replace(/^\.\//, '')));
+}
+
 /** What one turn did that no file restore takes back, in order, with repeats left out. */
 export function effectsOf({ commands, outsideTools = [] }: TurnActivity, files: readonly FileChange[]): Effect[] {
+  // After a `cd`, a relative name may mean another file.
+  const movesAbout = commands.some((command) => /\b(?:cd|pushd)\b/.test(command));
+  const known = files.filter(({ before }) => before.state !== 'unknown');
+  const restorable = new Set(known.flatMap(({ path, displayPath }) => (movesAbout ? path : [path, displayPath])));
   const findings = [
-    ...[...new Set(commands)].flatMap((command) => classifySource(command)),
+    ...[...new Set(commands)]
+      .flatMap((command) => classifySource(command))
+      .filter((each) => !staysInTrackedFiles(each, restorable)),
     ...outsideTools.map(toolFinding),
     ...files.flatMap(fileFindings),
   ];
   const effects = new Map<string, Effect>();
-  for (const finding of findings) {
-    const key = `${finding.topic}\0${finding.command}`;
-    if (!effects.has(key)) effects.set(key, { kind: KIND_OF[finding.topic], ...finding });
+  for (const { topic, command, label, nextStep } of findings) {
+    const key = `${topic}\0${command}`;
+    if (!effects.has(key)) effects.set(key, { kind: KIND_OF[topic], topic, command, label, nextStep });
   }
   return [...effects.values()];
 }

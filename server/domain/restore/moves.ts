@@ -59,13 +59,14 @@ const sidesOf = (changes: readonly FileChange[]): Side[] => changes.flatMap(({ b
 const isExact = (side: Side): boolean => side.state !== 'unknown' && side.certainty === 'exact';
 
 /** Where the agent's own rules do not apply, a step back to an earlier version is the agent's rewind, and loses nothing. */
-function gapIn(changes: Change[], strict: boolean): Move['gap'] {
-  for (const [position, { before }] of changes.entries()) {
+function gapIn(changes: Change[], history: Change[], strict: boolean): Move['gap'] {
+  for (const [position, { before, turn }] of changes.entries()) {
     const previous = changes[position - 1];
     if (!previous || previous.after.state === 'unknown' || before.state === 'unknown') continue;
     if (hasSameBytes(previous.after, before)) continue;
-    const isNew = () => !sidesOf(changes.slice(0, position)).some((side) => hasSameBytes(side, before));
-    if (strict || (isExact(previous.after) && isExact(before) && !previous.turn.abandoned && isNew())) {
+    const earlier = history.filter((change) => change.turn.number < turn.number);
+    const isNew = !sidesOf(earlier).some((side) => hasSameBytes(side, before));
+    if (strict || (isExact(previous.after) && isExact(before) && !previous.turn.abandoned && isNew)) {
       return { atMs: previous.turn.endedAtMs, side: before };
     }
   }
@@ -86,10 +87,10 @@ function hopsBack(changes: Change[]): Hop[] {
 /** Takes `moved` back, and leaves the files of `settled` as those left them. `start` is a turn to go back to before. */
 export function movesBack(
   { moved, settled }: { moved: ChainTurn[]; settled: ChainTurn[] },
-  start: ChainTurn | undefined,
-  strict: boolean,
+  { start, history, strict }: { start: ChainTurn | undefined; history: ChainTurn[]; strict: boolean },
 ): Move[] {
   const staying = new Set(settled);
+  const recorded = changesByPath(history);
   return [...changesByPath([...settled, ...moved])].flatMap(([path, changes]) => {
     const last = changes.at(-1);
     if (!last) return [];
@@ -108,7 +109,7 @@ export function movesBack(
       leftAtMs: last.turn.endedAtMs,
       hops: hopsBack(undone),
       lines: isOneChange ? last.lines && { added: last.lines.deleted, deleted: last.lines.added } : undefined,
-      gap: gapIn(changes, strict),
+      gap: gapIn(changes, recorded.get(path) ?? [], strict),
     };
   });
 }

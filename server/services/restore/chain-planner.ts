@@ -43,12 +43,12 @@ function rangeOf(action: ChainAction, { turns, subject }: Timeline): Turn[] {
 }
 
 async function movesOf(core: Core, timeline: Timeline, action: ChainAction, ruling: Ruling<Turn>): Promise<Move[]> {
-  const { subject, ruledBy } = timeline;
+  const { subject, turns: history, ruledBy } = timeline;
   await readAgain(core, timeline, [...ruling.settled, ...ruling.moved]);
   const moves =
     action === 'redo'
       ? ruling.moved.flatMap(movesForward)
-      : movesBack(ruling, action === 'revert' ? undefined : subject, ruledBy !== undefined);
+      : movesBack(ruling, { start: action === 'revert' ? undefined : subject, history, strict: ruledBy !== undefined });
   const laterTurns: Objections = new Map();
   for (const { code, turn, path } of ruling.refusals) {
     if (path && turn) laterTurns.set(path, { code, conflict: { cause: 'later-turn', turn: linkTo(turn) } });

@@ -250,6 +250,16 @@ test('a preview sums the effects of its range, and says to reinstall when a lock
   expect(codesOf(await app.plan('undo', 3))).toEqual(['no-changes']);
 });
 
+test("the agent's own rewind of the code alone, between two turns, is no conflict", async () => {
+  const place = testHome({ 'a.txt': 'a0\n' });
+  const { session } = await place.record('claude-code', 'Work', [turn({ 'a.txt': 'a1\n' }), turn({ 'a.txt': 'a2\n' })]);
+  writeDated(join(place.workspace, 'a.txt'), 'a0\n', place.tick());
+  await session.turn({ ...turn({ 'a.txt': 'a3\n' }), atMs: place.tick() });
+  const app = await restoring(place);
+  await app.run('rewind', 2);
+  expect(app.read('a.txt')).toBe('a1\n');
+});
+
 describe('abandoned turns', () => {
   async function twoAttempts() {
     const place = testHome({ 'a.txt': 'a0\n', 'b.txt': 'b0\n' });

@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import type { Outcome } from '../../../../shared/api/plans.ts';
-import { type FileChoices, RestoreFile } from '../../../../shared/api/restore.ts';
+import type { FileChoices, RestoreFile } from '../../../../shared/api/restore.ts';
 import { promptLine } from '../../lib/format.ts';
 import { useApplyPlan, usePlan } from '../../lib/plans.ts';
 import { usePlanProgress } from '../../lib/server-events.ts';
@@ -13,17 +13,9 @@ import { ErrorNotice, LoadingState } from '../../ui/states.tsx';
 import { toastOutcome } from '../../ui/undo-toast.ts';
 import { decide } from './choices.ts';
 import type { ChoiceProps } from './restore-files.tsx';
-import { FilesPreview, LeftAsItIs, Refusals } from './restore-preview.tsx';
+import { ConversationNote, FilesPreview, LeftAsItIs, Refusals } from './restore-preview.tsx';
 import type { Request } from './use-restore-dialog.tsx';
 import { VersionOptions } from './version-options.tsx';
-
-function useTally(files: RestoreFile[]): string {
-  const { t } = useTranslation('restore');
-  return RestoreFile.shape.action.options
-    .map((action) => ({ action, count: files.filter((file) => file.action === action).length }))
-    .flatMap(({ action, count }) => (count > 0 ? t(`tally.${action}`, { count }) : []))
-    .join(' · ');
-}
 
 /** Counts the files that wait for a decision, and offers one for all of them. */
 function Undecided({ files, choices, onChoose }: ChoiceProps & { files: RestoreFile[] }): ReactNode {
@@ -61,7 +53,6 @@ export function RestoreDialog({ initial, onClose }: { initial: Request; onClose(
   const { kind } = request;
   const name = kind === 'restore-files' && request.attempt ? 'attempt' : kind;
   const turn = preview ? `#${preview.turn.number}` : '';
-  const tally = useTally(files);
   const progress = usePlanProgress(plan?.id);
   const apply = useApplyPlan((outcome: Outcome) => {
     const folder = shortPath(preview?.folder ?? '');
@@ -80,7 +71,6 @@ export function RestoreDialog({ initial, onClose }: { initial: Request; onClose(
       <div role="status" className="mr-auto flex min-w-0 flex-1 items-center gap-2 pr-4 text-muted text-xs">
         {apply.isPending && <ProgressBar label={t('applying')} progress={progress} />}
         {!apply.isPending && undecided.length > 0 && <Undecided files={undecided} {...{ choices, onChoose }} />}
-        {!apply.isPending && undecided.length === 0 && <span className="truncate">{tally}</span>}
       </div>
       <Button onClick={onClose}>{t('common:cancel')}</Button>
       <Button
@@ -128,7 +118,8 @@ export function RestoreDialog({ initial, onClose }: { initial: Request; onClose(
       {preview && !isLarge && preview.refusals.length === 0 && (
         <>
           <p>{kind === 'keep' ? t('keeps', { count: preview.turnNumbers.length }) : t('noFiles')}</p>
-          {kind !== 'keep' && <LeftAsItIs kind={kind} preview={preview} />}
+          <LeftAsItIs kind={kind} preview={preview} />
+          {kind !== 'keep' && <ConversationNote preview={preview} />}
         </>
       )}
     </Dialog>

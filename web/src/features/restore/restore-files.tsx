@@ -1,7 +1,7 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
-import type { FileChoices, RestoreFile } from '../../../../shared/api/restore.ts';
+import { type FileChoices, RestoreFile } from '../../../../shared/api/restore.ts';
 import { Badge, type Tone } from '../../ui/badge.tsx';
 import { CertaintyBadge } from '../../ui/certainty-badge.tsx';
 import { FilePath } from '../../ui/file-path.tsx';
@@ -26,6 +26,18 @@ function Outcome({ file }: { file: RestoreFile }): ReactNode {
   return action !== 'write' && <Badge tone={TONES[action]}>{t(`actions.${action}`)}</Badge>;
 }
 
+export function Tally({ files }: { files: RestoreFile[] }): ReactNode {
+  const { t } = useTranslation('restore');
+  const counts = RestoreFile.shape.action.options
+    .map((action) => ({ action, count: files.filter((file) => file.action === action).length }))
+    .flatMap(({ action, count }) => (count > 0 ? t(`tally.${action}`, { count }) : []));
+  return (
+    <p className="flex min-h-10 shrink-0 items-center border-b bg-canvas px-4 py-1 text-muted text-xs">
+      {counts.join(' · ')}
+    </p>
+  );
+}
+
 interface RestoreFilesProps extends ChoiceProps {
   files: RestoreFile[];
   selected: RestoreFile;
@@ -42,7 +54,7 @@ export function RestoreFiles({ files, selected, onSelect, choices, onChoose }: R
       keyOf={({ path }) => path}
       rowHeight={28}
       activeKey={selected.path}
-      className="max-h-[55%] shrink-0 px-2 py-1.5 last:max-h-full"
+      className="max-h-1/2 shrink-0 px-2 py-1.5 last:max-h-none last:min-h-0 last:flex-1"
     >
       {(file) => {
         const isIdle = file.action === 'skip' || file.action === 'unchanged';

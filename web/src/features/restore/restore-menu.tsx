@@ -61,6 +61,7 @@ export function RestoreMenu({ checkpoint, session, path }: RestoreMenuProps): Re
         {path && (
           <MenuItem
             icon={FileClock}
+            hint={t('hints.oneFile')}
             onSelect={() => preview({ kind: 'restore-files', checkpointId, side: 'before', paths: [path] })}
           >
             {t('menu.oneFile', { name: splitPath(path).name })}

@@ -1,14 +1,16 @@
+import clsx from 'clsx';
 import { MessageSquare, TriangleAlert } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
-import type { RestorePreview } from '../../../../shared/api/restore.ts';
+import type { RestoreFile, RestorePreview } from '../../../../shared/api/restore.ts';
 import { titleOf } from '../../lib/format.ts';
 import { localText } from '../../lib/language.ts';
+import { fileToShow } from '../../ui/diff/change-facts.ts';
 import { FileDiff } from '../../ui/diff/file-diff.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { EffectList, NextSteps } from './effect-list.tsx';
 import { FileDecision } from './file-decision.tsx';
-import { type ChoiceProps, RestoreFiles } from './restore-files.tsx';
+import { type ChoiceProps, RestoreFiles, Tally } from './restore-files.tsx';
 import { TurnAnchor } from './turn-anchor.tsx';
 import type { Request } from './use-restore-dialog.tsx';
 
@@ -30,10 +32,10 @@ export function Refusals({ preview, banner }: { preview: RestorePreview; banner:
   });
 }
 
-/** What the restore leaves as it is: the turns' other effects, and the conversation. */
+/** What the turns did that the restore leaves as it is. */
 export function LeftAsItIs({ kind, preview }: PreviewProps): ReactNode {
   const { t } = useTranslation('restore');
-  const { effects, nextSteps, onlyPins, rewindHint } = preview;
+  const { effects, nextSteps, onlyPins } = preview;
   const heading = t(kind === 'redo' ? 'effects.notRedone' : 'effects.notUndone');
   return (
     <>
@@ -48,44 +50,57 @@ export function LeftAsItIs({ kind, preview }: PreviewProps): ReactNode {
         </section>
       )}
       <NextSteps commands={nextSteps} />
-      <div className="flex gap-2 text-xs">
-        <MessageSquare className="mt-px text-muted" />
-        <p className="min-w-0 text-muted">
-          <span className="block font-medium text-ink">{t('conversationStays')}</span>
-          {localText(rewindHint)}
-        </p>
-      </div>
     </>
   );
 }
 
+export function ConversationNote({ preview, className }: { preview: RestorePreview; className?: string }): ReactNode {
+  const { t } = useTranslation('restore');
+  return (
+    <p className={clsx('flex shrink-0 gap-2 text-muted text-xs', className)}>
+      <MessageSquare className="mt-px" />
+      <span>
+        <span className="font-medium text-ink">{t('conversationStays')}</span> {localText(preview.rewindHint)}
+      </span>
+    </p>
+  );
+}
+
+/** Conflicts first and outside files last. No choice changes the order. */
+const rankOf = ({ conflict, outside }: RestoreFile): number => (outside ? 2 : conflict ? 0 : 1);
+
 export function FilesPreview({ kind, preview, ...choosing }: PreviewProps & ChoiceProps): ReactNode {
   const { t } = useTranslation('restore');
-  const { files } = preview;
-  const [path, select] = useState(
-    () => (files.find(({ blocked }) => blocked) ?? files.find(({ lines, sensitive }) => lines && !sensitive))?.path,
-  );
+  const files = preview.files.toSorted((a, b) => rankOf(a) - rankOf(b));
+  const [path, select] = useState(() => (files.find(({ blocked }) => blocked) ?? fileToShow(files))?.path);
   const selected = files.find((file) => file.path === path) ?? files[0];
   if (!selected) return null;
   const labels = { before: t('sides.disk'), after: t(selected.action === 'skip' ? 'sides.skipped' : 'sides.result') };
+  const leavesSomething = preview.onlyPins || preview.effects.length + preview.nextSteps.length > 0;
   return (
-    <div className="flex min-h-0 flex-1">
-      <div className="flex w-[38%] max-w-100 shrink-0 flex-col border-r">
-        <RestoreFiles files={files} selected={selected} onSelect={select} {...choosing} />
-        {kind !== 'save-copy' && (
-          <div
-            // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard has to reach it
-            tabIndex={0}
-            className="min-h-0 flex-1 space-y-4 overflow-y-auto border-t bg-canvas p-4 -outline-offset-2"
-          >
-            <LeftAsItIs kind={kind} preview={preview} />
-          </div>
-        )}
+    <>
+      <div className="flex min-h-0 flex-1">
+        <div className="flex w-[38%] max-w-100 shrink-0 flex-col border-r">
+          <Tally files={files} />
+          <RestoreFiles files={files} selected={selected} onSelect={select} {...choosing} />
+          {leavesSomething && (
+            <div
+              // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard has to reach it
+              tabIndex={0}
+              className="min-h-0 flex-1 space-y-4 overflow-y-auto border-t bg-canvas p-4 -outline-offset-2"
+            >
+              <LeftAsItIs kind={kind} preview={preview} />
+            </div>
+          )}
+        </div>
+        <div className="flex min-w-0 flex-1 flex-col">
+          {preview.refusals.every(({ code }) => code === 'unknown-content') && (
+            <FileDecision file={selected} {...choosing} />
+          )}
+          <FileDiff change={selected} labels={labels} />
+        </div>
       </div>
-      <div className="flex min-w-0 flex-1 flex-col">
-        <FileDecision file={selected} {...choosing} />
-        <FileDiff change={selected} labels={labels} />
-      </div>
-    </div>
+      {kind !== 'save-copy' && <ConversationNote preview={preview} className="border-t px-4 py-2" />}
+    </>
   );
 }

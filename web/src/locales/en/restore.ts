@@ -19,6 +19,7 @@ export const restore = {
     rewind: 'Takes back this turn and every later one.',
     revert: 'Takes back every later turn. This one stays.',
     keep: 'Accepts it and the turns before it.',
+    oneFile: 'As it was before this turn.',
   },
   titles: {
     keep: 'Keep turn {{turn}}',

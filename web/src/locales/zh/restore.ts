@@ -22,6 +22,7 @@ export const restore: Translation<typeof english> = {
     rewind: '撤回这一轮及之后的所有轮次。',
     revert: '撤回之后的所有轮次，这一轮不变。',
     keep: '接受这一轮及之前的轮次。',
+    oneFile: '恢复为这一轮之前的内容。',
   },
   titles: {
     keep: '保留轮次 {{turn}}',
