@@ -1,8 +1,9 @@
 import { turnNumberOf } from '../dsh/home.ts';
 import { changedBy, logWitness } from '../dsh/logged-sides.ts';
-import { unknown } from '../dsh/sides.ts';
+import { liveSide, unknown } from '../dsh/sides.ts';
 import { sideAtEnd } from '../dsh/working-folder.ts';
 import type { RecordedSide, SessionEntry, SessionReader, Store } from '../store.ts';
+import { isSameContent } from '../support/sides.ts';
 import { inferredSide, withPairedModes } from '../support/tree-sides.ts';
 import type { RewindPlace } from './listing.ts';
 import type { LocatedSnapshot, RewindLocator } from './scan.ts';
@@ -23,7 +24,11 @@ export async function openRewind(
     return async (path) => {
       const side = await snapshot.side(path);
       if (side.state === 'unknown') return side;
-      return located.missed.includes(path) ? unknown('not-recorded') : inferredSide(side, located.doubt);
+      if (located.missed.includes(path)) return unknown('not-recorded');
+      // A turn that went on past its last record did not change a file that is still as that record has it.
+      const isConfirmed =
+        located.doubt === 'last-known-content' && isSameContent(side, liveSide(store, located.ref.cwd, path).side);
+      return isConfirmed ? side : inferredSide(side, located.doubt);
     };
   }
 

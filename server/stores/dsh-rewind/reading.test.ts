@@ -41,12 +41,14 @@ describe.each(['copy', 'git'] as const)('steps fold into turns with the %s provi
   });
 
   test('without its log, a turn may have gone on past its last record', async () => {
-    const { writer, start, edit, sides } = await recorded({ provider });
+    const { place, writer, start, edit, sides } = await recorded({ provider });
     await start('other', 0);
     edit(1, { a: 'a1' });
     edit(2, { a: 'a2' });
     writer.log.delete();
     expect(await sides(0)).toEqual({ a: ['a0', 'a1'] });
+    expect(await sides(1)).toEqual({ a: ['a1', 'a2'] });
+    editByHand(place, 'a', 'later', 3);
     expect(await sides(1)).toEqual({ a: ['a1', 'a2 (last-known-content)'] });
   });
 

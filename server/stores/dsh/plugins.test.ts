@@ -10,7 +10,7 @@ import { AGENT } from './home.ts';
 import { filesBelow } from './store-files.ts';
 import { resaveOnWindows } from './testing/damage.ts';
 import { mutationsOf, oddJsonOf } from './testing/fuzzing.ts';
-import { editByHand } from './testing/plans.ts';
+import { carryOut, editByHand, planOf } from './testing/plans.ts';
 
 const plugins = registry
   .filter(({ adapter }) => adapter.info.agent === AGENT)
@@ -68,5 +68,32 @@ test.each(plugins)('no damage to a file of %s throws, or reaches outside the sto
       }
     }),
     { numRuns: 60 },
+  );
+});
+
+const turnScripts = fc.array(
+  fc.record({
+    writes: fc.dictionary(fc.constantFrom('a', 'b', 'sub/c'), fc.constantFrom('', 'x', 'y', null), { maxKeys: 2 }),
+    goes: fc.boolean(),
+  }),
+  { minLength: 2, maxLength: 6 },
+);
+
+test.each(plugins)('whichever turns of %s are cleaned, the others read as before', async (_source, plugin) => {
+  const record = recorder(plugin.adapter, await plugin.loadBuilder());
+  await fc.assert(
+    fc.asyncProperty(turnScripts, async (turns) => {
+      const { place, id, turnIds } = await record({ a: 'a0' }, ...turns.map(({ writes }) => writes));
+      const readAll = async () => {
+        const indexed = await place.scan(id);
+        return Promise.all(indexed.scan.turns.map((turn) => place.changes(indexed, turn)));
+      };
+      const before = await readAll();
+      const going = turnIds.slice(0, -1).filter((_, index) => turns[index]?.goes);
+      carryOut(await planOf(plugin.adapter, place, [id], going));
+      const stays = (_: unknown, index: number) => !going.includes(turnIds[index] ?? '');
+      expect((await readAll()).filter(stays)).toEqual(before.filter(stays));
+    }),
+    { numRuns: 12 },
   );
 });
