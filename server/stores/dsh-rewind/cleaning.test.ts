@@ -74,10 +74,15 @@ test('a cleanup that is planned again after the records have gone still takes th
   expect(pathsOf(planned)).toEqual(folders(1, 2, 3, 4));
 });
 
-test('a session stays while a fork reads its records', async () => {
-  const { writer, start, edit, plan } = await twoSessions();
-  edit(8, { a: 'forked' }, await start('fork', 7, { forkOf: writer }));
-  expect(await plan()).toMatchObject({ groups: [], kept: [{ reason: 'shared' }] });
+test('the records that a fork inherited stay until it gives those turns up too', async () => {
+  const { place, writer, id, start, edit, folders, plan } = await twoSessions();
+  const fork = await start('fork', 7, { forkOf: writer });
+  edit(8, { a: 'forked' }, fork);
+  edit(9, { a: 'a9' });
+  const planned = await plan();
+  expect([pathsOf(planned), reasonsOf(planned)]).toEqual([folders(5, 6), ['shared']]);
+  const inherited = [id, fork.nativeId].flatMap((each) => [1, 2, 3, 4].map((turn) => `${each}:${turn}`));
+  expect(pathsOf(await planOf(dshRewind, place, [id, fork.nativeId], inherited))).toEqual(folders(0, 1, 2, 3, 4));
 });
 
 test('a folder that no record names goes, unless another backend may name it', async () => {

@@ -6,16 +6,17 @@ import {
   addUnreferenced,
   confirmedTargets,
   isAgentUp,
+  lentUntil,
   STALE_TEMPORARY,
   trash,
   unreadablePlan,
 } from '../dsh/removal.ts';
-import { ancestorsOf, listSessions, RUNNING_MS, type Sessions } from '../dsh/sessions.ts';
+import { listSessions, RUNNING_MS, type Sessions } from '../dsh/sessions.ts';
 import { entriesOf, modifiedAtMs } from '../dsh/store-files.ts';
 import type { KeptData, RemovalPlan, RemovalRequest, RemovalTarget, Store } from '../store.ts';
 import { copiesRoot, copyFolder } from './copies.ts';
 import type { RewindPlace } from './listing.ts';
-import { isCopyRef, type Records, type RewindRecord, readRecords, recordsOf } from './records.ts';
+import { isCopyRef, type RewindRecord, readRecords, recordsOf } from './records.ts';
 import type { RewindCursor, RewindLocator } from './scan.ts';
 import { dropRecords } from './table-edits.ts';
 
@@ -34,6 +35,10 @@ const NOTES = {
     en: 'Each checkpoint is read against the one before it, so those between two that stay are kept.',
     zh: '每个检查点都要与前一个对照读取，因此夹在两个保留的检查点之间的也会保留。',
   },
+  fork: {
+    en: 'A fork of this session reads the turns that it inherited from these checkpoints.',
+    zh: '此会话的分叉需要从这些检查点读取它继承的轮次。',
+  },
   unnamed: { en: 'Workspace copies that no record names', zh: '没有任何记录引用的工作区副本' },
   otherBackend: {
     en: 'These copies are newer than every record. If DeepSeek Harness keeps its records in SQLite, set that database in Settings.',
@@ -42,24 +47,20 @@ const NOTES = {
 } satisfies Record<string, LocalText>;
 
 /** Whether a record of that time can go. A gap in the middle would credit one turn with another's changes. */
-function goingTimes({ entry, scan, turnIds }: Target, kept: KeptData[]): (atMs: number) => boolean {
-  if (turnIds === 'all') return () => true;
-  const asked = new Set(turnIds);
+function goingTimes({ entry, scan, turnIds }: Target, lentMs: number | undefined, kept: KeptData[]) {
+  const sessionId = entry.nativeId;
+  const asked = new Set(turnIds === 'all' ? scan.turns.map(({ nativeId }) => nativeId) : turnIds);
   const own = scan.turns.filter(({ inherited, locator }) => !inherited && locator.needsMs.length > 0);
   const stays = ({ nativeId }: { nativeId: string }) => !asked.has(nativeId);
-  if (!own.slice(own.findIndex(stays), own.findLastIndex(stays) + 1).every(stays)) {
-    kept.push({ sessionId: entry.nativeId, reason: 'shared', note: NOTES.chain });
-  }
   const needed = own.filter(stays).flatMap(({ locator }) => locator.needsMs);
+  if (lentMs !== undefined) {
+    needed.push(0, lentMs);
+    kept.push({ sessionId, reason: 'shared', note: NOTES.fork });
+  } else if (!own.slice(own.findIndex(stays), own.findLastIndex(stays) + 1).every(stays)) {
+    kept.push({ sessionId, reason: 'shared', note: NOTES.chain });
+  }
   const [fromMs, toMs] = [Math.min(...needed), Math.max(...needed)];
-  return (atMs) => atMs < fromMs || atMs > toMs;
-}
-
-/** Sessions whose records a fork that stays reads its inherited turns from. */
-function lendersOf(records: Records, sessions: Sessions, targets: Target[]): Set<string> {
-  const leaving = new Set(targets.flatMap(({ entry, turnIds }) => (turnIds === 'all' ? entry.nativeId : [])));
-  const staying = [...records.bySession.keys()].filter((id) => !leaving.has(id));
-  return new Set(staying.flatMap((id) => ancestorsOf(sessions, id).map((ancestor) => ancestor.id)));
+  return (atMs: number) => atMs < fromMs || atMs > toMs;
 }
 
 /** A folder outside the DSH home may serve another home too, whose records are not known here. */
@@ -107,15 +108,11 @@ export async function planRewindRemoval(
 
   const targets = confirmedTargets(sessions, request, plan.kept);
   const isUp = targets.length > 0 && (await isAgentUp(sessions, request.nowMs));
-  const lenders = lendersOf(records, sessions, targets);
+  const lent = lentUntil(sessions, records.bySession.keys(), targets);
   const released = new Set<RewindRecord>();
   const releases = targets.flatMap((target) => {
     const { nativeId: sessionId, state } = target.entry;
-    if (lenders.has(sessionId)) {
-      plan.kept.push({ sessionId, reason: 'shared' });
-      return [];
-    }
-    const goes = goingTimes(target, plan.kept);
+    const goes = goingTimes(target, lent.get(sessionId), plan.kept);
     const going = recordsOf(records, sessionId).filter(({ time }) => goes(time));
     const isFixed = ({ inDatabase }: RewindRecord) => isUp || inDatabase;
     if (going.some(({ inDatabase }) => inDatabase))

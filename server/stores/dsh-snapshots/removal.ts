@@ -9,6 +9,7 @@ import {
   blockedPlan,
   confirmedTargets,
   isAgentUp,
+  lentUntil,
   type Release,
   releaseGroups,
   STALE_TEMPORARY,
@@ -16,7 +17,7 @@ import {
   UNUSED_CONTENT,
   unreadablePlan,
 } from '../dsh/removal.ts';
-import { ancestorsOf, listSessions, type Sessions } from '../dsh/sessions.ts';
+import { listSessions, type Sessions } from '../dsh/sessions.ts';
 import { modifiedAtMs } from '../dsh/store-files.ts';
 import type { KeptData, RemovalPlan, RemovalRequest, RemovalTarget, Rewrite, Store } from '../store.ts';
 import { readText } from '../support/disk.ts';
@@ -71,10 +72,9 @@ function heldRecords(layout: Layout, inventory: Inventory, sessions: Sessions, t
   const neighbours = neighboursOf(recorded, sessions);
   for (const id of [...recorded.keys()].filter((staying) => !leaving.has(staying))) {
     for (const { file } of neighbours.get(id) ?? []) held.set(file, 'shared');
-    for (const ancestor of ancestorsOf(sessions, id)) {
-      const inherited = recorded.get(ancestor.id)?.heads.filter(({ atMs }) => atMs <= ancestor.forkedAtMs) ?? [];
-      for (const { file } of inherited) held.set(file, 'shared');
-    }
+  }
+  for (const [id, untilMs] of lentUntil(sessions, recorded.keys(), targets)) {
+    for (const { file, atMs } of recorded.get(id)?.heads ?? []) if (atMs <= untilMs) held.set(file, 'shared');
   }
   for (const { sessionId, snapshotId, preRollbackId } of inventory.rollbacks) {
     for (const { file, record } of inventory.folders.find((folder) => sessionIdOf(folder) === sessionId)?.snapshots ??

@@ -2,7 +2,7 @@ import type { LocalText, Problem } from '../../../shared/model.ts';
 import type { KeepReason } from '../../../shared/reasons.ts';
 import type { KeptData, RemovalGroup, RemovalPlan, RemovalRequest, RemovalTarget, StoreStep } from '../store.ts';
 import { isDshProcessUp } from './liveness.ts';
-import { isRunning, type Sessions, stateOf } from './sessions.ts';
+import { ancestorsOf, isRunning, type Sessions, stateOf } from './sessions.ts';
 import { modifiedAtMs } from './store-files.ts';
 
 const SETTLED_MS = 60 * 60_000;
@@ -44,6 +44,22 @@ export function confirmedTargets<Target extends RemovalTarget>(
     else return true;
     return false;
   });
+}
+
+/** For each session with a fork that keeps an inherited turn, the time up to which that fork reads its records. */
+export function lentUntil(
+  sessions: Sessions,
+  recordedIds: Iterable<string>,
+  targets: RemovalTarget[],
+): Map<string, number> {
+  const givesUpInherited = ({ scan, turnIds }: RemovalTarget) =>
+    turnIds === 'all' || scan.turns.every(({ inherited, nativeId }) => !inherited || turnIds.includes(nativeId));
+  const releasing = new Set(targets.filter(givesUpInherited).map(({ entry }) => entry.nativeId));
+  const lent = new Map<string, number>();
+  for (const fork of [...recordedIds].filter((id) => !releasing.has(id))) {
+    for (const { id, forkedAtMs } of ancestorsOf(sessions, fork)) lent.set(id, Math.max(lent.get(id) ?? 0, forkedAtMs));
+  }
+  return lent;
 }
 
 /** The plugins write content before the record that names it, so something new may be about to be named. */
