@@ -54,7 +54,7 @@ for (const look of LOOKS) {
           await expectFinished(page);
         });
       }
-      for (const key of ['r', '/', '?']) {
+      for (const key of ['r', 'ControlOrMeta+k', '?']) {
         await test.step(`the dialog that ${key} opens`, async () => {
           await page.keyboard.press(key);
           await expect(page.getByRole('dialog')).toBeVisible();

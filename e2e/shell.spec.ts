@@ -85,7 +85,9 @@ test('works from the keyboard, and lists its shortcuts', async ({ dashboard, pag
   await keyboard.press('?');
   await expect(page.getByRole('dialog', { name: 'Keyboard shortcuts' })).toContainText('Older turn');
   await expectAccessible(page);
+  await keyboard.press('j');
   await keyboard.press('Escape');
+  await expect(promptOf(page)).toHaveText('#2 Add tax');
 
   await keyboard.press('Shift+J');
   await expect(promptOf(page)).toHaveText('#1 Write a post');

@@ -1,4 +1,4 @@
-import { useEffect, useEffectEvent } from 'react';
+import { createContext, use, useEffect, useEffectEvent } from 'react';
 
 export interface Shortcut {
   /** A key as it is typed (`j`, `?`), two in a row (`g h`), or one with Ctrl or Cmd (`mod+k`). */
@@ -9,17 +9,21 @@ export interface Shortcut {
 
 const SEQUENCE_MS = 1200;
 
-const registered: (Shortcut & { run(): void })[] = [];
+const registered: (Shortcut & { inDialog: boolean; run(): void })[] = [];
 let previous = { key: '', atMs: 0 };
+
+/** While a dialog has the focus, only the plain keys that were bound inside it work. */
+export const InDialog = createContext(false);
 
 /** Binds keys while the component is mounted, and lists them under `?`. */
 export function useShortcut({ keys, label, group }: Shortcut, action: () => void): void {
   const run = useEffectEvent(action);
+  const inDialog = use(InDialog);
   useEffect(() => {
-    const entry = { keys, label, group, run: () => run() };
+    const entry = { keys, label, group, inDialog, run: () => run() };
     registered.push(entry);
     return () => void registered.splice(registered.indexOf(entry), 1);
-  }, [keys, label, group]);
+  }, [keys, label, group, inDialog]);
 }
 
 export function activeShortcuts(): Shortcut[] {
@@ -28,7 +32,7 @@ export function activeShortcuts(): Shortcut[] {
 
 function takesPlainKeys(target: EventTarget | null): boolean {
   if (!(target instanceof Element)) return false;
-  if (target.closest('[role=dialog], [role=alertdialog], [role=menu], .find-widget')) return true;
+  if (target.closest('[data-radix-popper-content-wrapper], .find-widget')) return true;
   // Monaco's own input is read-only here.
   return target.matches('input:not([type=checkbox]), textarea, select') && !target.closest('.monaco-editor');
 }
@@ -40,8 +44,9 @@ export function handleShortcut(event: KeyboardEvent): void {
   if (event.altKey && /^\w+$/.test(event.key)) return;
   const key = withModifier ? `mod+${event.key.toLowerCase()}` : event.key;
   const sequence = event.timeStamp - previous.atMs < SEQUENCE_MS ? `${previous.key} ${key}` : key;
-  const shortcut =
-    registered.findLast(({ keys }) => keys === sequence) ?? registered.findLast(({ keys }) => keys === key);
+  const dialogHasFocus = event.target instanceof Element && event.target.closest('[role=dialog]') !== null;
+  const usable = registered.filter(({ inDialog }) => withModifier || inDialog === dialogHasFocus);
+  const shortcut = usable.findLast(({ keys }) => keys === sequence) ?? usable.findLast(({ keys }) => keys === key);
   previous = { key: shortcut ? '' : key, atMs: event.timeStamp };
   if (!shortcut) return;
   event.preventDefault();

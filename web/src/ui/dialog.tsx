@@ -1,8 +1,10 @@
 import clsx from 'clsx';
 import { X } from 'lucide-react';
 import { Dialog as Radix } from 'radix-ui';
-import { type ReactNode, useRef, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
+import { focusFirstField } from '../lib/focus.ts';
+import { InDialog } from '../lib/shortcuts.ts';
 import { buttonClass } from './button.tsx';
 
 const SIZES = { sm: 'max-w-md', md: 'max-w-2xl', lg: 'h-[84vh] max-w-6xl' };
@@ -23,25 +25,17 @@ function findOpener(): Element | null {
 /** A bare modal, open for as long as it is mounted. It needs a Radix `Dialog.Title` inside. */
 export function DialogFrame({ size = 'md', onClose, children }: FrameProps): ReactNode {
   const [opener] = useState(findOpener);
-  const content = useRef<HTMLDivElement>(null);
   return (
     <Radix.Root open onOpenChange={onClose}>
       <Radix.Portal>
         <Radix.Overlay className="fixed inset-0 z-50 flex items-start justify-center bg-scrim px-4 pt-[8vh] motion-safe:animate-appear">
           <Radix.Content
-            ref={content}
             aria-describedby={undefined}
             className={clsx('overlay relative flex max-h-[84vh] w-full flex-col overflow-hidden', SIZES[size])}
-            onOpenAutoFocus={(event) => {
-              // Never a button, so that a stray Enter confirms nothing.
-              event.preventDefault();
-              (
-                content.current?.querySelector<HTMLElement>('input:not([type=checkbox]), textarea') ?? content.current
-              )?.focus();
-            }}
+            onOpenAutoFocus={focusFirstField}
             onCloseAutoFocus={() => opener instanceof HTMLElement && opener.focus()}
           >
-            {children}
+            <InDialog value={true}>{children}</InDialog>
           </Radix.Content>
         </Radix.Overlay>
       </Radix.Portal>

@@ -1,6 +1,7 @@
 import clsx from 'clsx';
 import { Popover as Radix } from 'radix-ui';
 import type { ReactElement, ReactNode } from 'react';
+import { focusFirstField } from '../lib/focus.ts';
 
 interface PopoverProps extends Pick<Radix.PopoverProps, 'open' | 'onOpenChange'> {
   trigger: ReactElement;
@@ -19,6 +20,7 @@ export function Popover({ trigger, label, side, className = 'w-96 p-3', children
           aria-label={label}
           side={side}
           align="start"
+          onOpenAutoFocus={focusFirstField}
           sideOffset={4}
           collisionPadding={8}
           className={clsx('overlay max-h-(--radix-popover-content-available-height) overflow-y-auto', className)}

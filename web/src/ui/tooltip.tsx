@@ -12,7 +12,10 @@ interface TooltipProps {
 export function Tooltip({ content, keys, side = 'bottom', children }: TooltipProps): ReactNode {
   return (
     <Radix.Root>
-      <Radix.Trigger asChild>{children}</Radix.Trigger>
+      {/* A menu that closes hands the focus back, which is no reason to show a tooltip to someone using the mouse. */}
+      <Radix.Trigger asChild onFocus={(event) => event.target.matches(':focus-visible') || event.preventDefault()}>
+        {children}
+      </Radix.Trigger>
       <Radix.Portal>
         <Radix.Content
           side={side}
