@@ -1,12 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { listSessions } from '../../../shared/api/history.ts';
 import { getInterruptedRestore } from '../../../shared/api/restore.ts';
-import { resolveRecorded } from '../../domain/recorded-path.ts';
-import { backupFolder } from '../../stores/claude-code/layout.ts';
-import { TranscriptWriter } from '../../stores/claude-code/transcript-writer.ts';
+import { backupFolder, slugOf } from '../../stores/claude-code/layout.ts';
 import { DockWriter } from '../../stores/dsh-dock/dock-writer.ts';
 import { dockPaths } from '../../stores/dsh-dock/layout.ts';
 import { writeDated } from '../../stores/support/building.ts';
@@ -96,33 +94,19 @@ test('an unknown side is never written and never deletes, whatever the options',
 
 test('a session from another system says why it cannot be restored, and can be copied', async () => {
   const place = testHome();
-  const [cwd, name] = process.platform === 'win32' ? ['/home/dev/shop', 'src/a.ts'] : ['C:\\dev\\shop', 'src\\a.ts'];
-  const writer = new TranscriptWriter({
-    root: join(place.home, '.claude'),
-    sessionId: randomUUID(),
-    cwd,
-    read: () => null,
-  });
-  writer.clockMs = place.tick();
-  writer.prompt('Work');
-  writer.write(name, 'new\n');
-  writer.endTurn();
-  writer.flush();
-  // The writer resolves paths by this system's rules.
+  const { session } = await place.record('claude-code', 'Work', [{ prompt: 'One', writes: { 'a.ts': 'new\n' } }]);
+  const log = join(place.home, '.claude', 'projects', slugOf(place.workspace), `${session.nativeId}.jsonl`);
   const inJson = (path) => JSON.stringify(path).slice(1, -1);
-  const recorded = readFileSync(writer.file, 'utf8').replaceAll(
-    inJson(resolve(cwd, name)),
-    inJson(resolveRecorded(cwd, name)),
-  );
-  writeDated(writer.file, recorded, writer.clockMs);
+  const foreign = process.platform === 'win32' ? '/home/dev/shop' : 'C:\\dev\\shop';
+  writeDated(log, readFileSync(log, 'utf8').replaceAll(inJson(place.workspace), inJson(foreign)), place.tick());
   const app = await restoring(place);
   const plan = await app.plan('undo', 1);
   expect([plan.blockers, plan.steps]).toMatchObject([
     [{ code: 'foreign-path', message: expect.stringContaining('another system') }],
     [],
   ]);
-  await app.run('save-copy', 1, { folder: place.workspace });
-  expect(app.read('src/a.ts')).toBe('new\n');
+  await app.run('save-copy', 1, { folder: app.pathOf('copy') });
+  expect(app.read('copy/a.ts')).toBe('new\n');
 });
 
 test("the plugin's half-done restore is shown, and no status is written until it is resolved", async () => {

@@ -1,3 +1,4 @@
+import { Check } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import type { RestoreFile } from '../../../../shared/api/restore.ts';
@@ -14,7 +15,12 @@ export function FileDecision({ file, choices, onChoose }: ChoiceProps & { file: 
   const { t } = useTranslation('restore');
   const { skipReason, conflict, offers, chosen, blocked } = file;
   const skip = (
-    <Button size="sm" aria-pressed={skipReason === 'left-out'} onClick={() => onChoose(tick(choices, file, false))}>
+    <Button
+      size="sm"
+      aria-pressed={skipReason === 'left-out'}
+      icon={skipReason === 'left-out' ? Check : undefined}
+      onClick={() => onChoose(tick(choices, file, false))}
+    >
       {t('file.skip')}
     </Button>
   );
@@ -56,6 +62,7 @@ export function FileDecision({ file, choices, onChoose }: ChoiceProps & { file: 
           key={offer}
           size="sm"
           aria-pressed={chosen === offer}
+          icon={chosen === offer ? Check : undefined}
           onClick={() => onChoose(decide(choices, [file], [offer, 'outside']))}
         >
           {t(offer === 'overwrite' && file.action === 'unchanged' ? 'file.accept' : `file.${offer}`)}

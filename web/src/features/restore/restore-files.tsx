@@ -2,6 +2,7 @@ import clsx from 'clsx';
 import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import { type FileChoices, RestoreFile } from '../../../../shared/api/restore.ts';
+import { useShortcut } from '../../lib/shortcuts.ts';
 import { Badge, type Tone } from '../../ui/badge.tsx';
 import { CertaintyBadge } from '../../ui/certainty-badge.tsx';
 import { FilePath } from '../../ui/file-path.tsx';
@@ -45,7 +46,10 @@ interface RestoreFilesProps extends ChoiceProps {
 }
 
 export function RestoreFiles({ files, selected, onSelect, choices, onChoose }: RestoreFilesProps): ReactNode {
-  const { t } = useTranslation('restore');
+  const { t } = useTranslation(['restore', 'common']);
+  const step = (by: number) => () => onSelect((files[files.indexOf(selected) + by] ?? selected).path);
+  useShortcut({ keys: ']', label: t('common:diff.nextFile'), group: 'screen' }, step(1));
+  useShortcut({ keys: '[', label: t('common:diff.previousFile'), group: 'screen' }, step(-1));
   return (
     <VirtualList
       arrowKeys={files.length > 50}

@@ -14,14 +14,14 @@ export const restore: Translation<typeof english> = {
     files: '恢复所选文件…',
     copy: '另存副本…',
     thisVersion: '恢复此版本',
-    attempt: '恢复这次尝试',
+    attempt: '恢复此方案',
   },
   hints: {
     undo: '撤回它的改动，之后的轮次不变。',
     redo: '重新应用它的改动。',
     rewind: '撤回这一轮及之后的所有轮次。',
     revert: '撤回之后的所有轮次，这一轮不变。',
-    keep: '接受这一轮及之前的轮次。',
+    keep: '接受这一轮及之前的轮次。如需留存副本，请用“固定”。',
     oneFile: '恢复为这一轮之前的内容。',
   },
   titles: {
@@ -31,7 +31,7 @@ export const restore: Translation<typeof english> = {
     revert: '还原到轮次 {{turn}} 结束时',
     rewind: '回退到轮次 {{turn}} 之前',
     'restore-files': '从轮次 {{turn}} 恢复文件',
-    attempt: '恢复以轮次 {{turn}} 结束的尝试',
+    attempt: '恢复以轮次 {{turn}} 结束的方案',
     'save-copy': '从轮次 {{turn}} 另存副本',
   },
   confirm: {
@@ -41,7 +41,7 @@ export const restore: Translation<typeof english> = {
     revert: '还原',
     rewind: '回退',
     'restore-files': '恢复文件',
-    attempt: '恢复尝试',
+    attempt: '恢复方案',
     'save-copy': '保存副本',
   },
   done: {
@@ -51,7 +51,7 @@ export const restore: Translation<typeof english> = {
     revert: '已还原到轮次 {{turn}} 结束时',
     rewind: '已回退到轮次 {{turn}} 之前',
     'restore-files': '已从轮次 {{turn}} 恢复文件',
-    attempt: '已恢复这次尝试',
+    attempt: '已恢复此方案',
     'save-copy': '副本已保存到 {{folder}}',
   },
   planning: '正在与磁盘比较…',
