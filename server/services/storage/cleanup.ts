@@ -36,7 +36,7 @@ export function deletedSessions({ index }: Core, storeIds: string[]): SessionRow
 }
 
 /** All that may go of these sessions, and why the rest stays. */
-export function selectCleanup(core: Core, rows: SessionRow[], sweptStoreIds: string[]): Selection {
+export async function selectCleanup(core: Core, rows: SessionRow[], sweptStoreIds: string[]): Promise<Selection> {
   const choices: Choice[] = [];
   const skipped: Skipped[] = [];
   const guarded = rows.length > 0 ? protectedSessionIds(core) : new Set();
@@ -57,7 +57,7 @@ export function selectCleanup(core: Core, rows: SessionRow[], sweptStoreIds: str
       if (turnIds.length > 0) choices.push({ row, turnIds });
     }
   }
-  return { choices, skipped, stores: new Removals(core).of(choices, sweptStoreIds) };
+  return { choices, skipped, stores: await new Removals(core).of(choices, sweptStoreIds) };
 }
 
 export function removalDraft({ choices, stores, skipped }: Selection, deleteNow?: boolean): Draft {
@@ -78,6 +78,6 @@ export function cleanupPlanner(core: Core): Planner<'cleanup'> {
     const rows = sessionIds
       ? [...new Set(sessionIds)].map((id) => core.sessions.row(id))
       : deletedSessions(core, storeIds);
-    return removalDraft(selectCleanup(core, rows, unreferenced ? storeIds : []), deleteNow);
+    return removalDraft(await selectCleanup(core, rows, unreferenced ? storeIds : []), deleteNow);
   };
 }

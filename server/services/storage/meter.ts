@@ -34,43 +34,82 @@ export const sumOf = <Item>(items: Iterable<Item>, bytesOf: (item: Item) => numb
 
 const totalOf = ({ holdings }: FolderUsage): number => sumOf(holdings, (holding) => holding.sizeBytes);
 
+function summaryOf(root: string, stores: Store[], usage: FolderUsage): AgentUsage {
+  const sources = stores.map(({ source }) => source);
+  return {
+    id: storeIdOf({ source: '', root }),
+    name: adapterFor(sources[0] ?? '').info.agent,
+    root,
+    sources,
+    totalBytes: totalOf(usage),
+    categories: categoriesOf(usage),
+    unreadableCount: usage.unreadableCount,
+  };
+}
+
 /** Measures the agents' folders and our own, in workers, and holds the last result. */
 export class Meter {
   last: Measurement | undefined;
   /** How long the last walk of the disk took. */
   costMs = 0;
   private readonly oneAtATime = pLimit(1);
+  /** An operation can fill the vault, and a pin changes what may be cleaned, without any listing changing. */
+  private operated = false;
+  private catchingUp: Promise<unknown> | undefined;
 
   constructor(
     private readonly core: Core,
     private readonly operations: Operations,
     private readonly onMeasured: (measurement: Measurement) => void,
-  ) {}
+  ) {
+    core.events.subscribe(({ topic }) => {
+      if (topic === 'operations') this.operated = true;
+    });
+  }
+
+  /** Resolves at once, unless an operation has just ended or the first pass failed, as it can on a full disk. */
+  async caughtUp(): Promise<void> {
+    if ((this.operated || !this.last) && !this.core.indexer.indexing) {
+      this.catchingUp = this.measure('changed').finally(() => {
+        this.catchingUp = undefined;
+      });
+    }
+    await this.catchingUp;
+  }
 
   /** `changed` walks only the folders whose sessions are no longer as they were listed. */
   measure(scope: 'all' | 'changed'): Promise<Measurement> {
     return this.oneAtATime(async () => {
       const began = performance.now();
       const previous = scope === 'changed' ? this.last : undefined;
-      const agents: MeasuredAgent[] = [];
-      const counted = () => agents.flatMap((agent) => agent.outsideLinks);
+      const standing = this.operated ? undefined : previous;
+      this.operated = false;
       const folders = this.agentFolders();
-      const skipped = [this.core.dataDir, ...folders.keys()];
+      const agents: MeasuredAgent[] = [];
+      const walk = (root: string, stores: Store[] = []) =>
+        this.core.pool.tasks('storage').measureFolder({
+          root,
+          stores,
+          skipped: [this.core.dataDir, ...folders.keys()],
+          counted: agents.flatMap((agent) => agent.outsideLinks),
+        });
       for (const [root, stores] of folders) {
         const stamp = stores.map((store) => this.core.indexer.health.get(storeIdOf(store))?.digest).join();
         const known = previous?.agents.find((agent) => agent.summary.root === root && agent.stamp === stamp);
-        agents.push(known ?? { ...(await this.measureAgent(root, stores, skipped, counted())), stamp });
+        if (known && standing) agents.push(known);
+        else {
+          const [usage, reclaims] = await Promise.all([known ?? walk(root, stores), this.reclaimsOf(stores)]);
+          agents.push({ ...usage, summary: summaryOf(root, stores, usage), reclaims, stamp });
+        }
       }
-      if (previous?.agents.length === agents.length && agents.every((agent) => previous.agents.includes(agent))) {
-        return previous;
+      if (standing?.agents.length === agents.length && agents.every((agent) => standing.agents.includes(agent))) {
+        return standing;
       }
-      const own = async (root: string) =>
-        totalOf(await this.core.pool.tasks('storage').measureFolder({ root, stores: [], skipped, counted: counted() }));
       this.last = {
         atMs: this.core.now(),
         agents,
-        vaultBytes: previous?.vaultBytes ?? (await own(this.core.vaultDir)),
-        trashBytes: previous?.trashBytes ?? (await own(join(this.core.dataDir, 'trash'))),
+        vaultBytes: standing?.vaultBytes ?? totalOf(await walk(this.core.vaultDir)),
+        trashBytes: standing?.trashBytes ?? totalOf(await walk(join(this.core.dataDir, 'trash'))),
       };
       this.costMs = performance.now() - began;
       this.onMeasured(this.last);
@@ -86,24 +125,6 @@ export class Meter {
       }
     }
     return folders;
-  }
-
-  private async measureAgent(root: string, stores: Store[], skipped: string[], counted: string[]) {
-    const [usage, reclaims] = await Promise.all([
-      this.core.pool.tasks('storage').measureFolder({ root, stores, skipped, counted }),
-      this.reclaimsOf(stores),
-    ]);
-    const sources = stores.map(({ source }) => source);
-    const summary: AgentUsage = {
-      id: storeIdOf({ source: '', root }),
-      name: adapterFor(sources[0] ?? '').info.agent,
-      root,
-      sources,
-      totalBytes: totalOf(usage),
-      categories: categoriesOf(usage),
-      unreadableCount: usage.unreadableCount,
-    };
-    return { ...usage, summary, reclaims };
   }
 
   private async reclaimsOf(stores: Store[]): Promise<Reclaim[]> {

@@ -19,7 +19,7 @@ export async function previewReclaim(
   { storeId, source }: { storeId: string; source: string },
 ): Promise<Reclaim> {
   const rows = deletedSessions(core, [storeId]);
-  const selection = selectCleanup(core, rows, [storeId]);
+  const selection = await selectCleanup(core, rows, [storeId]);
   const { steps, skipped, freedBytes } = await operations.previewRemoval(selection.stores);
   const sessions: Reclaim['sessions'] = new Map(rows.map(({ id }) => [id, { freedBytes: 0, keptBecause: new Set() }]));
   const unreferenced = new Map<string | undefined, UnreferencedData>();

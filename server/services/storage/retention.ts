@@ -28,6 +28,7 @@ import {
   skippedSession,
   skippedTurn,
   supports,
+  type Turn,
   turnsBySession,
 } from './selection.ts';
 import { type LimitedSession, turnsOverSize } from './size-limit.ts';
@@ -76,6 +77,7 @@ function countOf(verdicts: Verdict[]): VerdictCounts {
 export class Retention {
   /** The last preview, which the list of sessions, its bytes and each opened session all ask for. */
   private previewed: { key: string; judged: Promise<Judged[]> } | undefined;
+  private previewedTurns: Map<string, Turn[]> | undefined;
   /** Controls that move quickly must not fill the workers. */
   private readonly onePreviewAtATime = pLimit(1);
 
@@ -85,6 +87,7 @@ export class Retention {
     private readonly usage: Usage,
   ) {
     core.events.subscribe(({ topic }) => {
+      if (topic === 'history') this.previewedTurns = undefined;
       if (topic === 'history' || topic === 'storage') this.previewed = undefined;
     });
   }
@@ -99,7 +102,7 @@ export class Retention {
   }
 
   async draft(deleteNow?: boolean): Promise<Draft> {
-    return removalDraft(this.select(await this.judge(this.policy())), deleteNow);
+    return removalDraft(await this.select(await this.judge(this.policy(), () => this.storedTurns())), deleteNow);
   }
 
   async runIfAutomatic(): Promise<void> {
@@ -120,7 +123,7 @@ export class Retention {
         counts: countOf(shownVerdicts(each)),
       }))
       .sort((a, b) => goingCount(b.counts) - goingCount(a.counts));
-    const freed = () => this.operations.previewRemoval(this.select(judged).stores);
+    const freed = async () => this.operations.previewRemoval((await this.select(judged)).stores);
     return {
       ...pagedArray(query, listed),
       counts: countOf(judged.flatMap(shownVerdicts)),
@@ -157,7 +160,7 @@ export class Retention {
     const policy = this.policy(changes);
     const key = JSON.stringify([policy, Math.floor(this.core.now() / 60_000)]);
     if (this.previewed?.key === key) return this.previewed.judged;
-    const judged = this.judge(policy);
+    const judged = this.judge(policy, () => (this.previewedTurns ??= this.storedTurns()));
     this.previewed = { key, judged };
     judged.catch(() => {
       this.previewed = undefined;
@@ -165,8 +168,11 @@ export class Retention {
     return judged;
   }
 
-  private subjects(): Subject[] {
-    const turns = turnsBySession(this.core, eq(checkpoints.vaultOnly, false));
+  private storedTurns(): Map<string, Turn[]> {
+    return turnsBySession(this.core, eq(checkpoints.vaultOnly, false));
+  }
+
+  private subjects(turns: Map<string, Turn[]>): Subject[] {
     const rows = this.core.index
       .select()
       .from(sessions)
@@ -181,10 +187,10 @@ export class Retention {
       });
   }
 
-  private async judge(policy: RetentionPolicy): Promise<Judged[]> {
+  private async judge(policy: RetentionPolicy, turns: () => Map<string, Turn[]>): Promise<Judged[]> {
     const sized = [policy, ...policy.overrides].filter(({ maxBytes }) => maxBytes !== null);
     if (sized.length > 0) await this.usage.meter.measure('changed');
-    const subjects = this.subjects();
+    const subjects = this.subjects(turns());
     const removals = new Removals(this.core);
     const overSize = new Set<string>();
     for (const limits of sized) {
@@ -194,7 +200,8 @@ export class Retention {
       );
       const freedBy = async (turnIds: ReadonlySet<string>) => {
         const choices = counted.flatMap((subject) => choiceOf(subject, (id) => turnIds.has(id)));
-        return (await this.onePreviewAtATime(() => this.operations.previewRemoval(removals.of(choices)))).freedBytes;
+        const stores = await removals.of(choices);
+        return (await this.onePreviewAtATime(() => this.operations.previewRemoval(stores))).freedBytes;
       };
       for (const id of await turnsOverSize(counted, limits.maxBytes ?? 0, this.usage.ledger, freedBy)) overSize.add(id);
     }
@@ -210,8 +217,8 @@ export class Retention {
     });
   }
 
-  private select(judged: Judged[]): Selection {
+  private async select(judged: Judged[]): Promise<Selection> {
     const choices = judged.flatMap((each) => choiceOf(each, (_, at) => isGoing(each.verdicts[at] ?? 'no-limit')));
-    return { choices, stores: new Removals(this.core).of(choices), skipped: judged.flatMap(skippedOf) };
+    return { choices, stores: await new Removals(this.core).of(choices), skipped: judged.flatMap(skippedOf) };
   }
 }

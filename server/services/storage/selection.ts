@@ -11,12 +11,13 @@ import type { StoreRemoval } from '../operations/draft.ts';
 /** An agent that wrote to a session this recently may only be waiting for its user. */
 export const QUIET_MS = 3_600_000;
 
+/** After loading this many sessions' turns, other requests get their chance. */
+const SCANS_AT_ONCE = 20;
+
 type Action = keyof SourceInfo['unsupported'];
 
 export interface Turn extends TurnFacts {
   nativeId: string;
-  /** Only our pin has it. */
-  vaultOnly: boolean;
   /** The store's own record says that it is pinned or open, so its adapter spares it. */
   sparedByStore: boolean;
   /** It names no file, or its content is already gone. */
@@ -55,10 +56,10 @@ export function skippedTurn(row: SessionRow, turn: TurnFacts): Skipped {
 
 /** In session order, by session. */
 export function turnsBySession({ index }: Core, filter?: SQL): Map<string, Turn[]> {
-  const { id, sessionId, startedAtMs, storePinned, copied, storeStatus, vaultOnly, fileCount, turn } = checkpoints;
+  const { id, sessionId, startedAtMs, storePinned, copied, storeStatus, fileCount, turn } = checkpoints;
   const rows = index
     .select({
-      ...{ id, sessionId, startedAtMs, storePinned, copied, storeStatus, vaultOnly, fileCount },
+      ...{ id, sessionId, startedAtMs, storePinned, copied, storeStatus, fileCount },
       nativeId: sql<string>`${turn} ->> 'nativeId'`,
       cleaned: sql<number | null>`${turn} ->> 'cleaned'`,
     })
@@ -77,7 +78,6 @@ export function turnsBySession({ index }: Core, filter?: SQL): Map<string, Turn[
       startedAtMs: row.startedAtMs,
       pinned: row.storePinned || row.copied,
       open,
-      vaultOnly: row.vaultOnly,
       sparedByStore: row.storePinned || (open && !row.copied),
       empty: row.fileCount === 0 || Boolean(row.cleaned),
     });
@@ -101,13 +101,16 @@ export class Removals {
   constructor(private readonly core: Core) {}
 
   /** `sweptStoreIds` also give up the data that no session names. */
-  of(choices: Choice[], sweptStoreIds: string[] = []): StoreRemoval[] {
+  async of(choices: Choice[], sweptStoreIds: string[] = []): Promise<StoreRemoval[]> {
     const removals = new Map<string, StoreRemoval>();
     for (const [storeId, store] of this.core.roots.all()) {
       removals.set(storeId, { store, targets: [], unreferenced: sweptStoreIds.includes(storeId) });
     }
     for (const { row, turnIds } of choices) {
-      if (!this.scans.has(row.id)) this.scans.set(row.id, this.core.sessions.indexed(row));
+      if (!this.scans.has(row.id)) {
+        this.scans.set(row.id, this.core.sessions.indexed(row));
+        if (this.scans.size % SCANS_AT_ONCE === 0) await new Promise(setImmediate);
+      }
       const indexed = this.scans.get(row.id);
       if (indexed) removals.get(row.storeId)?.targets.push({ ...indexed, turnIds });
     }

@@ -8,6 +8,7 @@ const ROUND_MS = 3_600_000;
 const SETTLE_MS = 2000;
 /** The wait before measuring is this many times what measuring took, so a busy agent costs under 1% of a core. */
 const REST_FACTOR = 150;
+const MAX_REST_MS = 300_000;
 
 /** Keeps the measurement fresh between rescans, and runs retention where the user has made it automatic. */
 export class Upkeep {
@@ -27,7 +28,6 @@ export class Upkeep {
       if (changed && !thorough) this.measureSoon();
     });
     this.unsubscribe = core.events.subscribe(({ topic }) => {
-      if (topic === 'operations') this.measureSoon('all');
       // The first measurement ends start-up, and so begins the first round.
       if (topic === 'settings' || (topic === 'storage' && this.knownPolicy === undefined)) this.followPolicy();
     });
@@ -55,7 +55,7 @@ export class Upkeep {
         [this.measureTimer, this.scope] = [undefined, 'changed'];
         this.meter.measure(due).catch(this.core.events.reportFailure);
       },
-      Math.max(SETTLE_MS, this.meter.costMs * REST_FACTOR),
+      Math.min(MAX_REST_MS, Math.max(SETTLE_MS, this.meter.costMs * REST_FACTOR)),
     );
   }
 

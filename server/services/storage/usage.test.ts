@@ -1,6 +1,7 @@
 import { linkSync, mkdirSync, readdirSync, renameSync, statSync, symlinkSync, truncateSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test, vi } from 'vitest';
+import { pinSession } from '../../../shared/api/pins.ts';
 import { getStatus } from '../../../shared/api/status.ts';
 import {
   getBreakdown,
@@ -184,6 +185,20 @@ test('a new turn walks nothing at once, and later only the folder that changed',
   const { agents } = await meter.measure('changed');
   expect(agents[0]?.summary.totalBytes).toBe(bytesOnDisk(join(place.home, '.claude')));
   expect(agents[1]).toBe(before?.agents[1]);
+});
+
+test('a pin shows in the vault at once, and takes its session out of what would be cleaned', async () => {
+  const place = testHome({ 'a.txt': 'a0\n' });
+  await (await place.record('dsh-snapshots', 'Gone', [edit('a1\n')])).session.delete();
+  const { api } = await runningApp(place, { now: () => Date.now() + DAY_MS });
+  const [deleted] = (await api.call(getReclaimable)).items;
+  expect(deleted?.freedBytes).toBeGreaterThan(0);
+  await api.call(pinSession, { params: { id: deleted?.id ?? '' } });
+  expect(await api.call(getStorage)).toMatchObject({
+    vaultBytes: bytesOnDisk(join(place.dataDir, 'vault')),
+    reclaimableBytes: 0,
+  });
+  expect((await api.call(getReclaimable)).items).toMatchObject([{ freedBytes: 0, keptBecause: ['pinned'] }]);
 });
 
 test('a running server catches up with a new turn by itself', async () => {

@@ -26,7 +26,7 @@ const SETTINGS: Setting<StorageSettings> = {
   fallback: { warnAboveBytes: null },
 };
 
-/** Where the bytes are. Every answer comes from the last measurement, and only a session's files touch the disk. */
+/** Where the bytes are. Answers come from the last measurement. */
 export class Usage {
   readonly meter: Meter;
   private joined: Ledger | undefined;
@@ -48,8 +48,7 @@ export class Usage {
   }
 
   async summary(): Promise<StorageSummary> {
-    // A first pass that failed, as on a full disk, has not measured.
-    if (!this.meter.last && !this.core.indexer.indexing) await this.meter.measure('changed');
+    await this.meter.caughtUp();
     const { atMs = null, agents = [], vaultBytes = 0, trashBytes = 0 } = this.meter.last ?? {};
     return {
       ...this.core.settings.get(SETTINGS),
@@ -90,7 +89,8 @@ export class Usage {
     return pagedArray(query, accounts);
   }
 
-  reclaimable(query: PageQuery): Reclaimable {
+  async reclaimable(query: PageQuery): Promise<Reclaimable> {
+    await this.meter.caughtUp();
     const reclaims = this.reclaims();
     const { accounts } = this.ledger;
     let jointBytes = 0;

@@ -52,7 +52,9 @@ export function AgentTable({ summary }: { summary: StorageSummary }): ReactNode 
             <span className="mr-2 font-medium group-hover:underline">{agent.name}</span>
             <span className="text-muted text-xs">{short(agent.root)}</span>
           </Link>
-          <ShareBar shares={sharesOf(agent)} className="h-1.5" />
+          <div className="min-w-16" style={{ width: `${(100 * agent.totalBytes) / (agents[0]?.totalBytes || 1)}%` }}>
+            <ShareBar shares={sharesOf(agent)} className="h-1.5" />
+          </div>
         </div>
       ),
     },

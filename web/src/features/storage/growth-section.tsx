@@ -66,13 +66,16 @@ function Growth({
   const navigate = useNavigate();
   const sourceColour = useSourceColour();
   const keys = new Set(days.flatMap(({ bytes }) => Object.keys(bytes).filter((key) => bytes[key])));
-  const series = [...keys].map((key): Series => {
-    if (key === 'vault' || key === 'trash') {
-      return { key, label: t(`parts.${key}`), colour: key === 'vault' ? 'var(--color-line-strong)' : QUIET_COLOUR };
-    }
-    const source = summary.agents.find(({ name }) => name === key)?.sources[0];
-    return { key, label: key, colour: source ? sourceColour(source) : QUIET_COLOUR };
-  });
+  const latest = days.at(-1)?.bytes ?? {};
+  const series = [...keys]
+    .sort((a, b) => (latest[b] ?? 0) - (latest[a] ?? 0))
+    .map((key): Series => {
+      if (key === 'vault' || key === 'trash') {
+        return { key, label: t(`parts.${key}`), colour: key === 'vault' ? 'var(--color-line-strong)' : QUIET_COLOUR };
+      }
+      const source = summary.agents.find(({ name }) => name === key)?.sources[0];
+      return { key, label: key, colour: source ? sourceColour(source) : QUIET_COLOUR };
+    });
   if (asTable) return <GrowthTable days={days} series={series} />;
   return (
     <>

@@ -103,8 +103,8 @@ export function RetentionPreview({ policy, bySession }: { policy: RetentionPolic
   });
   // The bytes take longer than the verdicts, so they are asked for apart, and afterwards.
   const measured = useQuery({
-    ...queryFor(previewRetention, { query: { limit: 1 }, body: { policy, measure: true } }, MEASURED),
-    enabled: !preview.isFetching,
+    ...queryFor(previewRetention, { query: { limit: 1 }, body: { policy, measure: true } }, { topics: ['operations'] }),
+    enabled: bySession && !preview.isFetching,
   });
   const freedBytes = measured.data?.freedBytes ?? undefined;
   const freed = freedBytes === undefined ? t('measuring') : t('retention.frees', { size: formatBytes(freedBytes) });
@@ -118,7 +118,9 @@ export function RetentionPreview({ policy, bySession }: { policy: RetentionPolic
         >
           <div className="flex items-baseline gap-2">
             <h3 className="font-medium">{t('retention.goes', { count: goingCount(counts) })}</h3>
-            <span className="flex-1 text-muted">{goingCount(counts) > 0 && !measured.isError && freed}</span>
+            <span className="flex-1 text-muted">
+              {bySession && goingCount(counts) > 0 && !measured.isError && freed}
+            </span>
             {!bySession && (
               <Link {...toStorage({ view: 'retention' })} className="link text-xs">
                 {t('retention.bySession')}
