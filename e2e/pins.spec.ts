@@ -32,7 +32,7 @@ test('overdue checkpoints are kept in one click, and Activity takes that back', 
   await dashboard.addSession({ title: 'Cart', turns, atMs: Date.now() - 40 * DAY_MS });
   await dashboard.open('/pinned');
   await expect(page.getByText('Overdue: may go at the agent’s next start')).toBeVisible();
-  await page.getByRole('button', { name: 'Keep all 2' }).click();
+  await page.getByRole('button', { name: 'Pin all 2' }).click();
   await expect(page.getByText('Nothing is about to expire.')).toBeVisible();
   await expect(page.getByRole('link', { name: 'Start the cart' })).toBeVisible();
 
@@ -57,9 +57,9 @@ test('a session gets a local title, and a rule keeps its workspace', async ({ da
   await expect(page.getByRole('heading', { name: '购物车' })).toBeVisible();
 
   await page.getByRole('link', { name: 'Pinned' }).click();
-  await page.getByRole('link', { name: 'Keep automatically' }).click();
-  await page.getByRole('button', { name: 'Keep everything' }).click();
-  await expect(page.getByRole('button', { name: 'Stop keeping this workspace' })).toBeVisible();
+  await page.getByRole('link', { name: 'Pin automatically' }).click();
+  await page.getByRole('button', { name: 'Pin everything' }).click();
+  await expect(page.getByRole('button', { name: 'Stop pinning this workspace' })).toBeVisible();
   await page.getByRole('link', { name: 'Pinned' }).click();
   await expect(page.getByRole('link', { name: 'Start the cart' })).toBeVisible();
 });

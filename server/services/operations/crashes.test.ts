@@ -45,14 +45,14 @@ async function planned(server, request) {
 }
 
 /** Kills at the `writes`-th change in any of these folders, or when the request ends. Says whether it had ended. */
-async function killDuring({ child, ended }, request, folders, writes) {
+async function killDuring({ child, ended }, request, folders, { writes, signal }) {
   let left = writes;
-  const watchers = folders.map((folder) => watch(folder, () => --left === 0 && child.kill('SIGKILL')));
+  const watchers = folders.map((folder) => watch(folder, () => --left === 0 && child.kill(signal)));
   const answered = await request().then(
     () => true,
     (error) => (child.killed ? false : Promise.reject(error)),
   );
-  child.kill('SIGKILL');
+  if (!child.killed) child.kill(signal);
   await ended;
   for (const watcher of watchers) watcher.close();
   return answered;
@@ -66,55 +66,62 @@ const draws = fc.record({
 const rounds = fc.sample(draws, { seed: SEED, numRuns: ROUNDS }).map(({ share, ...round }, position) => {
   const activity = Object.keys(ACTIVITIES)[position % Object.keys(ACTIVITIES).length];
   const most = { restore: 160, pinning: 120, 'emptying the trash': 30 }[activity] ?? 70;
-  return { ...round, activity, writes: Math.ceil((most * share) / 1000) };
+  return { ...round, activity, signal: 'SIGKILL', writes: Math.ceil((most * share) / 1000) };
 });
 
-test.each(rounds)('a kill after $writes writes of $activity on $source loses nothing', async (round) => {
-  const { source, elsewhere, activity, writes } = round;
-  const place = testHome(version('start'));
-  place.dataDir = (elsewhere && dataDirElsewhere()) || place.dataDir;
-  for (const label of ['gone 1', 'gone 2']) {
-    await (await place.record(source, label, [{ prompt: label, writes: version(label) }])).session.delete();
-  }
-  await place.record(
-    source,
-    'Live',
-    ['one', 'two'].map((label) => ({ prompt: label, writes: version(label) })),
-  );
-  const before = snapshotFolder(place.home);
-  mkdirSync(place.dataDir, { recursive: true });
-  const server = await serverProcess(place);
-  const turn = activity === 'indexing' ? undefined : await firstLiveTurn(server);
-  const request = await ACTIVITIES[activity](server, turn);
-  const folders = [place.home, place.dataDir].flatMap((root) => ['', ...foldersIn(root)].map((way) => join(root, way)));
-  const answered = await killDuring(server, request, folders, writes);
+const politely = { source: 'dsh-dock', elsewhere: false, activity: 'restore', signal: 'SIGTERM', writes: 100 };
 
-  const app = await runningApp(place);
-  const operations = await app.api.all(listOperations);
-  const [newest] = operations;
-  const { findings } = await app.api.call(runCheckup);
-  expect(findings.filter(({ area, level }) => area !== 'stores' && level !== 'ok')).toEqual([]);
-  if (answered && activity !== 'indexing') expect(newest.state).toBe('done');
-  if (process.env.CRASH_ROUNDS)
-    console.log(`${activity}: ${answered ? 'answered' : `killed, ${newest?.state ?? 'no operation'}`}`);
-  const timeline = await app.timeline('Live');
-  expect(await Promise.all(timeline.map(({ id }) => app.texts(id)))).toEqual(LIVE_TEXTS);
+test.each([...rounds, politely])(
+  '$signal after $writes writes of $activity on $source loses nothing',
+  async (round) => {
+    const { source, elsewhere, activity } = round;
+    const place = testHome(version('start'));
+    place.dataDir = (elsewhere && dataDirElsewhere()) || place.dataDir;
+    for (const label of ['gone 1', 'gone 2']) {
+      await (await place.record(source, label, [{ prompt: label, writes: version(label) }])).session.delete();
+    }
+    await place.record(
+      source,
+      'Live',
+      ['one', 'two'].map((label) => ({ prompt: label, writes: version(label) })),
+    );
+    const before = snapshotFolder(place.home);
+    mkdirSync(place.dataDir, { recursive: true });
+    const server = await serverProcess(place);
+    const turn = activity === 'indexing' ? undefined : await firstLiveTurn(server);
+    const request = await ACTIVITIES[activity](server, turn);
+    const folders = [place.home, place.dataDir].flatMap((root) =>
+      ['', ...foldersIn(root)].map((way) => join(root, way)),
+    );
+    const answered = await killDuring(server, request, folders, round);
 
-  const tookEffect = newest?.state === 'done';
-  expect(await app.api.all(listPins)).toHaveLength(activity === 'pinning' && tookEffect ? 2 : 0);
-  if (newest?.kind === 'empty-trash') {
-    expect([newest.state, (await app.api.call(getTrash)).totalBytes]).toEqual(['done', 0]);
-    return;
-  }
-  if (activity === 'restore' && tookEffect) {
-    expect(timeline.map(({ status }) => status)).toEqual(['undone', 'undone']);
-    expect(await actions(app).plan({ kind: 'redo', checkpointId: turn.id })).toMatchObject({ blockers: [] });
-  }
-  if (tookEffect && !newest.reverses) await actions(app).undo({ operationId: newest.id });
-  // The plugin itself clears the lock of a process that is gone.
-  rmSync(dockPaths(join(place.home, '.dsh')).lock, { force: true });
-  expect(snapshotFolder(place.home)).toEqual(before);
-});
+    const app = await runningApp(place);
+    const operations = await app.api.all(listOperations);
+    const [newest] = operations;
+    const { findings } = await app.api.call(runCheckup);
+    expect(findings.filter(({ area, level }) => area !== 'stores' && level !== 'ok')).toEqual([]);
+    if (answered && activity !== 'indexing') expect(newest.state).toBe('done');
+    if (process.env.CRASH_ROUNDS)
+      console.log(`${activity}: ${answered ? 'answered' : `killed, ${newest?.state ?? 'no operation'}`}`);
+    const timeline = await app.timeline('Live');
+    expect(await Promise.all(timeline.map(({ id }) => app.texts(id)))).toEqual(LIVE_TEXTS);
+
+    const tookEffect = newest?.state === 'done';
+    expect(await app.api.all(listPins)).toHaveLength(activity === 'pinning' && tookEffect ? 2 : 0);
+    if (newest?.kind === 'empty-trash') {
+      expect([newest.state, (await app.api.call(getTrash)).totalBytes]).toEqual(['done', 0]);
+      return;
+    }
+    if (activity === 'restore' && tookEffect) {
+      expect(timeline.map(({ status }) => status)).toEqual(['undone', 'undone']);
+      expect(await actions(app).plan({ kind: 'redo', checkpointId: turn.id })).toMatchObject({ blockers: [] });
+    }
+    if (tookEffect && !newest.reverses) await actions(app).undo({ operationId: newest.id });
+    // The plugin itself clears the lock of a process that is gone.
+    rmSync(dockPaths(join(place.home, '.dsh')).lock, { force: true });
+    expect(snapshotFolder(place.home)).toEqual(before);
+  },
+);
 
 async function firstLiveTurn({ api }) {
   await api.call(rescan);

@@ -15,6 +15,7 @@ import { Trash } from './trash.ts';
 import { TurnChanges } from './turn-changes.ts';
 
 const WAITING_PLANS = 200;
+const PLAN_LIFE_MS = 60 * 60_000;
 const TRASH_CHECK_MS = 60 * 60_000;
 const INTERRUPTED = 'Rewindow was stopped before it had finished.';
 
@@ -40,7 +41,11 @@ export class Operations {
   private readonly edits: Edits;
   private readonly planners = new Map<PlanKind, Planner<never>>();
   private readonly undoChecks: ((operation: OperationRow) => Promise<void>)[] = [];
-  private readonly waiting = new LRUCache<string, WaitingPlan>({ max: WAITING_PLANS });
+  private readonly waiting = new LRUCache<string, WaitingPlan>({
+    max: WAITING_PLANS,
+    ttl: PLAN_LIFE_MS,
+    ttlAutopurge: true,
+  });
 
   constructor(private readonly core: Core) {
     this.runner = new Runner(core);
@@ -77,7 +82,8 @@ export class Operations {
     return this.operate(() => {
       if (this.journal.hasPlan(planId)) throw new RewindowError('plan_used', 'This plan has already been applied.');
       const plan = this.waiting.get(planId);
-      if (!plan) throw new RewindowError('not_found', 'There is no such plan. Plans do not outlast a restart.');
+      if (!plan)
+        throw new RewindowError('not_found', 'There is no such plan. A plan lasts an hour, and not past a restart.');
       const [blocker] = plan.blockers;
       if (blocker) {
         const cause = blocker.message ?? [blocker.code, blocker.path].filter(Boolean).join(': ');

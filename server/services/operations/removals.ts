@@ -4,6 +4,7 @@ import { RewindowError } from '../../../shared/errors.ts';
 import { sessions } from '../../db/index-schema.ts';
 import type { OperationRow } from '../../db/state-schema.ts';
 import { sessionIdOf, storeIdOf } from '../../domain/ids.ts';
+import { causeOf, codeOf } from '../../domain/system-error.ts';
 import type { KeptData, RemovalGroup, StoreStep } from '../../stores/store.ts';
 import type { Removal, StoreRemoval } from './draft.ts';
 import { type Heading, totalBytesOf } from './journal.ts';
@@ -128,9 +129,15 @@ export class Removals {
   /** Returns why it could not, if so. */
   async finishPutBack(id: string, removalId: string, advance?: (count: number) => void): Promise<string | undefined> {
     const { journal } = this.runner;
+    const { undoneBy, final } = journal.row(removalId);
+    if (undoneBy || final) {
+      journal.fail(id, 'incomplete', 'A later operation took its place.');
+      return undefined;
+    }
     const [cause] = await this.runner.revert(removalId, advance).catch((error) => {
-      if (error instanceof RewindowError) return [error.message];
-      throw error;
+      // Without a code, it is the workers being shut down, and the next start goes on.
+      if (codeOf(error) === undefined) throw error;
+      return [causeOf(error)];
     });
     const failure = cause && `${cause} The rest is still in the trash; undo the cleanup again to get it.`;
     if (failure) journal.fail(id, 'incomplete', failure);

@@ -47,7 +47,8 @@ export class Trash {
     const { settings, now } = this.runner.core;
     const days = settings.get(TRASH_SETTINGS).emptyAfterDays;
     if (days === null) return [];
-    return this.holders().flatMap(({ id, startedAtMs }) => (now() - startedAtMs >= days * DAY_MS ? id : []));
+    const isDue = ({ state, startedAtMs }: Operation) => state === 'done' && now() - startedAtMs >= days * DAY_MS;
+    return this.holders().flatMap((operation) => (isDue(operation) ? operation.id : []));
   }
 
   async plan(only?: string[]): Promise<Emptying> {

@@ -4,6 +4,7 @@ import { type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { getOperation, type OperationDetail, type Skipped, type Step } from '../../../../shared/api/plans.ts';
 import { RestoreSkipReason } from '../../../../shared/api/restore.ts';
+import { groupSteps } from '../../../../shared/cleanup-groups.ts';
 import { KeepReason } from '../../../../shared/reasons.ts';
 import { formatBytes, formatDateTime } from '../../lib/format.ts';
 import { localText } from '../../lib/language.ts';
@@ -52,9 +53,18 @@ function Rows({ title, rows }: { title: string; rows: Row[] }): ReactNode {
   );
 }
 
+/** A cleanup has a step for each file of a store, and is shown by session. */
+function foldedSteps({ kind, steps, reverses, counts }: OperationDetail): Step[] {
+  if (kind !== 'cleanup' && kind !== 'retention') return steps;
+  const type = reverses ? 'put-back' : counts.purge ? 'purge' : 'trash';
+  return groupSteps({ steps }).map(({ paths, ...group }) => {
+    return { ...group, type, path: paths.length === 1 || !(group.title || group.note) ? paths[0] : undefined };
+  });
+}
+
 function Details({ operation }: { operation: OperationDetail }): ReactNode {
   const { t } = useTranslation(['operations', 'common', 'storage', 'restore']);
-  const { state, failure, steps, skipped } = operation;
+  const { state, failure, skipped } = operation;
   const stepLabel = ({ type, status }: Step) => t(`steps.${type}`, { status: status && t(`common:status.${status}`) });
   function skipLabel({ reason }: Skipped): string {
     const kept = KeepReason.safeParse(reason).data;
@@ -73,7 +83,7 @@ function Details({ operation }: { operation: OperationDetail }): ReactNode {
       )}
       <Rows
         title={t(state === 'done' ? 'activity.steps' : 'activity.plannedSteps')}
-        rows={steps.map((step) => ({ ...step, label: stepLabel(step) }))}
+        rows={foldedSteps(operation).map((step) => ({ ...step, label: stepLabel(step) }))}
       />
       <Rows title={t('activity.skipped')} rows={skipped.map((item) => ({ ...item, label: skipLabel(item) }))} />
     </>

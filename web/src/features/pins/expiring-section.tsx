@@ -24,14 +24,14 @@ function ExpiringRow({ session }: { session: ExpiringSession }): ReactNode {
   return (
     <div className="flex items-center gap-4 px-4 py-2">
       <SessionLine session={session} />
-      <span className="shrink-0 text-xs">
+      <span className="flex shrink-0 text-xs">
         <Expiry of={session} />
       </span>
       <span className="w-22 shrink-0 text-right text-muted text-xs tabular-nums">
         {t('common:count.checkpoints', { count: session.checkpointCount })}
       </span>
       <Button size="sm" busy={pinning.busy} onClick={() => pinning.pin({ expiring: [session.id] })}>
-        {t('expiring.keep')}
+        {t('pin.action')}
       </Button>
       {pinning.dialog}
     </div>
@@ -52,7 +52,7 @@ export function ExpiringSection(): ReactNode {
       </Link>
       {count > 0 && (
         <Button variant="primary" icon={Pin} busy={pinning.busy} onClick={() => pinning.pin({ expiring: 'all' })}>
-          {t('expiring.keepAll', { count })}
+          {t('expiring.pinAll', { count })}
         </Button>
       )}
     </>

@@ -31,6 +31,11 @@ export function PinMenu({ pin, pinning, trigger, children }: PinMenuProps): Reac
             {t('pin.copy')}
           </MenuItem>
         )}
+        {pin.lostFileCount > 0 && !pin.onlyCopy && (
+          <MenuItem icon={ShieldCheck} onSelect={() => pinning.pin(target)}>
+            {t('pin.copyAgain')}
+          </MenuItem>
+        )}
         <MenuItem icon={PinOff} hint={pin.onlyCopy && t('pin.onlyCopyHint')} onSelect={() => pinning.unpin(target)}>
           {t('pin.remove')}
         </MenuItem>

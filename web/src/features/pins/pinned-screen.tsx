@@ -97,7 +97,7 @@ export function PinnedScreen(): ReactNode {
   const { t } = useTranslation(['operations', 'common']);
   const query = useInfiniteQuery(pagesFor(listPins, {}, HISTORY));
   return (
-    <Page title={t('common:nav.pinned')}>
+    <Page title={t('common:nav.pinned')} description={t('pinned.description')}>
       <ExpiringSection />
       <Section title={t('pinned.title')} description={t('pinned.hint')}>
         <Loaded query={query}>{(pins) => <PinList pins={pins} />}</Loaded>
