@@ -17,8 +17,8 @@ test('finds a deleted file by name, opens its history and restores it', async ({
   await expect(page.getByRole('heading', { name: 'Write a readme' })).toBeVisible();
   await page.keyboard.press('ControlOrMeta+k');
   await page.getByRole('combobox').fill('coupon.ts');
-  await expect(page.getByRole('option', { selected: true })).toContainText('coupon.tsDeleted');
   await page.keyboard.press('Enter');
+  await expect(page.getByRole('link', { name: /coupon\.ts Deleted/ })).toBeVisible();
 
   const versions = page.getByRole('list', { name: 'Versions' }).getByRole('link');
   await expect(versions).toHaveText([/Remove what is unused/, /Double it/, /Add coupons/, /Before any agent/]);

@@ -14,7 +14,7 @@ export const InferredReason = z.enum([
   'may-have-existed', // recorded as created, which the store also says of a file it had skipped
   'last-known-content', // the newest version that any turn recorded
   'carried-forward', // in a comparison, as an earlier turn left it
-  'carried-back', // in a comparison, as a later turn found it
+  'carried-back', // in a comparison, as it was before another turn changed it
 ]);
 export type InferredReason = z.infer<typeof InferredReason>;
 

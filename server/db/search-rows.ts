@@ -21,24 +21,56 @@ export interface TurnCandidate
   resolved: 0 | 1;
 }
 
-/** A short word is usually common, and then the newest turns fill a page sooner than the index could. */
-const NEWEST_TURNS = 400;
+export interface NamedFile {
+  path: string;
+  /** Of a turn that names it. */
+  key: number;
+}
+
+/** A short word is usually common, and then this many turns fill a page sooner than the word could be looked up. */
+const FIRST_CANDIDATES = 1000;
 /** A word that starts more trigrams than this is everywhere, and the index would not narrow the search. */
 const MOST_TRIGRAMS = 1000;
+const FEW_TURNS = 10_000;
 /** Turns that began in the same second spread over the keys after theirs. */
 const KEY_SLACK_MS = 7 * 24 * 3600_000;
 
-const passesFilter = (time: string): string => `
-  (@source is null or s.source = @source) and (@workspaceId is null or s.workspace_id = @workspaceId)
-  and ${time} >= @sinceMs and ${time} < @untilMs`;
+/** Where the keys of candidates come from, as a table called `found`. */
+const KEYS = {
+  all: '(select key from checkpoints)',
+  indexed: '(select rowid as key from checkpoint_text where checkpoint_text match @trigrams)',
+  listed: '(select key from checkpoints where id in (select value from json_each(@ids)))',
+};
 
-const turnsFrom = (tables: string, key: string, condition: string): string => `
+// FTS5 makes use of a bound only if it is an integer, and a JavaScript number arrives as a real.
+const IN_KEY_RANGE = 'found.key >= cast(@lowKey as integer) and found.key < cast(@belowKey as integer)';
+
+const SESSION_PASSES =
+  '(@source is null or s.source = @source) and (@workspaceId is null or s.workspace_id = @workspaceId)';
+
+// Tested on the key alone, so that a filter that few turns pass does not cost a read of every row with a common word.
+const AMONG_FEW = `(not @few or +found.key in
+  (select key from checkpoints where session_id in (select id from sessions s where ${SESSION_PASSES})))`;
+
+const passesFilter = (time: string): string => `${SESSION_PASSES} and ${time} >= @sinceMs and ${time} < @untilMs`;
+
+/** Each pattern must match one of two columns. */
+const eitherLike = (patterns: string[], first: string, second: string): string =>
+  ['true', ...patterns.map((_, index) => `(${first} like @like${index} or ${second} like @like${index})`)].join(
+    ' and ',
+  );
+
+const likeParameters = (patterns: string[]) =>
+  Object.fromEntries(patterns.map((each, index) => [`like${index}`, each]));
+
+// LIKE stops reading at a NUL.
+const turnsFrom = (keys: string, patterns: string[]): string => `
   select c.key, c.id, c.number, c.prompt, c.turn, c.inherited, c.resolved, c.started_at_ms as atMs,
     s.id as sessionId, s.title, s.source, s.workspace, s.store_id as storeId
-  from ${tables} cross join sessions s on s.id = c.session_id
-  where ${condition} and ${key} >= cast(@lowKey as integer) and ${key} < cast(@belowKey as integer)
+  from ${keys} found cross join checkpoints c on c.key = found.key cross join sessions s on s.id = c.session_id
+  where ${IN_KEY_RANGE} and ${AMONG_FEW} and (${eitherLike(patterns, 'c.prompt', 'c.turn')} or instr(c.prompt, char(0)))
     and s.visible and ${passesFilter('c.started_at_ms')}
-  order by ${key} desc`;
+  order by found.key desc`;
 
 function parametersOf(
   { source, workspaceId, sinceMs = -Infinity, untilMs = Infinity }: SearchFilter,
@@ -47,6 +79,7 @@ function parametersOf(
   return {
     source: source ?? null,
     workspaceId: workspaceId ?? null,
+    few: 0,
     sinceMs,
     untilMs,
     lowKey: keyNear(sinceMs),
@@ -65,51 +98,63 @@ export class SearchRows {
 
   sessions(terms: SearchTerms, filter: SearchFilter): Iterable<SessionCandidate> {
     const patterns = terms.likePatterns();
-    const titleMatches = patterns.map(() => `(s.title || ' ' || coalesce(s.agent_title, '')) like ?`).join(' and ');
     return this.rows(
       `select s.id as sessionId, s.title, s.agent_title as agentTitle, s.source, s.workspace, s.updated_at_ms as atMs
        from sessions s indexed by session_titles
-       where s.visible = 1 and ${titleMatches} and ${passesFilter('s.updated_at_ms')} order by s.updated_at_ms desc`,
-      patterns,
-      parametersOf(filter),
+       where s.visible = 1 and ${eitherLike(patterns, 's.title', 's.agent_title')} and ${passesFilter('s.updated_at_ms')}
+       order by s.updated_at_ms desc`,
+      { ...parametersOf(filter), ...likeParameters(patterns) },
+    );
+  }
+
+  /** A file comes once for every turn that names it. */
+  files(terms: SearchTerms): Iterable<NamedFile> {
+    const patterns = terms.likePatterns();
+    const matches = patterns.map((_, index) => `path like @like${index}`).join(' and ');
+    return this.rows(
+      `select path, checkpoint_key as key from checkpoint_paths cross join paths on paths.id = path_id
+       ${matches && `where +path_id in (select id from paths where ${matches})`} order by checkpoint_key desc`,
+      likeParameters(patterns),
     );
   }
 
   turnsWithIds(ids: string[], filter: SearchFilter, belowKey?: number): Iterable<TurnCandidate> {
-    const tables = 'json_each(?) wanted cross join checkpoints c on c.id = wanted.value';
-    return this.rows(turnsFrom(tables, '+c.key', 'true'), JSON.stringify(ids), parametersOf(filter, belowKey));
+    return this.rows(turnsFrom(KEYS.listed, []), { ...parametersOf(filter, belowKey), ids: JSON.stringify(ids) });
   }
 
-  *turns({ words }: SearchTerms, filter: SearchFilter, belowKey?: number): Iterable<TurnCandidate> {
-    const parameters = parametersOf(filter, belowKey);
-    const everyTurn = turnsFrom('checkpoints c', 'c.key', 'true');
+  /** `patterns` rule rows out before they are read. They see paths as the store recorded them. */
+  *turns(words: string[], patterns: string[], filter: SearchFilter, belowKey?: number): Iterable<TurnCandidate> {
+    const parameters = {
+      ...parametersOf(filter, belowKey),
+      ...likeParameters(patterns),
+      few: Number(this.fewPass(filter)),
+    };
     const needed = [...new Set(words.flatMap(trigramsOf))].map(quoted);
-    // Beside a longer word, two ASCII characters would cost more to look up than they rule out.
-    const shortWords = words.filter((word) => [...word].length < 3 && (needed.length === 0 || /[^ -~]/.test(word)));
+    const keys = () => (needed.length === 0 ? KEYS.all : KEYS.indexed);
+    const bound = (lowKey = parameters.lowKey) => ({ ...parameters, lowKey, trigrams: needed.join(' AND ') });
+    const shortWords = words.filter((word) => [...word].length < 3);
     if (shortWords.length > 0) {
-      const lowKey = Math.max(parameters.lowKey, this.keyAfterNewest(parameters.belowKey));
-      yield* this.rows<TurnCandidate>(everyTurn, { ...parameters, lowKey });
-      if (lowKey === parameters.lowKey) return;
-      parameters.belowKey = lowKey;
+      const [last] = this.rows<{ key: number }>(
+        `select key from ${keys()} found where ${IN_KEY_RANGE} order by key desc limit 1 offset ${FIRST_CANDIDATES}`,
+        bound(),
+      );
+      yield* this.rows<TurnCandidate>(turnsFrom(keys(), patterns), bound(last?.key));
+      if (!last) return;
+      parameters.belowKey = last.key;
     }
     for (const word of shortWords) {
       const trigrams = this.trigramsStartingWith(word.toLowerCase());
       if (trigrams.length === 0) return;
       if (trigrams.length <= MOST_TRIGRAMS) needed.push(`(${trigrams.map(quoted).join(' OR ')})`);
     }
-    const indexed = 'checkpoint_text cross join checkpoints c on c.key = checkpoint_text.rowid';
-    yield* needed.length === 0
-      ? this.rows<TurnCandidate>(everyTurn, parameters)
-      : this.rows<TurnCandidate>(
-          turnsFrom(indexed, 'checkpoint_text.rowid', 'checkpoint_text match ?'),
-          needed.join(' AND '),
-          parameters,
-        );
+    yield* this.rows<TurnCandidate>(turnsFrom(keys(), patterns), bound());
   }
 
-  private keyAfterNewest(belowKey: number): number {
-    const statement = `select key from checkpoints where key < ? order by key desc limit 1 offset ${NEWEST_TURNS}`;
-    return this.index.$client.prepare<[number], number>(statement).pluck().get(belowKey) ?? 0;
+  private fewPass(filter: SearchFilter): boolean {
+    if (filter.source === undefined && filter.workspaceId === undefined) return false;
+    const statement = `select total(checkpoint_count) as turns from sessions s where ${SESSION_PASSES}`;
+    const [passing] = this.rows<{ turns: number }>(statement, parametersOf(filter));
+    return (passing?.turns ?? 0) < FEW_TURNS;
   }
 
   private trigramsStartingWith(start: string): string[] {
@@ -122,7 +167,7 @@ export class SearchRows {
   }
 
   /** A statement that is being read blocks every write, so it starts only when its first row is asked for. */
-  private *rows<Row>(statement: string, ...parameters: unknown[]): Iterable<Row> {
-    yield* this.index.$client.prepare<unknown[], Row>(statement).iterate(...parameters);
+  private *rows<Row>(statement: string, parameters: object): Iterable<Row> {
+    yield* this.index.$client.prepare<object, Row>(statement).iterate(parameters);
   }
 }

@@ -33,9 +33,9 @@ export class SearchTerms {
     return this.countIn(text) === this.words.length;
   }
 
-  /** LIKE patterns that let through every match and a little more, since LIKE folds only ASCII letters. */
+  /** LIKE patterns that let through every match, in JSON too, and a little more: LIKE folds only ASCII letters. */
   likePatterns(): string[] {
-    return this.words.map((word) => `%${word.replace(/[^ -.0-~\p{Script=Han}]+/gu, '%')}%`);
+    return this.words.map((word) => `%${word.replace(/[^!#-.0-~\p{Unified_Ideograph}]+/gu, '%')}%`);
   }
 
   mark(whole: string): MarkedText {

@@ -59,6 +59,8 @@ export type BranchCause = z.infer<typeof BranchCause>;
 export const BranchPoint = z.object({
   /** The first turn of one attempt. */
   checkpointId: Id,
+  /** That attempt's first turn that changed a file, or else its last: the turns before it may be folded away. */
+  firstChangeId: Id,
   cause: BranchCause,
   attemptCount: z.number(),
 });

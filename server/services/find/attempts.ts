@@ -69,7 +69,10 @@ export class AttemptFinder {
       const rivals = family.rivalsOf(opening);
       const startsOverHere = rivals.some(({ tree, cause }) => tree === opening.tree && cause !== null);
       const cause = opening.cause ?? (startsOverHere ? null : 'fork');
-      return cause && rivals.length > 1 ? [{ checkpointId: opening.turn.id, cause, attemptCount: rivals.length }] : [];
+      if (!cause || rivals.length < 2) return [];
+      const turns = opening.tree.attemptFrom(opening.turn);
+      const firstChangeId = (turns.find(({ files }) => files.size > 0) ?? turns.at(-1) ?? opening.turn).id;
+      return [{ checkpointId: opening.turn.id, firstChangeId, cause, attemptCount: rivals.length }];
     });
   }
 

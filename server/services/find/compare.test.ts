@@ -1,10 +1,12 @@
-import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { randomUUID } from 'node:crypto';
+import { cpSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { unzipSync } from 'fflate';
 import { describe, expect, it } from 'vitest';
 import { compare, getAttempts, listBranchPoints, type Range, rangeOver } from '../../../shared/api/compare.ts';
 import { getExport, getPatch } from '../../../shared/api/export.ts';
 import { getFileHistory, listFiles } from '../../../shared/api/files.ts';
+import { listSessions } from '../../../shared/api/history.ts';
 import { fileKey } from '../../../shared/file-key.ts';
 import { registry } from '../../stores/registry.ts';
 import { snapshotFolder, tempFolder } from '../../testing/folders.ts';
@@ -99,7 +101,7 @@ describe('compare', () => {
     const [, planA, planB] = await ids(app, 'Cache');
     const params = { id: (await app.session('Cache')).id };
     expect(await app.api.all(listBranchPoints, { params })).toEqual([
-      { checkpointId: planB, cause: 'rewind', attemptCount: 2 },
+      { checkpointId: planB, firstChangeId: planB, cause: 'rewind', attemptCount: 2 },
     ]);
     expect(await app.api.call(getAttempts, { params: { id: planB } })).toMatchObject({
       start: { prompt: 'Prepare' },
@@ -112,6 +114,41 @@ describe('compare', () => {
       'cache.ts': ['redis', 'map'],
       'redis.conf': ['', null],
     });
+  });
+});
+
+describe('a fork', () => {
+  it('is an attempt beside the session that it left', async () => {
+    const home = testHome();
+    const { session, turnIds } = await home.record('claude-code', 'Cache', [
+      { prompt: 'Prepare', writes: { 'a.ts': 'ready' } },
+    ]);
+    const root = join(home.home, '.claude');
+    const [project = ''] = readdirSync(join(root, 'projects'));
+    const logOf = (id: string) => join(root, 'projects', project, `${id}.jsonl`);
+    const read = () => readFileSync(logOf(session.nativeId), 'utf8');
+    const common = read();
+    const planA = await session.turn({ prompt: 'Use Redis', atMs: home.tick(), writes: { 'a.ts': 'redis' } });
+    const original = read();
+    await session.rewind?.(planA);
+    await session.turn({ prompt: 'Use a Map', atMs: home.tick(), writes: { 'a.ts': 'map' } });
+    const forkId = randomUUID();
+    writeFileSync(logOf(forkId), (common + read().slice(original.length)).replaceAll(session.nativeId, forkId));
+    writeFileSync(logOf(session.nativeId), original);
+    cpSync(join(root, 'file-history', session.nativeId), join(root, 'file-history', forkId), { recursive: true });
+
+    const app = await runningApp(home);
+    const sessions = await app.api.all(listSessions);
+    expect(sessions).toHaveLength(2);
+    for (const params of sessions) {
+      const [point, ...more] = await app.api.all(listBranchPoints, { params });
+      expect([point?.cause, more]).toEqual(['fork', []]);
+      const { start, attempts } = await app.api.call(getAttempts, { params: { id: point?.checkpointId ?? '' } });
+      expect(start?.nativeId).toBe(turnIds[0]);
+      expect(attempts).toMatchObject([{ turns: [{ prompt: 'Use Redis' }] }, { turns: [{ prompt: 'Use a Map' }] }]);
+      const [from = '', to = ''] = attempts.map(({ turns }) => `${turns[0]?.id}:after`);
+      expect(await compared(app, { from, to })).toEqual({ 'a.ts': ['redis', 'map'] });
+    }
   });
 });
 

@@ -1,11 +1,12 @@
 import { lstat } from 'node:fs/promises';
-import { and, desc, eq, like, max } from 'drizzle-orm';
+import { eq } from 'drizzle-orm';
 import type { Page } from '../../../shared/api/endpoint.ts';
 import type { FileHistory, FileQuery, ListedFile } from '../../../shared/api/files.ts';
 import { RewindowError } from '../../../shared/errors.ts';
 import { fileKey } from '../../../shared/file-key.ts';
 import type { Side } from '../../../shared/model.ts';
 import { checkpointPaths, checkpoints, paths, sessions } from '../../db/index-schema.ts';
+import { type NamedFile, SearchRows } from '../../db/search-rows.ts';
 import { type FileTurn, versionsOf } from '../../domain/compare/file-versions.ts';
 import { displayPathOf, rulesOf } from '../../domain/recorded-path.ts';
 import { SearchTerms } from '../../domain/search-terms.ts';
@@ -13,31 +14,25 @@ import { looksSensitive } from '../../domain/sensitive-path.ts';
 import { isMissing } from '../../domain/system-error.ts';
 import type { Core } from '../core.ts';
 import type { LocatedCheckpoint } from '../history/checkpoints.ts';
-import { pagedArray } from '../paging.ts';
+import { paged } from '../paging.ts';
 import { groupBySession, identityOf } from './recorded-turns.ts';
 import { isReachable, sidesInWorkspace } from './workspace-sides.ts';
 
 /** A row of the history shows one line of its prompt. */
 const PROMPT_CHARS = 300;
+/** A folder's name can match every file there is, so only this many of the most recent matches are ranked. */
+const RANKED_FILES = 300;
 
 export class FileHistories {
-  constructor(private readonly core: Core) {}
+  private readonly rows: SearchRows;
+
+  constructor(private readonly core: Core) {
+    this.rows = new SearchRows(core.index);
+  }
 
   async list(query: FileQuery): Promise<Page<ListedFile>> {
     const terms = new SearchTerms(query.q);
-    const newestKey = max(checkpointPaths.checkpointKey).mapWith(Number);
-    const matching = this.core.index
-      .select({ path: paths.path, newestKey })
-      .from(paths)
-      .crossJoin(checkpointPaths)
-      .where(and(eq(checkpointPaths.pathId, paths.id), ...terms.likePatterns().map((each) => like(paths.path, each))))
-      .groupBy(paths.id)
-      .orderBy(desc(newestKey), paths.path)
-      .all()
-      .filter(({ path }) => terms.allIn(path))
-      .map((file) => ({ ...file, inName: terms.countIn(rulesOf(file.path).basename(file.path)) }))
-      .sort((a, b) => b.inName - a.inName);
-    const page = pagedArray(query, matching);
+    const page = paged(query, ({ offset, limit }) => this.matching(terms, offset + limit).slice(offset));
     return { ...page, items: await Promise.all(page.items.map((file) => this.describe(terms, file))) };
   }
 
@@ -77,13 +72,27 @@ export class FileHistories {
     };
   }
 
-  private async describe(terms: SearchTerms, { path, newestKey }: { path: string; newestKey: number }) {
+  /** The first so many matches: those whose own name holds every word, then the rest, each the most recent first. */
+  private matching(terms: SearchTerms, count: number): NamedFile[] {
+    const [byName, rest]: [NamedFile[], NamedFile[]] = [[], []];
+    const seen = new Set<string>();
+    for (const file of this.rows.files(terms)) {
+      if (seen.has(file.path) || !terms.allIn(file.path)) continue;
+      seen.add(file.path);
+      const comesFirst = seen.size <= RANKED_FILES && terms.allIn(rulesOf(file.path).basename(file.path));
+      (comesFirst ? byName : rest).push(file);
+      if (byName.length === count || seen.size >= Math.max(count, RANKED_FILES)) break;
+    }
+    return [...byName, ...rest].slice(0, count);
+  }
+
+  private async describe(terms: SearchTerms, { path, key }: NamedFile) {
     const { atMs = 0, workspace = null } =
       this.core.index
         .select({ atMs: checkpoints.startedAtMs, workspace: sessions.workspace })
         .from(checkpoints)
         .innerJoin(sessions, eq(sessions.id, checkpoints.sessionId))
-        .where(eq(checkpoints.key, newestKey))
+        .where(eq(checkpoints.key, key))
         .get() ?? {};
     const deleted = isReachable(workspace) && (await lstat(path).then(() => false, isMissing));
     return { id: fileKey(path), path, workspace, name: terms.mark(displayPathOf(workspace, path)), atMs, deleted };

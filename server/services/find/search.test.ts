@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { listWorkspaces } from '../../../shared/api/history.ts';
+import { pinCheckpoint, unpinCheckpoint } from '../../../shared/api/pins.ts';
 import { type SearchQuery, search } from '../../../shared/api/search.ts';
 import { type RunningApp, runningApp, testHome } from '../../testing/running-app.ts';
 
@@ -54,6 +55,13 @@ describe('search', () => {
     await expect(hits(app, 'x'.repeat(501))).rejects.toThrow(/at most 500/);
     await expect(app.api.call(search, { query: { q: 'a', cursor: 'x' } })).rejects.toThrow(/cursor/);
 
+    const params = { id: first?.id ?? '' };
+    await app.api.call(pinCheckpoint, { params, body: { name: 'Golden', note: 'Shown to the 客户 on Friday' } });
+    expect(await hits(app, '客户 修复')).toMatchObject([{ checkpointId: params.id, excerpts: [{ field: 'pin' }] }]);
+    expect(await headings(app, 'golden')).toEqual(['修复登录']);
+    await app.api.call(unpinCheckpoint, { params });
+    expect(await hits(app, 'golden')).toEqual([]);
+
     const [latest] = await app.timeline('Blog');
     expect(latest?.nativeId).toBe(turnIds[0]);
     const workspaceId = (await app.api.all(listWorkspaces)).find(({ path }) => path === blog)?.id;
@@ -66,7 +74,7 @@ describe('search', () => {
   it('pages through exactly the prompts that hold the words, however short or old', async () => {
     const phrase = (most: number) =>
       fc.string({ unit: fc.constantFrom(...'税率登录Жж𠮷"*  '), minLength: 1, maxLength: most, size: 'max' });
-    const prompts = fc.sample(phrase(8), { seed: 5, numRuns: 600 }).map((text, index) => `${index} ${text}`.trim());
+    const prompts = fc.sample(phrase(8), { seed: 5, numRuns: 1200 }).map((text, index) => `${index} ${text}`.trim());
     const home = testHome();
     await home.record(
       'claude-code',
@@ -82,10 +90,10 @@ describe('search', () => {
           const expected = prompts.flatMap((prompt, index) =>
             words.every((word) => prompt.toLowerCase().includes(word)) ? [index + 1] : [],
           );
-          expect((await hits(app, q, { limit: 150 })).map((hit) => hit.number)).toEqual(expected.reverse());
+          expect((await hits(app, q, { limit: 300 })).map((hit) => hit.number)).toEqual(expected.reverse());
         },
       ),
-      { seed: 5, numRuns: 80 },
+      { seed: 5, numRuns: 40 },
     );
   });
 });

@@ -67,7 +67,9 @@ function turnHit(terms: SearchTerms, { row, paths, commands, pin }: TurnMatch): 
       .map((path) => ({ path, short: displayPathOf(row.workspace, path) })),
     ({ path, short }) => terms.countIn(path) + terms.countIn(short),
   );
-  const shownPaths = files.map(({ path, short }) => (terms.countIn(short) > 0 ? short : path));
+  const shortPaths = files.map(({ short }) => short);
+  const needsWholePath = !terms.allIn([row.prompt, ...shortPaths, ...commands, ...pin].join('\n'));
+  const shownPaths = needsWholePath ? files.slice(0, 1).map(({ path }) => path) : shortPaths;
   return {
     ...hitOn(row),
     checkpointId: row.id,
@@ -132,12 +134,13 @@ export class Search {
       const paths = this.resolutions.filesOf(row).map((file) => file.path);
       return holdsAll(paths) && { row, paths, commands, pin };
     };
+    const patterns = [...stores.values()].some(({ pathMap }) => pathMap.length > 0) ? [] : terms.likePatterns();
     // Pins are the user's data and so are not in the index. Their turns are checked apart from it.
     const pinned = pinTexts.size === 0 ? [] : this.rows.turnsWithIds([...pinTexts.keys()], query, belowKey);
     return [
       ...firstMatches(pinned, query.limit + 1, match),
       ...firstMatches(
-        this.rows.turns(terms, query, belowKey),
+        this.rows.turns(terms.words, patterns, query, belowKey),
         query.limit + 1,
         (row) => !pinTexts.has(row.id) && match(row),
       ),

@@ -9,7 +9,7 @@ interface SearchFieldProps {
   label: string;
   value: string;
   onChange(value: string): void;
-  /** Down moves to the first link in here, and Enter follows it. */
+  /** Down moves to the first link in here. */
   results: RefObject<HTMLElement | null>;
   className?: string;
 }
@@ -36,11 +36,9 @@ export function SearchField({ label, value, onChange, results, className }: Sear
         className="w-full pl-7.5"
         onChange={(event) => onChange(event.target.value)}
         onKeyDown={(event) => {
-          if (event.nativeEvent.isComposing || (event.key !== 'ArrowDown' && event.key !== 'Enter')) return;
+          if (event.nativeEvent.isComposing || event.key !== 'ArrowDown') return;
           event.preventDefault();
-          const first = results.current?.querySelector('a');
-          first?.focus();
-          if (event.key === 'Enter') first?.click();
+          results.current?.querySelector('a')?.focus();
         }}
       />
     </div>

@@ -11,7 +11,7 @@ import { buttonClass } from '../../ui/button.tsx';
 
 const allResolved = (turns: Checkpoint[]): boolean => turns.every(({ lines }) => lines !== null);
 
-/** Renders nothing unless this turn starts one of several attempts. */
+/** Renders nothing unless this turn is the first change of one of several attempts. */
 export function CompareAttemptsButton({
   checkpoint,
   session,
@@ -25,14 +25,14 @@ export function CompareAttemptsButton({
   const branchPoint = useQuery({
     ...allItemsFor(listBranchPoints, { params: { id: session.id } }, { ...HISTORY, sessionId: session.id }),
     enabled: ready === true,
-  }).data?.find(({ checkpointId }) => checkpointId === checkpoint.id);
+  }).data?.findLast(({ firstChangeId }) => firstChangeId === checkpoint.id);
   if (!branchPoint) return null;
   return (
     <div className="space-y-1">
       {branchPoint.cause === 'code-rewind' && <p className="text-muted text-xs">{t('attempts.filesWentBack')}</p>}
       <Link
         to="/attempts/$checkpointId"
-        params={{ checkpointId: checkpoint.id }}
+        params={{ checkpointId: branchPoint.checkpointId }}
         className={buttonClass({ size: 'sm' })}
       >
         <GitCompareArrows className="text-accent-ink" />

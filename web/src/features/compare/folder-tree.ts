@@ -62,10 +62,11 @@ function rowsOf(entries: Entry[], within: string[]): TreeRow[] {
   return [...folderRows, ...files];
 }
 
-/** Every folder and file, folders first, in the order that they are drawn. */
+/** Every folder and file in the order that they are drawn: folders first, and what is outside the workspace last. */
 export function treeRows(files: FileChange[]): TreeRow[] {
-  return rowsOf(
-    files.map((file) => ({ file, segments: file.displayPath.split('/') })),
-    [],
+  const entries = files.map((file) => ({ file, segments: file.displayPath.split('/') }));
+  const isOutside = ({ file }: Entry) => file.displayPath === file.path;
+  return [entries.filter((entry) => !isOutside(entry)), entries.filter(isOutside)].flatMap((group) =>
+    rowsOf(group, []),
   );
 }

@@ -65,7 +65,8 @@ export function ExportDialog({ range, title, onClose, ...subject }: ExportSubjec
   const { t } = useTranslation(['find', 'common']);
   const [format, setFormat] = useState(subject.format ?? 'patch');
   const [kept, setKept] = useState<string[]>([]);
-  const [name, setName] = useState(() => branchNameFor(title));
+  const [typedName, setName] = useState<string>();
+  const name = typedName ?? branchNameFor(title);
   const choice = { omitSecrets: true, keep: kept.join(',') };
   const comparison = useQuery(comparisonQuery(range));
 

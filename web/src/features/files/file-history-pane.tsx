@@ -4,6 +4,7 @@ import { FileCheck, SkipBack } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import { type FileHistory, type FileVersion, getFileHistory } from '../../../../shared/api/files.ts';
+import { fileKey } from '../../../../shared/file-key.ts';
 import { HISTORY } from '../../lib/common-queries.ts';
 import { queryFor } from '../../lib/query.ts';
 import { useShortcut } from '../../lib/shortcuts.ts';
@@ -24,6 +25,7 @@ function Versions({ history, versionActions }: { history: FileHistory; versionAc
   const navigate = useNavigate({ from: '/files' });
   const shortPath = useShortPath();
   const { versions, workspace } = history;
+  const file = fileKey(history.path);
   // Of a deleted file, what people come for is its last content.
   const selected =
     versions.find(({ point }) => point === search.version) ??
@@ -31,7 +33,7 @@ function Versions({ history, versionActions }: { history: FileHistory; versionAc
     versions[0];
   const position = selected ? versions.indexOf(selected) : 0;
   const select = (version: FileVersion | undefined) =>
-    version && navigate({ search: { ...search, version: version.point }, replace: true });
+    version && navigate({ search: { ...search, file, version: version.point }, replace: true });
   useShortcut({ keys: 'j', label: t('files.older'), group: 'screen' }, () => select(versions[position + 1]));
   useShortcut({ keys: 'k', label: t('files.newer'), group: 'screen' }, () => select(versions[position - 1]));
 
@@ -68,7 +70,12 @@ function Versions({ history, versionActions }: { history: FileHistory; versionAc
           className="max-h-[32vh] shrink-0 border-b p-2 @6xl:max-h-none @6xl:w-96 @6xl:border-r @6xl:border-b-0"
         >
           {(version, index) => (
-            <VersionRow version={version} number={versions.length - index} selected={version === selected} />
+            <VersionRow
+              file={file}
+              version={version}
+              number={versions.length - index}
+              selected={version === selected}
+            />
           )}
         </VirtualList>
         <VersionViewer history={history} version={selected} actions={versionActions} />

@@ -7,6 +7,7 @@ import { useTranslation } from 'react-i18next';
 import { type ListedFile, listFiles } from '../../../../shared/api/files.ts';
 import { HISTORY } from '../../lib/common-queries.ts';
 import { pagesFor } from '../../lib/query.ts';
+import { useDebounced } from '../../lib/use-debounced.ts';
 import { FoundFile } from '../../ui/found-file.tsx';
 import { Page } from '../../ui/page.tsx';
 import { SearchField } from '../../ui/search-field.tsx';
@@ -19,7 +20,7 @@ const keyOf = (file: ListedFile) => file.id;
 
 export function FilesScreen({ versionActions }: { versionActions: VersionActions }): ReactNode {
   const { t } = useTranslation(['find', 'common']);
-  const { q, file: fileId } = useSearch({ from: '/files' });
+  const { q, file: chosenId } = useSearch({ from: '/files' });
   const navigate = useNavigate({ from: '/files' });
   const results = useRef<HTMLDivElement>(null);
   const files = useInfiniteQuery({
@@ -27,6 +28,9 @@ export function FilesScreen({ versionActions }: { versionActions: VersionActions
     placeholderData: keepPreviousData,
     staleTime: 0,
   });
+
+  const bestMatchId = useDebounced(q ? files.data?.[0]?.id : undefined);
+  const fileId = chosenId ?? bestMatchId;
 
   const row = (file: ListedFile) => (
     <Link
@@ -68,7 +72,7 @@ export function FilesScreen({ versionActions }: { versionActions: VersionActions
           <SearchField
             label={t('files.placeholder')}
             value={q ?? ''}
-            onChange={(text) => navigate({ search: (old) => ({ ...old, q: text || undefined }), replace: true })}
+            onChange={(text) => navigate({ search: { q: text || undefined }, replace: true })}
             results={results}
             className="m-2 shrink-0"
           />

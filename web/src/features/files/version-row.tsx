@@ -23,18 +23,20 @@ function placeOf({ origin, turn }: Appearance): string {
 }
 
 interface VersionRowProps {
+  /** The `fileKey`. */
+  file: string;
   version: FileVersion;
   number: number;
   selected: boolean;
 }
 
-export function VersionRow({ version, number, selected }: VersionRowProps): ReactNode {
+export function VersionRow({ file, version, number, selected }: VersionRowProps): ReactNode {
   const { side, origin, turn, returns } = version;
   const lastReturn = returns.at(-1);
   return (
     <Link
       from="/files"
-      search={(old) => ({ ...old, version: version.point })}
+      search={(old) => ({ ...old, file, version: version.point })}
       replace
       className={clsx(
         'flex gap-2 rounded-md px-2 py-1.5 -outline-offset-2',

@@ -3,7 +3,7 @@ import { useNavigate } from '@tanstack/react-router';
 import { Command } from 'cmdk';
 import { ArrowRight, ListFilter, Search } from 'lucide-react';
 import { Dialog } from 'radix-ui';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useEffect, useEffectEvent, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { listFiles } from '../../../../shared/api/files.ts';
 import { type SearchQuery, search } from '../../../../shared/api/search.ts';
@@ -35,7 +35,7 @@ function useGroups(q: string) {
     ...queryFor(listFiles, { query: { q, limit: 4 } }, HISTORY),
     placeholderData: keepPreviousData,
   });
-  const [sessions, turns] = [useHits(q, 'session', 3), useHits(q, 'checkpoint', 8)];
+  const [sessions, turns] = [useHits(q, 'session', 3), useHits(q, 'checkpoint', 6)];
   const hitEntries = ({ data }: typeof turns): Entry[] =>
     (data?.items ?? []).map((hit) => ({
       key: keyOfHit(hit),
@@ -74,7 +74,7 @@ function useGroups(q: string) {
     groups: groups.filter(([, entries]) => entries.length > 0),
     everything,
     error: queries.find(({ error }) => error)?.error,
-    settled: queries.every(({ isFetching }) => !isFetching),
+    settled: queries.every(({ isPending, isPlaceholderData }) => !isPending && !isPlaceholderData),
   };
 }
 
@@ -84,17 +84,26 @@ export function PaletteDialog({ onClose }: { onClose(): void }): ReactNode {
   const [chosenKey, choose] = useState<string>();
   const { groups, everything, error, settled } = useGroups(typed.trim());
   const entries = [...groups.flatMap(([, each]) => each), everything];
-  const item = ({ key, content, open }: Entry) => (
+  const selected = entries.find(({ key }) => key === chosenKey) ?? entries[0];
+  const leaveFor = (entry: Entry | undefined) => {
+    onClose();
+    entry?.open();
+  };
+  // Enter can come before the answers to what was typed, and is then meant for those.
+  const [entered, setEntered] = useState(false);
+  const openSelected = useEffectEvent(() => leaveFor(selected));
+  useEffect(() => {
+    if (entered && settled) openSelected();
+  }, [entered, settled]);
+
+  const item = (entry: Entry) => (
     <Command.Item
-      key={key}
-      value={key}
-      onSelect={() => {
-        onClose();
-        open();
-      }}
+      key={entry.key}
+      value={entry.key}
+      onSelect={() => (settled ? leaveFor(entry) : setEntered(true))}
       className="flex cursor-pointer gap-2.5 rounded-md px-2.5 py-1.5 aria-selected:bg-selected"
     >
-      {content}
+      {entry.content}
     </Command.Item>
   );
   return (
@@ -106,7 +115,7 @@ export function PaletteDialog({ onClose }: { onClose(): void }): ReactNode {
         vimBindings={false}
         loop
         // Answers arrive after the keystroke, so the first entry stays selected until the user moves.
-        value={(entries.find(({ key }) => key === chosenKey) ?? entries[0])?.key}
+        value={selected?.key}
         onValueChange={(key) => settled && choose(key === entries[0]?.key ? undefined : key)}
         className="flex min-h-0 flex-col outline-none"
       >
@@ -127,7 +136,10 @@ export function PaletteDialog({ onClose }: { onClose(): void }): ReactNode {
         {groups.length === 0 && settled && (
           <p className="px-4 pt-6 pb-4 text-center text-muted">{t('search.nothing')}</p>
         )}
-        <Command.List label={t('search.results')} className="min-h-0 scroll-py-8 overflow-y-auto p-1.5 outline-none">
+        <Command.List
+          label={t('search.results')}
+          className="min-h-0 scroll-py-12 overflow-y-auto px-1.5 pt-1.5 outline-none"
+        >
           {groups.map(([heading, each]) => (
             <Command.Group
               key={heading}
@@ -137,7 +149,7 @@ export function PaletteDialog({ onClose }: { onClose(): void }): ReactNode {
               {each.map(item)}
             </Command.Group>
           ))}
-          <div className="mt-1.5 border-t pt-1.5">{item(everything)}</div>
+          <div className="sticky bottom-0 -mx-1.5 mt-1.5 border-t bg-raised p-1.5">{item(everything)}</div>
         </Command.List>
       </Command>
     </DialogFrame>

@@ -84,8 +84,8 @@ export const common = {
     'git-filters': 'Git may have converted the line endings.',
     'from-workspace': 'This is the file as it is on disk now.',
     'may-have-existed': 'Recorded as new, which the store also says of a file that it had skipped.',
-    'carried-forward': 'As an earlier turn left it. It was not recorded at this very point.',
-    'carried-back': 'As a later turn found it. It was not recorded at this very point.',
+    'carried-forward': 'As an earlier turn left it. Not recorded at this point.',
+    'carried-back': 'As another turn found it before changing it. Not recorded at this point.',
     'last-known-content': 'The newest version that any turn recorded.',
   },
   unknownReasons: {

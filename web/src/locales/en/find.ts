@@ -107,10 +107,6 @@ export const find = {
     effect: 'No restore takes this back',
     pin: 'Pin',
     pinned: 'Pinned',
-    pinSkipped_one: 'One turn holds encrypted files. Open it to pin it.',
-    pinSkipped_other: '{{count}} turns hold encrypted files. Open each to pin it.',
-    pinLost_one: 'One file could no longer be read in full, so the pin does not hold all of it.',
-    pinLost_other: '{{count}} files could no longer be read in full, so the pins do not hold all of them.',
   },
   export: {
     title: 'Export',

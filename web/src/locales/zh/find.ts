@@ -97,8 +97,6 @@ export const find: Translation<typeof english> = {
     effect: '恢复文件无法撤销此操作',
     pin: '固定',
     pinned: '已固定',
-    pinSkipped_other: '有 {{count}} 轮包含加密文件,请逐一打开后固定。',
-    pinLost_other: '有 {{count}} 个文件已无法完整读取,固定的内容不完整。',
   },
   export: {
     title: '导出',
