@@ -106,7 +106,7 @@ export function AttemptsScreen(slots: AttemptsSlots): ReactNode {
   const query = useQuery(queryFor(getAttempts, { params: { id: checkpointId } }, HISTORY));
   const own = query.data?.attempts.map(({ turns }) => turns[0]).find((turn) => turn?.id === checkpointId);
   const back = own && (
-    <Link {...toCheckpoint(own)} className="hover:underline">
+    <Link {...toCheckpoint(own)} className="link">
       {titleOf(own.session)}
     </Link>
   );

@@ -21,7 +21,7 @@ export function CompareScreen({ exportButton }: { exportButton(range: Range, tit
   const range = from.point && to.point ? { from: from.point, to: to.point } : undefined;
   const session = to.session ?? from.session;
   const back = session && (
-    <Link {...toSession(session.id)} className="hover:underline">
+    <Link {...toSession(session.id)} className="link">
       {titleOf(session)}
     </Link>
   );

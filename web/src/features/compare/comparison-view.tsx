@@ -55,6 +55,7 @@ function Changes({ comparison, selectedKey, onSelect, labels }: ViewProps & { co
       </div>
       <FileDiff
         change={file}
+        upcoming={files[files.indexOf(file) + 1]}
         labels={labels}
         actions={
           <IconButton icon={FileClock} label={t('files.history')} onClick={() => navigate(toFileHistory(file.path))} />

@@ -1,7 +1,7 @@
 import { keepPreviousData, useInfiniteQuery } from '@tanstack/react-query';
 import { Link, useNavigate, useSearch } from '@tanstack/react-router';
 import clsx from 'clsx';
-import { FileClock, FileSearch } from 'lucide-react';
+import { FileSearch } from 'lucide-react';
 import { type ReactNode, useRef } from 'react';
 import { useTranslation } from 'react-i18next';
 import { type ListedFile, listFiles } from '../../../../shared/api/files.ts';
@@ -29,7 +29,7 @@ export function FilesScreen({ versionActions }: { versionActions: VersionActions
     staleTime: 0,
   });
 
-  const bestMatchId = useDebounced(q ? files.data?.[0]?.id : undefined);
+  const bestMatchId = useDebounced(files.data?.[0]?.id);
   const fileId = chosenId ?? bestMatchId;
 
   const row = (file: ListedFile) => (
@@ -78,13 +78,7 @@ export function FilesScreen({ versionActions }: { versionActions: VersionActions
           />
           <Loaded query={files}>{list}</Loaded>
         </div>
-        {fileId ? (
-          <FileHistoryPane key={fileId} fileId={fileId} versionActions={versionActions} />
-        ) : (
-          <EmptyState icon={FileClock} title={t('files.choose')}>
-            {t('files.chooseHint')}
-          </EmptyState>
-        )}
+        {fileId && <FileHistoryPane key={fileId} fileId={fileId} versionActions={versionActions} />}
       </div>
     </Page>
   );

@@ -54,7 +54,7 @@ export function VersionRow({ file, version, number, selected }: VersionRowProps)
           )}
           {(side.state === 'unknown' || side.certainty === 'inferred') && <CertaintyBadge side={side} />}
           {version.current && side.state === 'present' && (
-            <Badge tone="accent">{t('files.current', { ns: 'find' })}</Badge>
+            <Badge tone="success">{t('files.current', { ns: 'find' })}</Badge>
           )}
           <span className="flex-1" />
           <LineCounts lines={version.lines} />

@@ -28,8 +28,6 @@ export const find = {
     none: 'No files yet',
     noMatch: 'No file matches',
     noMatchHint: 'Only files that an agent has changed are listed.',
-    choose: 'Choose a file',
-    chooseHint: 'Deleted files are here too, with the last content that a turn recorded.',
     history: 'History of this file',
     versions: 'Versions',
     versionCount_one: '{{count, number}} version',

@@ -71,8 +71,8 @@ export const common: Translation<typeof english> = {
     'git-filters': 'Git 可能转换过换行符。',
     'from-workspace': '这是文件目前在磁盘上的内容。',
     'may-have-existed': '记录为新建，但存储库对此前跳过的文件也会这样记录。',
-    'carried-forward': '取自更早一轮留下的内容,此时间点本身没有记录。',
-    'carried-back': '取自另一轮改动它之前的内容,此时间点本身没有记录。',
+    'carried-forward': '取自更早一轮留下的内容，此时间点本身没有记录。',
+    'carried-back': '取自另一轮改动它之前的内容，此时间点本身没有记录。',
     'last-known-content': '这是各轮记录中最新的版本。',
   },
   unknownReasons: {
