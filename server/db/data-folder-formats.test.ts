@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { runCheckup } from '../../shared/api/checkup.ts';
 import { getKeepRules, listPins } from '../../shared/api/pins.ts';
 import { getOperation, getTrash, listOperations } from '../../shared/api/plans.ts';
-import { getRetention } from '../../shared/api/storage.ts';
+import { getRetention } from '../../shared/api/retention.ts';
 import { packageFile } from '../package-files.ts';
 import { actions } from '../services/operations/testing/scene.ts';
 import { runningApp, testHome } from '../testing/running-app.ts';

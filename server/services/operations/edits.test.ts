@@ -116,9 +116,9 @@ test('a plan is stale, and an undo conflicts, once a file, a link or a status ha
   await undo(kept);
 
   const done = await run(request);
-  await expect(run({ ...request, kind: 'undo' })).rejects.toMatchObject({ code: 'plan_blocked' });
   writeFileSync(script, 'by hand\n');
   const before = snapshotFolder(place.home);
+  await expect(run({ ...request, kind: 'redo' })).rejects.toMatchObject({ code: 'plan_blocked' });
   await expect(undo(done)).rejects.toMatchObject({ code: 'conflict', message: expect.stringContaining(script) });
   expect(snapshotFolder(place.home)).toEqual(before);
 });
