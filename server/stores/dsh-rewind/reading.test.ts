@@ -191,8 +191,8 @@ describe('git', () => {
   });
 
   test('a snapshot that git gc took is marked', async () => {
-    const { place, id, shell, scan } = await recorded({ provider });
-    shell(1, 'make', { a: 'a1' });
+    const { place, id, shell, sides, scan } = await recorded({ provider });
+    shell(1, 'touch a', { a: 'a1' });
     const { fingerprint } = (await place.scan(id)).entry;
     const folder = place.workspace;
     const tree = (await place.scan(id)).scan.turns[0]?.locator as { after: { ref: { id: string } } };
@@ -200,6 +200,7 @@ describe('git', () => {
     writeFileSync(join(folder, '.git', 'objects', 'pack', 'repacked'), '');
     expect((await place.scan(id)).entry.fingerprint).not.toBe(fingerprint);
     expect(await scan()).toMatchObject({ problems: [{ code: 'missing-content' }], turns: [{ cleaned: true }] });
+    expect(await sides(0)).toEqual({ a: ['a0', 'unknown (expired)'] });
   });
 
   test('a missing baseline is taken to be the commit that was checked out', async () => {

@@ -1,7 +1,7 @@
 import type { Mark, Problem } from '../../../shared/model.ts';
 import type { InferredReason } from '../../../shared/reasons.ts';
 import { relativeInside, resolveRecorded } from '../../domain/recorded-path.ts';
-import { type Authors, authorsOf } from '../dsh/logged-sides.ts';
+import { type Authors, authorsOf, commandsName } from '../dsh/logged-sides.ts';
 import type { SessionLog } from '../dsh/session-log.ts';
 import {
   describeSession,
@@ -120,6 +120,17 @@ async function locateUnfinished({ store, snapshots }: Reading, record: RewindRec
   return { paths: touched.map((path) => resolveRecorded(cwd, path)), endMs: period.toMs };
 }
 
+/** Where only the earlier snapshot is left, the commands are the one clue to what the shell changed. */
+async function namedFiles(
+  { snapshots }: Reading,
+  before?: LocatedSnapshot,
+  logged?: TranscriptTurn,
+): Promise<string[]> {
+  if (!before || !logged?.commands.length) return [];
+  const all = await (await snapshots.open(before.ref)).differences(null);
+  return isLoss(all) ? [] : all.filter((path) => commandsName(logged, path));
+}
+
 async function describeTurn(
   reading: Reading,
   records: RewindRecord[],
@@ -138,7 +149,12 @@ async function describeTurn(
     span.after && span.isOpenEnded && !isUnderWay
       ? await locateUnfinished(reading, span.after.record, logged)
       : undefined;
-  const paths = [isLoss(changed) ? [] : changed, unfinished?.paths ?? [], authors.written, authors.delegated];
+  const paths = [
+    isLoss(changed) ? await namedFiles(reading, before, logged) : changed,
+    unfinished?.paths ?? [],
+    authors.written,
+    authors.delegated,
+  ];
   const isLost = isLoss(changed) && (changed.reason === 'expired' || changed.reason === 'backup-missing');
   const isPruned = !logged?.inherited && !span.before && (isLoss(changed) || changed.length === 0);
   const times = records.flatMap(({ turn, time }) => (turn === number ? time : []));
