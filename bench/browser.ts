@@ -23,7 +23,12 @@ async function writeSession(home: string): Promise<void> {
   const workspace = join(home, 'app');
   mkdirSync(workspace, { recursive: true });
   const startMs = Date.now() - 3 * 86_400_000;
-  const session = await claudeCodeBuilder.startSession(home, { uuid: randomUUID(), title: 'Long', workspace, atMs: startMs });
+  const session = await claudeCodeBuilder.startSession(home, {
+    uuid: randomUUID(),
+    title: 'Long',
+    workspace,
+    atMs: startMs,
+  });
   for (let turn = 1; turn <= TURNS; turn++) {
     const [files, lines] = turn >= TURNS - 1 ? [FILES, LINES] : [1, 3];
     const writes = Array.from({ length: files }, (_, file) => [`${file + 10}.ts`, source(file, lines, turn)]);

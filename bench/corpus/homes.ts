@@ -127,7 +127,10 @@ async function builtSessions(home: string, source: string) {
 export async function writeStore(home: string, source: string, turnCount: number): Promise<void> {
   const addSession = await builtSessions(home, source);
   for (let index = 0; index * TURNS_PER_BUILT_SESSION < turnCount; index++) {
-    await addSession(`project-${index % 20}`, TURNS_PER_BUILT_SESSION);
+    await addSession(
+      `project-${index % 20}`,
+      Math.min(TURNS_PER_BUILT_SESSION, turnCount - index * TURNS_PER_BUILT_SESSION),
+    );
   }
 }
 

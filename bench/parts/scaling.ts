@@ -59,7 +59,8 @@ export function measureStore(bench: Bench, source: string, turnCount: number): P
       const indexedMs = await server.indexed();
       const { checkpointCount } = await server.api.call(getStatus);
       if (checkpointCount !== size) throw new Error(`${checkpointCount} of ${size} turns were found.`);
-      return { Indexing: indexedMs - listeningMs, 'Resolving every turn': (await server.settled()) - indexedMs };
+      const indexing = { Indexing: indexedMs - listeningMs, 'CPU time of indexing': server.cpuMs };
+      return { ...indexing, 'Resolving every turn': (await server.settled()) - indexedMs };
     });
     return { ...cold, Restart: await MeasuredServer.run(home, dataDir, (server) => server.indexed()) };
   });

@@ -128,6 +128,13 @@ function tagged(text: string, tag: string): string {
   return start < 0 || end < 0 ? '' : text.slice(start + tag.length + 2, end);
 }
 
+/** Claude Code wraps a compaction's summary in instructions for the model. */
+function summaryIn(text: string): string {
+  const label = /^Summary:/m.exec(text);
+  const summary = text.slice(label ? label.index + label[0].length : 0);
+  return (summary.split(/^(?:If you need specific details|Please continue the conversation)/m)[0] ?? '').trim();
+}
+
 function asTyped(text: string): Pick<Prompt, 'text' | 'role'> {
   if (text.startsWith('<bash-input>')) return { role: 'command', text: `!${tagged(text, 'bash-input')}` };
   if (text.startsWith('<task-notification>')) return { role: 'notification', text: tagged(text, 'summary') || text };
@@ -141,7 +148,7 @@ function userDetail(row: Fields, id: string, range: ByteRange): Detail {
   const results = blocksOf(row).filter((block) => block.type === 'tool_result');
   if (results.length > 0) return resultOf(row, results, range);
   const text = textOf(row).slice(0, LIMITS.promptChars);
-  if (row.isCompactSummary === true) return { type: 'compaction', text };
+  if (row.isCompactSummary === true) return { type: 'compaction', text: summaryIn(text) };
   if (text.startsWith('[Request interrupted')) return { type: 'interrupted', text: '' };
   if (row.isMeta === true || row.isSidechain === true || COMMAND_OUTPUT.test(text)) return { type: 'other' };
   return {

@@ -34,7 +34,9 @@ describe('the conversation', () => {
     const third = scene.turn('Instead');
     scene.leaf = null;
     scene.chain({ type: 'system', subtype: 'compact_boundary' });
-    scene.user('What happened so far', { isCompactSummary: true });
+    const summary =
+      'This session is being continued.\nSummary:\nWhat happened so far\n\nIf you need specific details, read on.';
+    scene.user(summary, { isCompactSummary: true });
     scene.turn('After compaction');
     const { turns } = (await scene.scan()).scan;
     expect(turns.map(({ parentId, abandoned }) => [parentId, abandoned])).toEqual([
