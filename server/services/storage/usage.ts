@@ -26,6 +26,23 @@ const SETTINGS: Setting<StorageSettings> = {
   fallback: { warnAboveBytes: null },
 };
 
+/** Checkpoint data that only sessions which could be cleaned hold, beyond what the deleted ones hold alone. */
+function optionalBytesOf({ entries }: Ledger, nowMs: number): number {
+  const mayGo = (session: SessionUsage) =>
+    !session.running &&
+    session.pinnedCount === 0 &&
+    nowMs - session.updatedAtMs >= QUIET_MS &&
+    supports(session, 'sessionCleanup');
+  const optional = entries.filter(
+    ({ holding, owners }) =>
+      holding.category === 'checkpoints' &&
+      !holding.linkedElsewhere &&
+      owners.some(({ state }) => state !== 'deleted') &&
+      owners.every(mayGo),
+  );
+  return sumOf(optional, ({ holding }) => holding.sizeBytes);
+}
+
 /** Where the bytes are. Answers come from the last measurement. */
 export class Usage {
   readonly meter: Meter;
@@ -116,13 +133,7 @@ export class Usage {
 
   private publish(measurement: Measurement): void {
     this.joined = undefined;
-    const mayBeChosen = ({ state, running, pinnedCount, updatedAtMs, source }: SessionUsage) =>
-      state !== 'deleted' &&
-      !running &&
-      pinnedCount === 0 &&
-      measurement.atMs - updatedAtMs >= QUIET_MS &&
-      supports({ source, state }, 'sessionCleanup');
-    this.optionalBytes = sumOf([...this.ledger.accounts.values()].filter(mayBeChosen), (each) => each.checkpointBytes);
+    this.optionalBytes = optionalBytesOf(this.ledger, measurement.atMs);
     recordDay(this.core.state, measurement);
     this.core.events.emit({ topic: 'storage' });
   }

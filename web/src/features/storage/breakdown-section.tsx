@@ -3,7 +3,7 @@ import { Link, useNavigate, useSearch } from '@tanstack/react-router';
 import { ChevronRight, HardDrive } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
 import { useTranslation } from 'react-i18next';
-import { getBreakdown, type UsagePart } from '../../../../shared/api/storage.ts';
+import { type AgentUsage, getBreakdown, type UsagePart } from '../../../../shared/api/storage.ts';
 import { UsageCategory } from '../../../../shared/model.ts';
 import { errorCodeOf } from '../../lib/api.ts';
 import { toSession } from '../../lib/links.ts';
@@ -21,12 +21,12 @@ import { usePartName } from './use-part-name.ts';
 const SECTION_ID = 'breakdown';
 const SHOWN_PARTS = 200;
 
-function Trail({ trail }: { trail: UsagePart[] }): ReactNode {
+function Trail({ trail, fromTop }: { trail: UsagePart[]; fromTop: boolean }): ReactNode {
   const { t } = useTranslation('storage');
   const { category } = useSearch({ from: '/storage' });
   const nameOf = usePartName();
   const stops = [
-    { name: t('breakdown.everything'), opens: {} },
+    ...(fromTop ? [{ name: t('breakdown.everything'), opens: {} }] : []),
     ...trail.map((part) => ({ ...part, name: nameOf(part) })),
   ];
   return (
@@ -37,7 +37,7 @@ function Trail({ trail }: { trail: UsagePart[] }): ReactNode {
           <Link
             {...toStorage({ ...opens, category })}
             activeOptions={{ exact: true }}
-            className={depth === trail.length ? 'truncate font-medium' : 'truncate text-muted hover:text-ink'}
+            className={depth === stops.length - 1 ? 'truncate font-medium' : 'truncate text-muted hover:text-ink'}
           >
             {name}
           </Link>
@@ -70,11 +70,13 @@ function PlaceActions(): ReactNode {
   );
 }
 
-export function BreakdownSection(): ReactNode {
+export function BreakdownSection({ agents }: { agents: AgentUsage[] }): ReactNode {
   const { t } = useTranslation('storage');
   const { agent, workspace, session, file, category } = useSearch({ from: '/storage' });
   const navigate = useNavigate();
-  const place = { agent, workspace, session, file };
+  // With one agent, the top level would be a table of one row.
+  const onlyAgent = agents.length === 1 ? agents[0]?.id : undefined;
+  const place = { agent: agent ?? onlyAgent, workspace, session, file };
   const breakdown = useQuery({
     ...queryFor(getBreakdown, { query: { ...place, category, limit: SHOWN_PARTS } }, MEASURED),
     placeholderData: keepPreviousData,
@@ -100,7 +102,7 @@ export function BreakdownSection(): ReactNode {
   return (
     <Section id={SECTION_ID} title={t('breakdown.title')} actions={filter}>
       <div className="flex items-center gap-2">
-        <Trail trail={isGone ? [] : (breakdown.data?.trail ?? [])} />
+        <Trail fromTop={!onlyAgent || isGone} trail={isGone ? [] : (breakdown.data?.trail ?? [])} />
         {!isGone && <PlaceActions />}
       </div>
       {isEmpty ? (

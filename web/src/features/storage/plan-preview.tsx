@@ -41,7 +41,7 @@ function GroupRow({ group: { sessionId, title = '', note, sizeBytes, paths } }: 
   const { t } = useTranslation('storage');
   const short = useShortPath();
   const [open, setOpen] = useState(false);
-  const unowned = note ? localText(note) : title || t('clean.otherData');
+  const unowned = note ? localText(note) : title || t('clean.cleanedData');
   return (
     <details className="group" onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary className="flex items-center gap-2 px-3 py-1.5 hover:bg-canvas">

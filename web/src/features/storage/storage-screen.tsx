@@ -68,7 +68,7 @@ function Measured({ summary }: { summary: StorageSummary }): ReactNode {
     overview: (
       <>
         <AgentTable summary={summary} />
-        <BreakdownSection />
+        <BreakdownSection agents={summary.agents} />
         <GrowthSection summary={summary} />
       </>
     ),

@@ -147,6 +147,7 @@ export const storage = {
     goes: 'Moves to the trash',
     goesForGood: 'Deleted for good',
     stays: 'Stays',
+    cleanedData: 'Cleaned data',
     otherData: 'Data of no session',
     loses: 'What the agent’s own rewind loses',
     moveToTrash: 'Move to trash',

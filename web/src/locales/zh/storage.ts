@@ -147,6 +147,7 @@ export const storage: Translation<typeof english> = {
     goes: '移入回收站',
     goesForGood: '永久删除',
     stays: '保留',
+    cleanedData: '已清理的数据',
     otherData: '不属于任何会话的数据',
     loses: '对智能体自身回退功能的影响',
     moveToTrash: '移入回收站',
