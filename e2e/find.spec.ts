@@ -16,7 +16,7 @@ test('finds a deleted file by name, opens its history and restores it', async ({
   await dashboard.open('/');
   await expect(page.getByRole('heading', { name: 'Write a readme' })).toBeVisible();
   await page.keyboard.press('ControlOrMeta+k');
-  await page.getByRole('combobox').fill('coupon.ts');
+  await page.getByRole('dialog').getByRole('combobox').fill('coupon.ts');
   await page.keyboard.press('Enter');
   await expect(page.getByRole('link', { name: /coupon\.ts Deleted/ })).toBeVisible();
 

@@ -35,6 +35,8 @@ export type SearchHit = z.infer<typeof SearchHit>;
 export const SearchQuery = PageQuery.extend({
   /** Every word must occur somewhere in a hit. Nothing but white space has a special meaning. */
   q: Words,
+  // Each hit is checked and marked, and nobody reads a hundred of them while typing.
+  limit: PageQuery.shape.limit.unwrap().default(50),
   kind: z.enum(['session', 'checkpoint']).optional(),
   source: z.string().max(64).optional(),
   workspaceId: Id.optional(),
