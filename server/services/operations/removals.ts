@@ -77,7 +77,8 @@ export class Removals {
     const { journal } = this.runner;
     const deleteNow = chosen.deleteNow ?? false;
     const leaving = preview.steps.filter((step) => step.type !== 'copy');
-    const allowed = new Map(leaving.map((step) => [keyOf(step), step]));
+    // Where sessions share a rewrite, the first of them has its size.
+    const allowed = new Map(leaving.toReversed().map((step) => [keyOf(step), step]));
     const sessionIds = new Set(leaving.map((step) => step.sessionId));
     const advance = this.runner.progress(heading, preview.steps.length);
     let left: Skipped[] = [];
