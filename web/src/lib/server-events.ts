@@ -4,6 +4,8 @@ import { invalidateTopics, queryClient } from './query.ts';
 
 const RECONNECT_MS = 1500;
 const GATHER_MS = 120;
+/** While events keep coming, as they do during indexing, a query is fetched no more often than this. */
+const REST_MS = 900;
 
 const awaitingRefresh = new Set<Query>();
 
@@ -11,7 +13,9 @@ const awaitingRefresh = new Set<Query>();
 async function refresh(query: Query): Promise<void> {
   if (awaitingRefresh.has(query)) return;
   awaitingRefresh.add(query);
-  await Promise.allSettled([query.promise, new Promise((resolve) => setTimeout(resolve, GATHER_MS))]);
+  await Promise.allSettled([query.promise]);
+  const waitMs = Math.max(GATHER_MS, Math.min(REST_MS, query.state.dataUpdatedAt + REST_MS - Date.now()));
+  await new Promise((resolve) => setTimeout(resolve, waitMs));
   awaitingRefresh.delete(query);
   await queryClient.invalidateQueries({ queryKey: query.queryKey, exact: true });
 }

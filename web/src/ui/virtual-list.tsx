@@ -19,6 +19,11 @@ interface VirtualListProps<Item> {
   children(item: Item, index: number): ReactNode;
 }
 
+const OVERSCAN = 8;
+
+const isNear = (index: number, visible: { startIndex: number; endIndex: number } | null) =>
+  visible !== null && index >= visible.startIndex - OVERSCAN && index <= visible.endIndex + OVERSCAN;
+
 function moveFocus(event: KeyboardEvent<HTMLUListElement>): void {
   const rows = [...event.currentTarget.children] as HTMLElement[];
   const index = rows.findIndex((row) => row.contains(event.target as Node));
@@ -49,7 +54,9 @@ export function VirtualList<Item>(props: VirtualListProps<Item>): ReactNode {
     getScrollElement: () => scroller.current,
     getItemKey,
     estimateSize: () => rowHeight,
-    overscan: 8,
+    overscan: OVERSCAN,
+    // Makes up for the scroller's own padding.
+    scrollPaddingEnd: 16,
     useFlushSync: false,
   });
   const rows = virtualizer.getVirtualItems();
@@ -65,7 +72,7 @@ export function VirtualList<Item>(props: VirtualListProps<Item>): ReactNode {
     if (activeKey === shownKey.current) return;
     const index = items.findIndex((item) => keyOf(item) === activeKey);
     shownKey.current = index < 0 ? undefined : activeKey;
-    if (index >= 0) virtualizer.scrollToIndex(index);
+    if (index >= 0) virtualizer.scrollToIndex(index, { align: isNear(index, virtualizer.range) ? 'auto' : 'center' });
   }, [activeKey, items, keyOf, virtualizer]);
 
   const wantsMore =

@@ -62,10 +62,10 @@ export function TurnRow({ turn, selected, rail }: { turn: Checkpoint; selected: 
           <span className="mr-1.5 font-normal text-muted tabular-nums">#{turn.number}</span>
           {promptLine(turn.prompt)}
         </span>
-        <span className="flex h-4.5 items-center gap-1.5 text-muted text-xs">
+        <span className="flex min-h-4.5 flex-wrap items-center gap-x-1.5 text-muted text-xs">
           <TurnSize turn={turn} />
           <TurnBadges turn={turn} />
-          <Time atMs={turn.startedAtMs} className="ml-auto min-w-0 shrink-[9] truncate pl-1 tabular-nums" />
+          <Time atMs={turn.startedAtMs} className="ml-auto whitespace-nowrap tabular-nums" />
         </span>
         {changed && !turn.copied && hasFewTurnsLeft(turn) && (
           <span className="flex text-xs">

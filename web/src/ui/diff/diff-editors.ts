@@ -15,6 +15,7 @@ export class DiffEditor {
   readonly host = createHost();
   readonly editor = createDiffEditor(this.host);
   inUse = false;
+  isReady = false;
   /** Resolves once the diff is in the editor. */
   ready: Promise<void> = Promise.resolve();
   #texts?: DiffTexts;
@@ -27,12 +28,15 @@ export class DiffEditor {
   load(texts: DiffTexts): void {
     this.#unload?.();
     this.#texts = texts;
+    this.isReady = false;
     const original = createModel(texts.before, texts.path);
     const modified = createModel(texts.after, texts.path);
     const viewModel = this.editor.createViewModel({ original, modified });
     // Waiting spares a frame of unfolded text, and inline, deleted lines are never coloured later.
     const ready = Promise.allSettled([viewModel.waitForDiff(), loadColours(original)]).then(() => {
-      if (this.#texts === texts) this.editor.setModel(viewModel);
+      if (this.#texts !== texts) return;
+      this.editor.setModel(viewModel);
+      this.isReady = true;
     });
     this.ready = ready;
     this.#unload = () => {

@@ -1,7 +1,17 @@
 import type { editor as Monaco } from 'monaco-editor/editor';
-import { type ReactNode, type Ref, useEffect, useImperativeHandle, useLayoutEffect, useMemo, useRef } from 'react';
+import {
+  type ReactNode,
+  type Ref,
+  useEffect,
+  useImperativeHandle,
+  useLayoutEffect,
+  useMemo,
+  useRef,
+  useState,
+} from 'react';
 import { useTranslation } from 'react-i18next';
 import { usePreference } from '../../lib/preference.ts';
+import { LoadingState } from '../states.tsx';
 import { type DiffTexts, drawAhead, editorFor } from './diff-editors.ts';
 import { foldPreference, wrapPreference } from './diff-preferences.ts';
 import { createEditor, createHost, createModel } from './monaco-setup.ts';
@@ -42,6 +52,7 @@ export function TwoSides({ texts, upcoming, split, ref }: TwoSidesProps): ReactN
   const { t } = useTranslation();
   const frame = useRef<HTMLDivElement>(null);
   const shown = useRef<Monaco.IDiffEditor>(undefined);
+  const [comparing, setComparing] = useState(false);
   const diffWordWrap = usePreference(wrapPreference);
   const fold = usePreference(foldPreference) === 'on';
   const options = useMemo(
@@ -61,7 +72,11 @@ export function TwoSides({ texts, upcoming, split, ref }: TwoSidesProps): ReactN
       originalAriaLabel: t('diff.before'),
       modifiedAriaLabel: t('diff.after'),
     };
-    void lease.ready.then(() => lease.editor.updateOptions(labels));
+    setComparing(!lease.isReady);
+    void lease.ready.then(() => {
+      lease.editor.updateOptions(labels);
+      if (shown.current === lease.editor) setComparing(!lease.isReady);
+    });
     return () => {
       takeOut();
       lease.inUse = false;
@@ -74,7 +89,15 @@ export function TwoSides({ texts, upcoming, split, ref }: TwoSidesProps): ReactN
     return () => clearTimeout(timer);
   }, [upcoming, options]);
 
-  return <div ref={frame} className={FRAME} />;
+  return (
+    <div ref={frame} className={FRAME}>
+      {comparing && (
+        <div className="absolute inset-0 z-10 flex bg-surface">
+          <LoadingState />
+        </div>
+      )}
+    </div>
+  );
 }
 
 interface OneSideProps {
