@@ -28,6 +28,10 @@ test('no sentence is left empty or in English', () => {
   expect(untranslated).toEqual([]);
 });
 
+test('Chinese is written with Chinese punctuation', () => {
+  expect([...chinese].filter(([, text]) => /\p{sc=Han}[,:;?]|[,;]\p{sc=Han}/u.test(text))).toEqual([]);
+});
+
 test('every English plural has both forms', () => {
   const stems = (suffix) =>
     [...english.keys()].filter((key) => key.endsWith(suffix)).map((key) => key.replace(suffix, ''));

@@ -1,7 +1,7 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { useNavigate, useSearch } from '@tanstack/react-router';
 import clsx from 'clsx';
-import { FileClock, MessageSquare, SquareTerminal } from 'lucide-react';
+import { FileClock, FileX, MessageSquare, SquareTerminal } from 'lucide-react';
 import { Fragment, type ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import type { CheckpointDetail } from '../../../../shared/api/history.ts';
@@ -15,17 +15,20 @@ import { EmptyState, Loaded } from '../../ui/states.tsx';
 import { CheckpointHeader, CommandList } from './checkpoint-header.tsx';
 import type { SessionSlots } from './slots.ts';
 
-function NoFiles({ turn: { commands, status } }: { turn: CheckpointDetail }): ReactNode {
+function NoFiles({ turn: { commands, status, cleaned } }: { turn: CheckpointDetail }): ReactNode {
   const { t } = useTranslation('history');
-  if (commands.length === 0) {
+  if (!cleaned && commands.length === 0) {
     return (
       <EmptyState icon={MessageSquare} title={t(status === 'open' ? 'turn.noChangesYet' : 'turn.changedNothing')} />
     );
   }
   return (
     <div className="min-h-0 flex-1 overflow-y-auto px-6 pb-10">
-      <EmptyState icon={SquareTerminal} title={t('turn.shellOnly', { count: commands.length })}>
-        {t('turn.shellOnlyHint')}
+      <EmptyState
+        icon={cleaned ? FileX : SquareTerminal}
+        title={cleaned ? t('turn.changesUnknown') : t('turn.shellOnly', { count: commands.length })}
+      >
+        {t(cleaned ? 'turn.changesUnknownHint' : 'turn.shellOnlyHint')}
       </EmptyState>
       <div className="mx-auto -mt-4 max-w-xl">
         <CommandList commands={commands} />

@@ -57,7 +57,7 @@ function SessionView({ session, turns, slots }: SessionViewProps): ReactNode {
               <CopyButton text={session.resumeCommand} icon={SquareTerminal} label={t('session.copyResume')} />
             )}
           </div>
-          {session.changedCount === 0 && session.commandCount > 0 && (
+          {session.changedCount === 0 && session.commandCount > 0 && !turns.some(({ cleaned }) => cleaned) && (
             <Notice banner>{t('turn.shellOnly', { count: session.commandCount })}</Notice>
           )}
           <Timeline

@@ -85,12 +85,13 @@ interface FoldRowProps {
 
 export function FoldRow({ row: { turns, open }, rail, onToggle }: FoldRowProps): ReactNode {
   const { t } = useTranslation('history');
-  const commandCount = turns.reduce((total, turn) => total + turn.commandCount, 0);
+  const commandCount = turns.reduce((total, turn) => total + (turn.cleaned ? 0 : turn.commandCount), 0);
+  const mayHaveChanged = commandCount > 0 || turns.some(({ cleaned }) => cleaned);
   return (
     <button type="button" aria-expanded={open} onClick={onToggle} className={clsx(ROW, 'hover:bg-subtle')}>
       {rail(<IconNode icon={open ? ChevronsDownUp : ChevronsUpDown} />)}
       <span className={NOTE}>
-        {t(commandCount > 0 ? 'timeline.foldedShell' : 'timeline.folded', { turns: formatNumber(turns.length) })}
+        {t(mayHaveChanged ? 'timeline.foldedUnsure' : 'timeline.folded', { turns: formatNumber(turns.length) })}
         {commandCount > 0 && <span className="block">{t('turn.shellOnly', { count: commandCount })}</span>}
       </span>
     </button>

@@ -61,7 +61,7 @@ export const history = {
     older: 'Older turn',
     newer: 'Newer turn',
     folded: '{{turns}} turns changed nothing',
-    foldedShell: '{{turns}} turns with no recorded change',
+    foldedUnsure: '{{turns}} turns with no recorded change',
     rewoundTo: 'Rewound to the end of #{{number}}',
     rewoundToStart: 'Rewound to the start',
     inherited: 'Inherited from an earlier session',
@@ -82,6 +82,9 @@ export const history = {
     cleanedHint: 'A cleanup has taken, or may have taken, its content.',
     inherited: 'Inherited',
     noChanges: 'No changes',
+    changesUnknown: 'Changes unknown',
+    changesUnknownHint:
+      'The store no longer has this turn’s content, so anything that it changed cannot be shown or restored.',
     noChangesYet: 'No file has changed yet',
     changedNothing: 'This turn changed no file',
     shellOnly_one: '{{count, number}} shell command, not checkpointed',

@@ -51,7 +51,7 @@ export const common: Translation<typeof english> = {
   shortcuts: { title: '键盘快捷键', general: '通用', navigation: '前往', screen: '当前页面' },
   status: { active: '生效中', kept: '已保留', undone: '已撤销', open: '进行中' },
   sessionStates: { live: '正常', archived: '已归档', deleted: '已删除', running: '运行中' },
-  changeKinds: { added: '新增', deleted: '删除', renamed: '重命名', modified: '修改', unknown: '记录不完整' },
+  changeKinds: { added: '新增', deleted: '已删除', renamed: '重命名', modified: '修改', unknown: '记录不完整' },
   changedBy: { shell: 'Shell', subagent: '子智能体' },
   certainty: {
     exact: '精确',
