@@ -3,7 +3,7 @@ import { parseArgs } from 'node:util';
 import { packageFile } from '../server/package-files.ts';
 
 // Kills the server at seeded moments of indexing, pinning, cleanup, restore and undo, and checks the next start.
-//   npx tsx scripts/crash-rounds.ts [--rounds 120] [--seed 1]
+//   npm run check:crashes -- [--rounds 120] [--seed 1]
 
 const { values } = parseArgs({
   options: { rounds: { type: 'string', default: '120' }, seed: { type: 'string', default: '1' } },

@@ -62,7 +62,7 @@ CREATE TABLE `problems` (
 CREATE INDEX `problems_by_finder` ON `problems` (`found_by`);--> statement-breakpoint
 CREATE TABLE `resolutions` (
 	`checkpoint_key` integer PRIMARY KEY NOT NULL,
-	`files` text NOT NULL
+	`files` blob NOT NULL
 );
 --> statement-breakpoint
 CREATE TABLE `scan_cursors` (

@@ -13,10 +13,14 @@ export interface Instance {
   app: FastifyInstance;
   services: Services;
   folder: DataFolder;
+  /** Resolves once the index first reflects the disk. */
+  indexed: Promise<void>;
   close(): Promise<void>;
 }
 
 interface InstanceOptions extends Omit<AppOptions, 'token'> {
+  /** Go on following the disk and running the user's automatic rules. */
+  keepUp: boolean;
   now?(): number;
   reportFailure?(error: unknown): void;
   workerFile?: string;
@@ -49,28 +53,32 @@ export async function claimOrFind(dataDir: string): Promise<{ folder: DataFolder
   );
 }
 
+/** Each part loads while the workers are busy: the services while they boot, and the HTTP app while they list the stores. */
 export async function openInstance(
   folder: DataFolder,
   { machines, demo, discard }: Places,
-  options: InstanceOptions = {},
+  { keepUp, now = Date.now, reportFailure = console.error, workerFile, ...appOptions }: InstanceOptions,
 ): Promise<Instance> {
-  // The workers boot while this thread loads the server.
-  const pool = new WorkerPool(options.workerFile);
-  try {
-    const [{ composeServices }, { buildApp }] = await Promise.all([import('../compose.ts'), import('../http/app.ts')]);
-    const { now = Date.now, reportFailure = console.error } = options;
-    const services = composeServices({ dataDir: folder.path, machines, demo, pool, now, reportFailure });
-    const app = await buildApp(services, { ...options, token: folder.token });
-    const close = async (): Promise<void> => {
-      await app.close();
-      await services.close();
-      folder.release();
-      discard?.();
-    };
-    return { app, services, folder, close };
-  } catch (error) {
-    await pool.close();
+  const pool = new WorkerPool(workerFile);
+  let services: Services | undefined;
+  let app: FastifyInstance | undefined;
+  const close = async (): Promise<void> => {
+    await app?.close();
+    await (services ?? pool).close();
     folder.release();
+    discard?.();
+  };
+  try {
+    const { composeServices } = await import('../compose.ts');
+    services = composeServices({ dataDir: folder.path, machines, demo, pool, now, reportFailure });
+    const indexed = services.start({ keepUp });
+    // The caller hears of a failure once it has the instance.
+    indexed.catch(() => {});
+    const { buildApp } = await import('../http/app.ts');
+    app = await buildApp(services, { ...appOptions, token: folder.token });
+    return { app, services, folder, indexed, close };
+  } catch (error) {
+    await close();
     throw error;
   }
 }

@@ -31,7 +31,7 @@ export async function serve(flags: ServeFlags, serveSource?: AppOptions['serveSo
     demo ??= serve({ demo: true });
     return (await demo).url;
   };
-  const instance = await openInstance(claim.folder, places, { openDemo, serveSource });
+  const instance = await openInstance(claim.folder, places, { keepUp: true, openDemo, serveSource });
   const { app, services, folder } = instance;
   const port = flags.port ?? (flags.demo ? 0 : DEFAULT_PORT);
   try {
@@ -49,7 +49,7 @@ export async function serve(flags: ServeFlags, serveSource?: AppOptions['serveSo
   }
   const boundPort = (app.server.address() as AddressInfo).port;
   folder.announce(boundPort);
-  services.start({ keepUp: true }).catch(services.core.events.reportFailure);
+  instance.indexed.catch(services.core.events.reportFailure);
   return {
     url: urlOf({ origin: `http://127.0.0.1:${boundPort}`, token: folder.token }),
     async close() {

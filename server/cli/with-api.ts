@@ -13,9 +13,9 @@ export async function withApi(command: Command, work: (api: ApiClient) => Promis
     await api.call(rescan);
     return work(api);
   }
-  const instance = await openInstance(claim.folder, places);
+  const instance = await openInstance(claim.folder, places, { keepUp: false });
   try {
-    await instance.services.start({ keepUp: false });
+    await instance.indexed;
     await work(ApiClient.inProcess(instance.app, claim.folder.token));
   } finally {
     await instance.close();

@@ -1,7 +1,8 @@
 import { sql } from 'drizzle-orm';
 import { index, integer, primaryKey, sqliteTable, text } from 'drizzle-orm/sqlite-core';
-import type { CheckpointStatus, FileChange, SessionState } from '../../shared/model.ts';
+import type { CheckpointStatus, SessionState } from '../../shared/model.ts';
 import type { DeletedReason, ProblemCode } from '../../shared/reasons.ts';
+import { packedFiles } from './packed-files.ts';
 
 // index.db holds nothing that cannot be rebuilt from the stores and state.db, and never file contents.
 // The full-text table `checkpoint_text` is made by a migration of its own; its rowid is `checkpoints.key`.
@@ -118,7 +119,7 @@ export const checkpointPaths = sqliteTable(
 
 export const resolutions = sqliteTable('resolutions', {
   checkpointKey: integer().primaryKey(),
-  files: text({ mode: 'json' }).$type<FileChange[]>().notNull(),
+  files: packedFiles().notNull(),
 });
 
 /** Which turns can give the bytes of a content id, by its short hash. */

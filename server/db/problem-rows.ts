@@ -15,22 +15,23 @@ export function problemOf(row: Pick<typeof problems.$inferSelect, 'code' | 'file
 
 export class ProblemRows {
   private readonly clear;
+  private readonly read;
 
   constructor(private readonly index: IndexDb) {
     this.clear = index
       .delete(problems)
       .where(eq(problems.foundBy, sql.placeholder('foundBy')))
       .prepare();
+    this.read = index
+      .select()
+      .from(problems)
+      .where(eq(problems.foundBy, sql.placeholder('foundBy')))
+      .orderBy(asc(problems.id))
+      .prepare();
   }
 
   foundBy(id: string): Problem[] {
-    return this.index
-      .select()
-      .from(problems)
-      .where(eq(problems.foundBy, id))
-      .orderBy(asc(problems.id))
-      .all()
-      .map(problemOf);
+    return this.read.all({ foundBy: id }).map(problemOf);
   }
 
   replace(finder: Finder, found: readonly Problem[]): void {

@@ -55,7 +55,7 @@ export async function runningApp({ home, dataDir }: AppPlace, { keepUp = false, 
   const instance = await openInstance(
     folder,
     { dataDir, machines, demo: false },
-    { now, reportFailure, workerFile: BUILT_WORKER },
+    { keepUp, now, reportFailure, workerFile: BUILT_WORKER },
   );
   let closing: Promise<void> | undefined;
   const close = () => (closing ??= instance.close());
@@ -63,7 +63,7 @@ export async function runningApp({ home, dataDir }: AppPlace, { keepUp = false, 
     await close();
     expect(failures).toEqual([]);
   });
-  await instance.services.start({ keepUp });
+  await instance.indexed;
   const api = ApiClient.inProcess(instance.app, folder.token);
 
   async function session(title: string) {

@@ -31,6 +31,17 @@ function prepareStatements(index: IndexDb) {
       .values(values as unknown as SessionRow)
       .onConflictDoUpdate({ target: sessions.id, set: Object.fromEntries(names.map((name) => [name, excluded(name)])) })
       .prepare(),
+    getTurns: index
+      .select({ prompt: checkpoints.prompt, turn: checkpoints.turn })
+      .from(checkpoints)
+      .where(and(eq(checkpoints.sessionId, sql.placeholder('id')), eq(checkpoints.vaultOnly, false)))
+      .orderBy(checkpoints.number)
+      .prepare(),
+    getCursor: index
+      .select()
+      .from(scanCursors)
+      .where(eq(scanCursors.sessionId, sql.placeholder('id')))
+      .prepare(),
     putCursor: index
       .insert(scanCursors)
       .values({ sessionId: sql.placeholder('sessionId'), cursor: sql.placeholder('cursor') })
@@ -73,14 +84,9 @@ export class IndexWriter {
 
   /** The last scan as the adapter gave it, so that the next can go on from there. */
   lastScan(sessionId: string): ScanRequest['previous'] {
-    const cursor = this.index.select().from(scanCursors).where(eq(scanCursors.sessionId, sessionId)).get()?.cursor;
+    const cursor = this.statements.getCursor.get({ id: sessionId })?.cursor;
     if (cursor === undefined) return undefined;
-    const turns = this.index
-      .select({ prompt: checkpoints.prompt, turn: checkpoints.turn })
-      .from(checkpoints)
-      .where(and(eq(checkpoints.sessionId, sessionId), eq(checkpoints.vaultOnly, false)))
-      .orderBy(checkpoints.number)
-      .all();
+    const turns = this.statements.getTurns.all({ id: sessionId });
     const problems = this.problems.foundBy(sessionId).filter((problem) => problem.code !== 'index-failed');
     return { scanned: this.row(sessionId)?.scanned ?? null, cursor, turns, problems };
   }
