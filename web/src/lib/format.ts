@@ -61,5 +61,5 @@ export const titleOf = (session: { title: string }): string => session.title || 
 
 /** A prompt cut down for a row or a heading. Prompts can be 100,000 characters long. */
 export function promptLine(prompt: string): string {
-  return prompt.trimStart().slice(0, 300).replace(/\s+/g, ' ') || t('noPrompt');
+  return prompt.trim().slice(0, 300).replace(/\s+/g, ' ') || t('noPrompt');
 }

@@ -45,6 +45,7 @@ export function ChangedFiles({ files, selected, onSelect, className }: ChangedFi
       items={files}
       keyOf={({ path }) => path}
       rowHeight={28}
+      arrowKeys
       activeKey={selected?.path}
       className={className}
     >
