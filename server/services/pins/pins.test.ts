@@ -179,6 +179,25 @@ test('a rule pins what appears in its workspace, but not what the user has unpin
   await eventually(['Later', 'Module']);
 });
 
+test('a turn that was pinned while it was still going is copied again once it has ended', async () => {
+  const place = testHome({ 'a.txt': 'before\n' });
+  const script = { uuid: randomUUID(), title: 'Going', workspace: place.workspace, atMs: place.tick() };
+  const dock = await DockWriter.start(place.home, script);
+  dock.turn({ prompt: 'Edit', atMs: place.tick(), writes: { 'a.txt': 'halfway\n' }, leaveOpen: true });
+  const app = await runningApp(place, { keepUp: true });
+  const [{ id }] = await app.timeline('Going');
+  await app.api.call(pins.pinCheckpoint, { params: { id } });
+  const copied = vaultOf(place).length;
+
+  writeFileSync(join(place.workspace, 'a.txt'), 'done\n');
+  dock.seal(1, place.tick());
+  await app.rescan();
+  await vi.waitFor(() => expect(vaultOf(place).length).toBeGreaterThan(copied), 60_000);
+  await app.services.operations.exclusively(() => removeAllOf(place.home));
+  await app.rescan();
+  expect(await app.texts(id)).toEqual({ 'a.txt': ['before\n', 'done\n'] });
+});
+
 test('the command pins by either kind of id, lists and unpins', async () => {
   const place = await scene('claude-code');
   const run = (...args) => launch(place.home, [...args, '--data-dir', place.dataDir]).ended;
