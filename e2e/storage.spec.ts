@@ -54,7 +54,7 @@ test('charts lead to lists, a size warns, and deleting now needs its own confirm
   await dashboard.addSession({ title, turns: versions(4) });
   await dashboard.open('/storage');
   const treemap = page.getByRole('img', { name: /Treemap/ });
-  for (const tile of ['shop', title, 'data.csv']) await treemap.getByText(tile, { exact: true }).click();
+  for (const tile of [title, 'data.csv']) await treemap.getByText(tile, { exact: true }).click();
   await expect(page.getByRole('navigation', { name: 'Place in the breakdown' })).toContainText(`${title}data.csv`);
   await expect(
     page.getByRole('table', { name: 'Where the bytes are' }).getByRole('row', { name: /10 kB/ }),
