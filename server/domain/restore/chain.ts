@@ -72,6 +72,8 @@ export function rule<Turn extends ChainTurn>(
   const isOnItsLine = (turn: Turn): boolean =>
     !turn.abandoned || (turn.number < subject.number ? lineage.has(turn) : subject.abandoned);
   const liveLater = later.filter((turn) => isLive(turn) && isOnItsLine(turn));
+  const binding = earlier.filter((turn) => turn.binding && isOnItsLine(turn));
+  const firstToRedo = binding[binding.findLastIndex(isLive) + 1];
   const ruling: Ruling<Turn> = { refusals: [], moved: [], settled: [], standings: [] };
   const refuseIf = (code: RestoreRefusal, applies: boolean) => applies && ruling.refusals.push({ code });
   const refuseFor = (code: RestoreRefusal, turn: Turn | undefined) => turn && ruling.refusals.push({ code, turn });
@@ -84,6 +86,9 @@ export function rule<Turn extends ChainTurn>(
       'newer-open',
       later.findLast((turn) => turn.status === 'open'),
     );
+    // Going back cannot reach a point that the files are already behind.
+    const next = subject.paths.length > 0 ? subject : later[0];
+    if (next && !isLive(next) && ruling.refusals.length === 0) refuseFor('earlier-undone', firstToRedo);
     // The agent's own rewind may have taken an abandoned branch's files back, so going there has to bring them again.
     const branch = ancestors.filter((turn) => turn.abandoned && isLive(turn) && turn.paths.length > 0);
     ruling.moved = [...(action === 'rewind' ? own : []), ...later.filter(isLive)];
@@ -107,12 +112,11 @@ export function rule<Turn extends ChainTurn>(
 
   if (action === 'redo') {
     if (isLive(subject)) return { ...ruling, refusals: [{ code: 'not-undone' }] };
-    const binding = earlier.filter((turn) => turn.binding && isOnItsLine(turn));
     refuseFor(
       'newer-active',
       liveLater.find((turn) => turn.binding),
     );
-    refuseFor('earlier-undone', binding[binding.findLastIndex(isLive) + 1]);
+    refuseFor('earlier-undone', firstToRedo);
     const standing = { status: subject.undoneFrom ?? 'active' };
     return { ...ruling, moved: [subject], standings: [{ turn: subject, standing }] };
   }

@@ -143,3 +143,19 @@ test('a fork sends the user to the session that has the files of inherited ones'
   ]);
   expect((await app.plan('revert', 0, { checkpointId })).blockers).toEqual([]);
 });
+
+test('a point that the files are already behind is refused, and not reported as reached', async () => {
+  const place = testHome({ 'a.txt': 'a0\n' });
+  await place.record('claude-code', 'Work', [
+    { prompt: 'One', writes: { 'a.txt': 'a1\n' } },
+    { prompt: 'A question', writes: {} },
+    { prompt: 'Three', writes: { 'a.txt': 'a3\n' } },
+  ]);
+  const app = await restoring(place);
+  await app.run('rewind', 1);
+  expect(codesOf(await app.plan('rewind', 1))).toEqual([]);
+  expect((await app.plan('rewind', 3)).blockers).toMatchObject([{ code: 'earlier-undone', title: 'One' }]);
+  expect(codesOf(await app.plan('revert', 2))).toEqual(['earlier-undone']);
+  await app.run('redo', 1);
+  expect([codesOf(await app.plan('rewind', 3)), app.read('a.txt')]).toEqual([[], 'a1\n']);
+});
