@@ -10,7 +10,8 @@ import { actOut, sessionScript } from './testing/random-session.ts';
 import { threeTurns } from './testing/scene.ts';
 import { Transcript } from './transcript.ts';
 
-const RUNS = { numRuns: Number(process.env.RUNS ?? 40) };
+/** Set the variable for a deeper search after a change to the scan. */
+const RUNS = { numRuns: Number(process.env.PROPERTY_RUNS ?? 40) };
 const dice = fc.infiniteStream(fc.noBias(fc.nat(9999))).map((stream) => (sides: number) => stream.next().value % sides);
 type Roll = (sides: number) => number;
 

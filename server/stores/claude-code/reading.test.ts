@@ -1,6 +1,7 @@
 import { appendFileSync, linkSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { createPlan } from '../../../shared/api/plans.ts';
 import { LIMITS } from '../../../shared/limits.ts';
 import { runningApp } from '../../testing/running-app.ts';
 import { writeDated } from '../support/building.ts';
@@ -136,7 +137,7 @@ describe('the conversation', () => {
     }
   });
 
-  test('a store copied from Windows can be read and downloaded', async () => {
+  test('a store copied from Windows can be read, and a restore says why it is off', async () => {
     const { scene, place } = threeTurns();
     const spelled = (path: string) => JSON.stringify(path).slice(1, -1);
     scene.rewrite((text) =>
@@ -146,7 +147,10 @@ describe('the conversation', () => {
     );
     const app = await appOn(scene);
     expect((await app.session('Turn 1')).workspace).toBe('C:\\dev\\shop');
-    expect(await app.texts((await app.timeline('Turn 1'))[2]?.id)).toEqual({ 'a.txt': ['a2', 'a3'] });
+    const checkpointId = (await app.timeline('Turn 1'))[2]?.id ?? '';
+    expect(await app.texts(checkpointId)).toEqual({ 'a.txt': ['a2', 'a3'] });
+    const { blockers } = await app.api.call(createPlan, { body: { kind: 'undo', checkpointId } });
+    expect(blockers).toMatchObject([{ code: process.platform === 'win32' ? 'workspace-gone' : 'foreign-path' }]);
   });
 
   test('markup, escapes, U+2028 and a lone surrogate stay text', async () => {
