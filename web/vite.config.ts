@@ -15,6 +15,8 @@ export default defineConfig({
     assetsInlineLimit: 0,
     // Monaco is one large chunk, loaded with the first diff.
     chunkSizeWarningLimit: 4000,
+    // The server is local, so preloading saves less time than its list of chunks costs.
+    modulePreload: false,
     license: { fileName: 'licenses.md' },
     reportCompressedSize: false,
   },

@@ -1,11 +1,10 @@
 import { useMutation } from '@tanstack/react-query';
 import { t } from 'i18next';
 import { lazy, type ReactNode, Suspense } from 'react';
-import { toast } from 'sonner';
 import * as api from '../../../shared/api/pins.ts';
 import { call, errorCodeOf } from '../lib/api.ts';
 import { invalidateTopics } from '../lib/query.ts';
-import { toastError } from './toasts.tsx';
+import { showToast, toastError } from './toasts.tsx';
 import { toastOutcome } from './undo-toast.ts';
 
 const DecryptDialog = lazy(async () => ({ default: (await import('./decrypt-dialog.tsx')).DecryptDialog }));
@@ -30,7 +29,7 @@ function announce({ pinnedCount, lostFileCount, flagFailed, outcome }: api.PinRe
   const lost = lostFileCount > 0 && t('pin.lost', { ns, count: lostFileCount });
   const description = lost || t(flagFailed ? 'pin.flagFailed' : 'pin.doneHint', { ns });
   if (outcome) toastOutcome(message, outcome, description);
-  else toast.success(message, { description });
+  else showToast('success', message, { description });
 }
 
 /** Pins and unpins, with a toast. Render `dialog`: it asks before encrypted content is copied. */

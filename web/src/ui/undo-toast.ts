@@ -1,13 +1,13 @@
 import { t } from 'i18next';
-import { toast } from 'sonner';
 import type { Outcome } from '../../../shared/api/plans.ts';
 import { undo } from '../lib/plans.ts';
-import { toastError } from './toasts.tsx';
+import { showToast, toastError } from './toasts.tsx';
 
 /** Says what was done and what had to be left after all, and offers Undo where that is possible. */
 export function toastOutcome(message: string, { operation, skipped }: Outcome, description?: string): void {
-  const takeBack = () => undo(operation.id).then(() => toast.success(t('undone', { ns: 'operations' })), toastError);
-  toast.success(message, {
+  const takeBack = () =>
+    undo(operation.id).then(() => showToast('success', t('undone', { ns: 'operations' })), toastError);
+  showToast('success', message, {
     description: skipped.length > 0 ? t('leftAfterAll', { ns: 'operations', count: skipped.length }) : description,
     action: operation.undoable && {
       label: t(operation.reverses ? 'operations:activity.redo' : 'common:undo', { ns: ['operations', 'common'] }),

@@ -7,6 +7,7 @@ import { queryClient } from '../../lib/query.ts';
 import { idParam, optionalParam } from '../../lib/search-params.ts';
 import { monacoQuery } from '../../ui/diff/monaco-query.ts';
 import { rootRoute } from './root-route.ts';
+import { SessionPage } from './session-page.tsx';
 
 const getParentRoute = () => rootRoute;
 const status = optionalParam(z.enum(STATUS_FILTERS));
@@ -29,7 +30,7 @@ export const historyRoutes = [
       void queryClient.prefetchQuery(sessionCheckpointsQuery(sessionId));
       void queryClient.prefetchQuery(monacoQuery);
     },
-    component: lazyRouteComponent(() => import('./session-page.tsx'), 'SessionPage'),
+    component: SessionPage,
   }),
   createRoute({
     getParentRoute,

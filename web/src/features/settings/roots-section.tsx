@@ -2,7 +2,6 @@ import { useQuery } from '@tanstack/react-query';
 import { FolderPlus, Pencil, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
-import { toast } from 'sonner';
 import { type ExtraRoot, getRoots, putRoots } from '../../../../shared/api/roots.ts';
 import { call } from '../../lib/api.ts';
 import { useSource } from '../../lib/common-queries.ts';
@@ -12,7 +11,7 @@ import { useShortPath } from '../../lib/use-short-path.ts';
 import { Button, IconButton } from '../../ui/button.tsx';
 import { Card, CardRow, Section } from '../../ui/page.tsx';
 import { Loaded } from '../../ui/states.tsx';
-import { toastError } from '../../ui/toasts.tsx';
+import { showToast, toastError } from '../../ui/toasts.tsx';
 import { ROOT_TOPICS, RootDialog } from './root-dialog.tsx';
 
 const rootsQuery = queryFor(getRoots, {}, { topics: ['settings'] });
@@ -50,7 +49,10 @@ export function RootsSection(): ReactNode {
     const undo = { label: t('common:undo'), onClick: () => addBack(root).catch(toastError) };
     save.mutate(
       { body: { roots: roots.filter((other) => other !== root) } },
-      { onSuccess: () => toast(t('roots.removed'), { description: root.path, action: undo }), onError: toastError },
+      {
+        onSuccess: () => showToast('message', t('roots.removed'), { description: root.path, action: undo }),
+        onError: toastError,
+      },
     );
   }
   const addButton = (

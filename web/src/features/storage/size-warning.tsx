@@ -10,21 +10,21 @@ import { summaryQuery } from './queries.ts';
 import { toStorage } from './storage-search.ts';
 
 export function SizeWarning(): ReactNode {
-  const { t } = useTranslation(['storage', 'common']);
+  const { t } = useTranslation();
   const { totalBytes = 0, warnAboveBytes } = useQuery(summaryQuery).data ?? {};
   const [dismissedAt, setDismissedAt] = useState<number>();
   if (!warnAboveBytes || totalBytes <= warnAboveBytes || dismissedAt === warnAboveBytes) return null;
   const actions = (
     <>
       <Link {...toStorage()} className={`${buttonClass({ size: 'sm' })} text-ink`}>
-        {t('warning.action')}
+        {t('sizeWarning.action')}
       </Link>
-      <IconButton size="sm" icon={X} label={t('common:close')} onClick={() => setDismissedAt(warnAboveBytes)} />
+      <IconButton size="sm" icon={X} label={t('close')} onClick={() => setDismissedAt(warnAboveBytes)} />
     </>
   );
   return (
     <Notice banner tone="warn" action={actions}>
-      {t('warning.text', { size: formatBytes(totalBytes), limit: formatBytes(warnAboveBytes) })}
+      {t('sizeWarning.text', { size: formatBytes(totalBytes), limit: formatBytes(warnAboveBytes) })}
     </Notice>
   );
 }

@@ -2,7 +2,6 @@ import { useMutation, useQuery } from '@tanstack/react-query';
 import { Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
-import { toast } from 'sonner';
 import { getTrash, putTrashSettings, type Trash } from '../../../../shared/api/plans.ts';
 import { formatBytes } from '../../lib/format.ts';
 import { undo } from '../../lib/plans.ts';
@@ -13,6 +12,7 @@ import { Card, CardRow, Section } from '../../ui/page.tsx';
 import { EmptyState, ErrorNotice, Loaded } from '../../ui/states.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
 import { Time } from '../../ui/time.tsx';
+import { showToast } from '../../ui/toasts.tsx';
 import { CleanButton } from './clean-button.tsx';
 import { DaysSelect } from './limit-select.tsx';
 
@@ -20,7 +20,7 @@ type Item = Trash['items'][number];
 
 function TrashContents({ trash }: { trash: Trash }): ReactNode {
   const { t } = useTranslation('storage');
-  const putBack = useMutation({ mutationFn: undo, onSuccess: () => toast.success(t('trash.wasPutBack')) });
+  const putBack = useMutation({ mutationFn: undo, onSuccess: () => showToast('success', t('trash.wasPutBack')) });
   const save = useAction(putTrashSettings, ['settings']);
   const columns: Column<Item>[] = [
     {

@@ -50,6 +50,10 @@ export const common = {
     notFound: 'There is no such page',
     backToHistory: 'Go to History',
   },
+  sizeWarning: {
+    text: 'Your agents’ data takes {{size}}, more than the {{limit}} that you set.',
+    action: 'Review storage',
+  },
   shortcuts: {
     title: 'Keyboard shortcuts',
     general: 'General',

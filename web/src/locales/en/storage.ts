@@ -83,8 +83,6 @@ export const storage = {
     estimateHint: 'Pale days are estimated from the dates of the files that are here now.',
   },
   warning: {
-    text: 'Your agents’ data takes {{size}}, more than the {{limit}} that you set.',
-    action: 'Review storage',
     setting: 'Warn above',
     settingHint: 'Shows a banner on every screen while the total is larger.',
     off: 'No warning',

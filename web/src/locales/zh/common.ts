@@ -48,6 +48,10 @@ export const common: Translation<typeof english> = {
     notFound: '页面不存在',
     backToHistory: '前往历史',
   },
+  sizeWarning: {
+    text: '智能体的数据已占用 {{size}}，超过了你设定的 {{limit}}。',
+    action: '查看存储',
+  },
   shortcuts: { title: '键盘快捷键', general: '通用', navigation: '前往', screen: '当前页面' },
   status: { active: '生效中', kept: '已保留', undone: '已撤销', open: '进行中' },
   sessionStates: { live: '正常', archived: '已归档', deleted: '已删除', running: '运行中' },

@@ -85,8 +85,6 @@ export const storage: Translation<typeof english> = {
     estimateHint: '浅色的日期是根据现有文件的修改时间估算的。',
   },
   warning: {
-    text: '智能体的数据已占用 {{size}}，超过了你设定的 {{limit}}。',
-    action: '查看存储',
     setting: '超过此大小时提醒',
     settingHint: '总量超过时，每个页面顶部都会显示提醒。',
     off: '不提醒',

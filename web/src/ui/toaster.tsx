@@ -1,9 +1,13 @@
 import type { ReactNode } from 'react';
+import { flushSync } from 'react-dom';
+import { createRoot } from 'react-dom/client';
 import { useTranslation } from 'react-i18next';
 import { Toaster } from 'sonner';
-import { buttonClass } from '../ui/button.tsx';
+import { buttonClass } from './button.tsx';
 
-export function Toasts(): ReactNode {
+export { toast } from 'sonner';
+
+function Toasts(): ReactNode {
   const { t } = useTranslation();
   return (
     <Toaster
@@ -25,3 +29,7 @@ export function Toasts(): ReactNode {
     />
   );
 }
+
+// Mounted as this module loads, since sonner drops a toast that comes before its list is there.
+const host = document.body.appendChild(document.createElement('div'));
+flushSync(() => createRoot(host).render(<Toasts />));

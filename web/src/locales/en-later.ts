@@ -1,0 +1,4 @@
+import { settings } from './en/settings.ts';
+import { storage } from './en/storage.ts';
+
+export const later = { settings, storage };
