@@ -36,6 +36,21 @@ test('side folders without a transcript are leftovers, with the evidence and the
   expect([plan.freedBytes, losingSources(plan)]).toEqual([3000, []]);
 });
 
+test('a deleted session stays while a file deep in its old folders is still written to', async () => {
+  const place = testHome();
+  await place.record('claude-code', 'Live', [edit('a1\n')]);
+  const log = join(place.home, '.claude', `projects/-p/${randomUUID()}/subagents/agent-1.jsonl`);
+  writeDated(log, '{}\n', START_MS);
+  setFileTime(dirname(dirname(log)), START_MS);
+  const app = await runningApp(place);
+  const preview = await app.api.call(createPlan, { body: { kind: 'cleanup' } });
+  expect(preview.steps).toHaveLength(1);
+
+  writeFileSync(log, '{}\n{}\n');
+  const { skipped } = await app.api.call(applyPlan, { params: { id: preview.id } });
+  expect([skipped.map(({ reason }) => reason), existsSync(log)]).toEqual([['recent'], true]);
+});
+
 test('any idle session can be chosen, with a warning; a running or recent one is skipped', async () => {
   const place = testHome({ 'a.txt': 'a0\n' });
   await place.record('claude-code', 'Idle', [edit('a1\n')]);

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { KeepReason } from '../../../shared/reasons.ts';
 import type { RemovalPlan, RemovalRequest, SessionEntry, Store, StoreStep } from '../store.ts';
-import { statFile } from '../support/disk.ts';
+import { listFolder, statFile } from '../support/disk.ts';
 import { backupFolder, type Place } from './layout.ts';
 import { listSessions } from './listing.ts';
 import { backupsOf, type Locator } from './locator.ts';
@@ -59,6 +59,15 @@ function isQuiet(file: string, nowMs: number): boolean {
   return stat.state === 'ok' && nowMs - stat.value.mtimeMs >= QUIET_MS;
 }
 
+/** Writing to a file leaves its folder's time as it was, so the listing has not seen it. */
+function holdsRecentFile(folder: string, nowMs: number): boolean {
+  const listed = listFolder(folder);
+  return (listed.state === 'ok' ? listed.value : []).some((entry) => {
+    const path = join(folder, entry.name);
+    return entry.isDirectory() ? holdsRecentFile(path, nowMs) : entry.isFile() && !isQuiet(path, nowMs);
+  });
+}
+
 export function planRemoval(store: Store, request: RemovalRequest<Place, Cursor | null, Locator>): RemovalPlan {
   const listing = listSessions(store, request.nowMs);
   const plan: RemovalPlan = { groups: [], kept: [] };
@@ -90,6 +99,7 @@ export function planRemoval(store: Store, request: RemovalRequest<Place, Cursor 
       }
       // Last, so that a cleanup which stops halfway leaves the session listed.
       if (entry.place.hasBackups) paths.push(backupFolder(store.root, sessionId));
+      if (paths.some((path) => holdsRecentFile(path, request.nowMs))) [paths, reason] = [[], 'recent'];
     }
     if (paths.length > 0) plan.groups.push({ sessionId, steps: paths.map(trash) });
     if (reason) plan.kept.push({ sessionId, reason });
