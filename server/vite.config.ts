@@ -1,10 +1,11 @@
 import { defineConfig } from 'vite';
+import manifest from '../package.json' with { type: 'json' };
 
 // Node takes most of a second to load the server as a thousand small files, so it is bundled.
 export default defineConfig({
   logLevel: 'warn',
-  // These load native code, WebAssembly or scripts from their own folders.
-  ssr: { noExternal: true, external: ['better-sqlite3', 'piscina', '@bokuweb/zstd-wasm', 'open'] },
+  // The run-time dependencies are those that load native code, WebAssembly or scripts from their own folders.
+  ssr: { noExternal: true, external: Object.keys(manifest.dependencies) },
   build: {
     ssr: true,
     target: 'node20',
