@@ -18,7 +18,7 @@ export const restore = {
     redo: 'Makes its changes again.',
     rewind: 'Takes back this turn and every later one.',
     revert: 'Takes back every later turn. This one stays.',
-    keep: 'Accepts it and earlier turns. To save a copy, use Pin.',
+    keep: 'Accepts it and earlier turns. Only Pin protects it from cleanup.',
     oneFile: 'As it was before this turn.',
   },
   titles: {
