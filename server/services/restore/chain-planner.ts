@@ -75,7 +75,8 @@ export async function planChain(
   const ruling = rule(action, subject, turns, newBatchId(core.now()));
   const range = rangeOf(action, timeline);
   const moves = await movesOf(core, timeline, action, ruling);
-  const files = await review.of({ subject, folder, moves, choices, strict: ruledBy !== undefined });
+  const sources = [...ruling.settled, ...ruling.moved];
+  const files = await review.of({ subject, folder, moves, sources, choices, strict: ruledBy !== undefined });
   const interrupted = ruledBy && (await core.pool.tasks('restore').interruptedRestore(ruledBy));
   const inWorkspace = action !== 'keep';
   const paths = moves.map(({ path }) => path);
@@ -98,7 +99,7 @@ export async function planChain(
     refusals,
     standings,
     range,
-    sources: [...ruling.settled, ...ruling.moved],
+    sources,
     inWorkspace,
   };
 }

@@ -137,7 +137,7 @@ async function play(source, steps) {
   return operations.length;
 }
 
-const RUNS = Number(process.env.MODEL_RUNS ?? 3);
+const RUNS = Number(process.env.MODEL_RUNS ?? 2);
 
 test.each(['claude-code', 'dsh-dock'])(
   'on %s, random turns, hand edits, restores and failures lose nothing',

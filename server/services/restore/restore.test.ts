@@ -183,6 +183,19 @@ describe.each(['claude-code', 'dsh-dock'])('on %s', (source) => {
   });
 });
 
+test('a preview of many files counts the lines of each and merges each', async () => {
+  const all = (changes) =>
+    Object.fromEntries(Array.from({ length: 10 }, (_, n) => [`${n}.txt`, lines({ ...changes, 5: n })]));
+  const place = testHome(all({}));
+  await place.record('claude-code', 'Work', [turn(all({ 1: 'one' })), turn(all({ 1: 'one', 9: 'nine' }))]);
+  const app = await restoring(place);
+  const { files } = (await app.plan('rewind', 1)).restore;
+  expect(files.map((file) => file.lines)).toEqual(Array(10).fill({ added: 2, deleted: 2 }));
+  const names = Object.keys(all({}));
+  await app.run('undo', 1, { merge: names });
+  expect(names.map(app.read)).toEqual(Object.values(all({ 9: 'nine' })));
+});
+
 test('chosen files come from any version, and leave the statuses alone', async () => {
   const place = testHome({ 'a.txt': 'a0\n', 'b.txt': 'b0\n' });
   await place.record('claude-code', 'Work', [

@@ -1,7 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import type { Conflict, FileChoices, RestoreBlocker, RestoreFile } from '../../../shared/api/restore.ts';
 import { RewindowError } from '../../../shared/errors.ts';
-import { LIMITS } from '../../../shared/limits.ts';
 import type { LineCounts, Side } from '../../../shared/model.ts';
 import { displayPathOf, relativeInside, resolveRecorded, rulesOf } from '../../domain/recorded-path.ts';
 import type { Bytes } from '../../domain/restore/merge.ts';
@@ -12,12 +11,15 @@ import { byPath } from '../../domain/sides.ts';
 import type { Core } from '../core.ts';
 import { lastKnownContent, whoChanged } from './other-turns.ts';
 import type { Turn } from './timeline.ts';
+import { isSmallText, type VersionReader, versionReader } from './version-reader.ts';
 
 export interface ReviewRequest {
   subject: Turn;
   /** The workspace, or the folder of a copy. */
   folder: string | null;
   moves: Move[];
+  /** The turns that the moves take their versions from. */
+  sources: Turn[];
   choices: FileChoices;
   strict: boolean;
   isCopy?: boolean;
@@ -43,16 +45,16 @@ export function namedPaths(names: string[], folder: string | null, known: { has(
   );
 }
 
-const isSmallText = (side: Side): boolean =>
-  side.state === 'absent' ||
-  (side.state === 'present' && side.format.kind === 'text' && side.sizeBytes <= LIMITS.diffBytes);
-
 const idOf = (side: Side): string => (side.state === 'present' ? side.contentId : side.state);
 
 /** Holds each move against the disk and the user's choices. */
 export class Review {
   /** Every tick in the preview makes a new plan of the same files. */
   private readonly counted = new LRUCache<string, { lines: LineCounts | null }>({ max: 20_000 });
+  private readonly merged = new LRUCache<string, { bytes: Bytes | undefined }>({
+    maxSize: 32 * 1024 * 1024,
+    sizeCalculation: ({ bytes }, key) => key.length + (bytes?.length ?? 0),
+  });
 
   constructor(private readonly core: Core) {}
 
@@ -70,6 +72,7 @@ export class Review {
     const disks = await this.core.contents.describeOnDisk([...known]);
     const obstacles = await this.core.pool.tasks('restore').obstaclesAt(places);
 
+    const read = versionReader(this.core, request.sources, moves);
     const reviewed: ReviewedFile[] = [];
     for (const [position, planned] of moves.entries()) {
       const { path } = planned;
@@ -78,7 +81,7 @@ export class Review {
       const obstacle = obstacles[position] ?? null;
       const move = await this.withLastKnown(request, planned, disk);
       const conflict = await this.conflictIn(request, move, disk);
-      const merged = conflict && !obstacle ? await this.merge(move, disk) : undefined;
+      const merged = conflict && !obstacle ? await this.merge(move, disk, read) : undefined;
       const has = (paths?: Set<string>): boolean => paths?.has(path) ?? false;
       const choice = { overwrite: has(overwrite), merge: has(merge), skip: has(skip), outside: has(outside) };
       const situation = { move, disk, obstacle, outside: !isInside, conflict, merged, choice, strict };
@@ -87,7 +90,7 @@ export class Review {
         path,
         displayPath: displayPathOf(folder, path),
         before: disk,
-        lines: await this.linesOf(move, disk, verdict.after),
+        lines: await this.linesOf(move, disk, verdict.after, read),
         sensitive: looksSensitive(path),
         ...verdict,
         conflict,
@@ -115,15 +118,19 @@ export class Review {
     return (await whoChanged(this.core, request.subject, move.path, since)) ?? conflict;
   }
 
-  private async merge(move: Move, disk: Side): Promise<Side | undefined> {
+  private async merge(move: Move, disk: Side, read: VersionReader): Promise<Side | undefined> {
     const { contents, pool } = this.core;
     const sides = [disk, ...move.hops.flatMap(({ from, to }) => [from, to])];
     if (move.hops.length === 0 || !sides.every(isSmallText)) return undefined;
-    const read = (side: Side): Promise<Bytes> | null =>
-      side.state === 'present' ? contents.read(side.contentId) : null;
-    const changes = [];
-    for (const { from, to } of move.hops) changes.push({ from: await read(from), to: await read(to) });
-    const bytes = await pool.tasks('restore').mergeChanges(await read(disk), changes);
+    const key = sides.map(idOf).join();
+    let known = this.merged.get(key);
+    if (!known) {
+      const changes = [];
+      for (const { from, to } of move.hops) changes.push({ from: await read(from), to: await read(to) });
+      known = { bytes: await pool.tasks('restore').mergeChanges(await read(disk), changes) };
+      this.merged.set(key, known);
+    }
+    const { bytes } = known;
     if (bytes === undefined) return undefined;
     const doubt = sides.flatMap((side) => (side.state !== 'unknown' && side.reason ? side.reason : []))[0];
     const trust = doubt ? ({ certainty: 'inferred', reason: doubt } as const) : ({ certainty: 'exact' } as const);
@@ -131,13 +138,15 @@ export class Review {
     return side?.state === 'present' ? { ...side, ...trust, mode: changedMode(move) } : { state: 'absent', ...trust };
   }
 
-  private async linesOf(move: Move, disk: Side, result: Side): Promise<LineCounts | null> {
+  private async linesOf(move: Move, disk: Side, result: Side, read: VersionReader): Promise<LineCounts | null> {
     if (hasSameBytes(disk, result) || !isSmallText(disk) || !isSmallText(result)) return null;
     const [left] = move.left;
     if (move.lines !== undefined && left && hasSameBytes(left, disk) && result === move.target) return move.lines;
     const key = `${idOf(disk)} ${idOf(result)}`;
-    const counted = this.counted.get(key) ?? (await this.core.contents.describePair(move.path, disk, result, null));
-    this.counted.set(key, { lines: counted.lines });
-    return counted.lines;
+    const known = this.counted.get(key);
+    if (known) return known.lines;
+    const lines = await this.core.pool.tasks('restore').countChangedLines(await read(disk), await read(result));
+    this.counted.set(key, { lines });
+    return lines;
   }
 }

@@ -52,7 +52,8 @@ export async function planFiles(
   const history = timelines.flatMap((each) => each.turns);
   const moves = movesTo(only(states, request.paths, timeline), history, subject.startedAtMs);
   const folder = session.workspace;
-  const files = await review.of({ subject, folder, moves, choices: request, strict: false });
+  const sources = [...wanted, ...dropped];
+  const files = await review.of({ subject, folder, moves, sources, choices: request, strict: false });
   const paths = moves.map(({ path }) => path);
   const elsewhere = await workspaceRefusal(core, session, paths);
   const since = turns.filter((turn) => turn.number > subject.number || (side === 'before' && turn === subject));
@@ -62,7 +63,7 @@ export async function planFiles(
     files,
     refusals: elsewhere ? [elsewhere] : [...noChanges(moves), ...nothingKnown(files)],
     range: attempt ? dropped : since,
-    sources: [...wanted, ...dropped],
+    sources,
     inWorkspace: true,
   };
 }
@@ -104,6 +105,7 @@ export async function planCopy(
     .filter(([, side]) => side.state !== 'absent')
     .map(([path, side]) => [placeIn(folder, session.workspace, path), side] as const);
   const moves = movesTo(new Map(copies), [], subject.startedAtMs);
-  const files = await review.of({ subject, folder, moves, choices: request, strict: false, isCopy: true });
+  const sources = [...earlier, subject];
+  const files = await review.of({ subject, folder, moves, sources, choices: request, strict: false, isCopy: true });
   return { timeline, folder, files, refusals: [...noChanges(moves), ...nothingKnown(files)], inWorkspace: false };
 }
