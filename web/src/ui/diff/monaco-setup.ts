@@ -40,7 +40,8 @@ export function createModel(text: string, path: string): monaco.editor.ITextMode
 }
 
 /** A language's colours load when they are first asked for. */
-export const loadColours = (model: monaco.editor.ITextModel): Promise<unknown> => monaco.editor.colorize('', model.getLanguageId(), {});
+export const loadColours = (model: monaco.editor.ITextModel): Promise<unknown> =>
+  monaco.editor.colorize('', model.getLanguageId(), {});
 
 const READING: monaco.editor.IEditorOptions = {
   readOnly: true,
