@@ -52,6 +52,19 @@ test('is off until chosen, changes only the keys given, and refuses what it cann
   expect(await (await runningApp(place)).api.call(getRetention)).toEqual({ ...OFF, keepLatest: 10, maxBytes: 5000 });
 });
 
+test('our own changes to records do not make a session look recently used', async () => {
+  const place = testHome();
+  await place.record('dsh-dock', 'Cart', turnsOf(1, 2, 3, 4, 5));
+  const app = await runningApp(place);
+  const [first] = await app.timeline('Cart');
+  await app.api.call(pinCheckpoint, { params: { id: first.id } });
+  for (const keepLatest of [2, 1]) {
+    await app.api.call(putRetention, { body: { keepLatest } });
+    await planAndApply(app, { kind: 'retention' });
+  }
+  expect((await app.timeline('Cart')).map(({ cleaned }) => cleaned)).toEqual([false, true, true, true, false]);
+});
+
 test('previews an unsaved policy with a reason for each checkpoint, and honours a workspace with its own', async () => {
   const place = testHome();
   const blog = join(place.home, 'projects', 'blog');

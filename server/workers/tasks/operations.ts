@@ -72,9 +72,15 @@ export function prepareRewrite(rewrite: Rewrite, vaultDir: string): FileSwap {
   return { type: 'file', ...place, from, to };
 }
 
+/** A record's time says when the agent last worked there, which holds off a cleanup. Our own change is not that. */
+function prepareKeepingTime(rewrite: Rewrite, vaultDir: string): FileSwap {
+  const swap = prepareRewrite(rewrite, vaultDir);
+  return { ...swap, to: swap.to && { ...swap.to, mtimeMs: swap.from?.mtimeMs } };
+}
+
 export async function prepareRecords(store: Store, changes: RecordChange[], nowMs: number, vaultDir: string) {
   const rewrites = (await adapterFor(store.source).records?.plan(store, changes, nowMs)) ?? [];
-  return rewrites.map((rewrite) => prepareRewrite(rewrite, vaultDir));
+  return rewrites.map((rewrite) => prepareKeepingTime(rewrite, vaultDir));
 }
 
 export interface RemovalPlace {
@@ -91,7 +97,7 @@ export function prepareRemoval(steps: StoreStep[], place: RemovalPlace): DiskCha
     const { type, path } = step;
     if (isRepeat(step)) return [];
     if (type === 'rewrite') {
-      const swap = prepareRewrite(step, place.vaultDir);
+      const swap = prepareKeepingTime(step, place.vaultDir);
       return hasContent(swap.from, swap.to) ? [] : swap;
     }
     if (place.deleteNow) return type === 'trash' ? { type: 'purge', path } : [];
