@@ -214,6 +214,13 @@ describe('damage', () => {
     expect((await scene.scan(torn)).scan).toMatchObject({ session: { title: 'Whole' }, problems: [] });
   });
 
+  test('a transcript of zeros is a problem, and its session is not called deleted', async () => {
+    const { scene } = threeTurns();
+    scene.rewrite((text) => new Uint8Array(text.length));
+    const { session, problems } = (await scene.scan()).scan;
+    expect([session?.deletedBecause, problems.map(({ code }) => code)]).toEqual([undefined, ['bad-line']]);
+  });
+
   test('an unknown row is a problem only if it is about file history', async () => {
     const { scene } = threeTurns();
     scene.row({ type: 'weather' });

@@ -135,7 +135,12 @@ export function scanSession(store: Store, entry: Entry, previous?: SessionScan):
   } catch (error) {
     return scanWithoutConversation(store, entry, [{ code: 'cannot-read', file, detail: causeOf(error) }]);
   }
-  if (!reading?.cursor.origin.hasMessages) return scanStub(store, entry, reading?.problems ?? []);
+  if (!reading?.cursor.origin.hasMessages) {
+    // A crash can leave a file of zeros, and a conversation that cannot be read is not a deleted one.
+    const torn: Problem = { code: 'bad-line', file, detail: 'It has no readable message, and ends in a broken row.' };
+    const isDamaged = reading?.transcript.isTorn && !entry.running;
+    return scanStub(store, entry, [...(reading?.problems ?? []), ...(isDamaged ? [torn] : [])]);
+  }
 
   const { problems, cursor } = reading;
   const listed = listFolder(backupFolder(store.root, nativeId));

@@ -40,6 +40,8 @@ export class Transcript {
   readonly facts: Fact[];
   readonly book: CheckpointBook;
   readonly heading: Heading;
+  /** What was last read ended in something that is not a whole row. */
+  isTorn = false;
   readonly problems: Problem[];
   #bookmark: Bookmark | null;
   #lineCount: number;
@@ -62,6 +64,7 @@ export class Transcript {
     if (this.#bookmark && isUntouched(this.#bookmark, stat)) return true;
     if (this.#bookmark && !hasOnlyGrown(this.file, this.#bookmark, stat)) return false;
     let tailBytes = 0;
+    this.isTorn = false;
     const lastNewline = visitLines(this.file, this.#bookmark?.offset ?? 0, {
       line: (chunk, start, end, offset) => {
         this.#read(chunk, start, withoutReturn(chunk, start, end), offset);
@@ -74,6 +77,7 @@ export class Transcript {
       // A last row that does not parse is still being written, and is tried again next time.
       tail: (chunk, start, end, offset) => {
         if (this.#parse(chunk, start, withoutReturn(chunk, start, end), offset) === 'row') tailBytes = end - start;
+        this.isTorn = tailBytes === 0;
       },
     });
     this.#bookmark = bookmarkAt(this.file, stat, lastNewline + tailBytes);
