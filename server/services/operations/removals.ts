@@ -65,7 +65,9 @@ export class Removals {
         for (const step of group.steps) if (!deleteNow || step.type !== 'copy') planned.push({ step, about });
       }
     }
-    const sizes = await this.runner.tasks.measureSteps(planned.map(({ step }) => step));
+    const trashDir = deleteNow ? undefined : this.runner.folders.trashDir;
+    const storeSteps = planned.map(({ step }) => step);
+    const sizes = await this.runner.tasks.measureSteps(storeSteps, trashDir);
     const steps = planned.map(({ step: { type, path }, about }, position): Step => {
       return { ...about, type: deleteNow && type === 'trash' ? 'purge' : type, path, sizeBytes: sizes[position] };
     });

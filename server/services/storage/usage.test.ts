@@ -2,6 +2,7 @@ import { linkSync, mkdirSync, readdirSync, renameSync, statSync, symlinkSync, tr
 import { dirname, join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { pinSession } from '../../../shared/api/pins.ts';
+import { createPlan } from '../../../shared/api/plans.ts';
 import { getStatus } from '../../../shared/api/status.ts';
 import {
   getBreakdown,
@@ -97,6 +98,9 @@ test('counts a hard link once, also after one of the two has gone to the trash',
 
   expect((await planAndApply(app, { kind: 'cleanup' })).plan.freedBytes).toBe(0);
   expect((await app.api.call(getStorage)).trashBytes).toBeLessThan(50_000);
+  const sessionIds = (await app.api.all(listSessionUsage)).map(({ id }) => id);
+  const lastLinks = await app.api.call(createPlan, { body: { kind: 'cleanup', sessionIds } });
+  expect(lastLinks.freedBytes).toBe(shared.sharedBytes);
   await planAndApply(app, { kind: 'empty-trash' });
   expect(await app.texts((await app.timeline('Live'))[0]?.id)).toEqual(texts);
   expect(await app.api.call(getStorage)).toMatchObject({ totalBytes });

@@ -44,8 +44,8 @@ function repeatFinder(): (step: StoreStep) => boolean {
 }
 
 /** What each step takes from its store. A rewrite can add a little. */
-export function measureSteps(steps: StoreStep[]): number[] {
-  const freedBy = freedBytesCounter();
+export function measureSteps(steps: StoreStep[], trashDir?: string): number[] {
+  const freedBy = freedBytesCounter(trashDir);
   const isRepeat = repeatFinder();
   return steps.map((step) => {
     if (isRepeat(step)) return 0;
