@@ -13,9 +13,10 @@ import { SearchTerms } from '../../domain/search-terms.ts';
 import { looksSensitive } from '../../domain/sensitive-path.ts';
 import { isMissing } from '../../domain/system-error.ts';
 import type { Core } from '../core.ts';
+import { bySession } from '../history/by-session.ts';
 import type { LocatedCheckpoint } from '../history/checkpoints.ts';
 import { paged } from '../paging.ts';
-import { groupBySession, identityOf } from './recorded-turns.ts';
+import { identityOf } from './recorded-turns.ts';
 import { isReachable, sidesInWorkspace } from './workspace-sides.ts';
 
 /** A row of the history shows one line of its prompt. */
@@ -107,11 +108,8 @@ export class FileHistories {
       return !isCopy;
     });
     const changes = new Map<LocatedCheckpoint, FileTurn>();
-    for (const [session, turns] of groupBySession(originals)) {
-      const filesByTurn = await this.core.resolver.cachedTurns(
-        session,
-        turns.map(({ row }) => row),
-      );
+    for (const { session, turns, rows } of bySession(originals)) {
+      const filesByTurn = await this.core.resolver.cachedTurns(session, rows);
       for (const [position, located] of turns.entries()) {
         const change = filesByTurn[position]?.find((file) => file.path === path);
         const { id, sessionId, number, prompt, startedAtMs } = located.row;

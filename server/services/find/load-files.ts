@@ -5,7 +5,8 @@ import type { FileChange, Side } from '../../../shared/model.ts';
 import type { ExportedFile } from '../../domain/export/exported-file.ts';
 import { contentIdsOf } from '../../domain/sides.ts';
 import type { Core } from '../core.ts';
-import { groupBySession, type RecordedTurn } from './recorded-turns.ts';
+import { bySession } from '../history/by-session.ts';
+import type { RecordedTurn } from './recorded-turns.ts';
 
 export function refuseIfTooLarge(sides: Side[]): void {
   const sizeBytes = sides.reduce((sum, side) => sum + (side.state === 'present' ? side.sizeBytes : 0), 0);
@@ -24,11 +25,11 @@ export function refuseIfTooLarge(sides: Side[]): void {
 export async function loadFiles(core: Core, files: FileChange[], sources: RecordedTurn[]) {
   const wanted = { paths: new Set(files.map(({ path }) => path)), contentIds: new Set(contentIdsOf(files)) };
   const contents = new Map<string, Uint8Array>();
-  for (const [session, turns] of groupBySession(sources)) {
+  for (const { session, rows } of bySession(sources)) {
     const store = core.sessions.storeOf(session);
     if (!store || session.entry === null) continue;
     const source = { store, entryJson: session.entry, workspace: session.workspace };
-    const stored = turns.filter(({ row }) => !row.vaultOnly).map(({ row: { prompt, turn } }) => ({ prompt, turn }));
+    const stored = rows.filter((row) => !row.vaultOnly).map(({ prompt, turn }) => ({ prompt, turn }));
     for (const [id, bytes] of await core.pool.tasks('contents').readFromTurns(source, stored, wanted)) {
       contents.set(id, bytes);
     }

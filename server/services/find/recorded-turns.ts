@@ -6,6 +6,7 @@ import { scannedTurnOf } from '../../db/turn-row.ts';
 import { type Turn, TurnTree } from '../../domain/compare/turn-tree.ts';
 import { checkpointIdOf } from '../../domain/ids.ts';
 import type { Core } from '../core.ts';
+import { bySession } from '../history/by-session.ts';
 import type { LocatedCheckpoint } from '../history/checkpoints.ts';
 
 export interface RecordedTurn extends Turn, LocatedCheckpoint {}
@@ -14,16 +15,6 @@ export interface RecordedTurn extends Turn, LocatedCheckpoint {}
 export const identityOf = (row: CheckpointRow): string => `${row.startedAtMs} ${row.prompt}`;
 
 const byPath = (files: FileChange[] = []) => new Map(files.map((file) => [file.path, file]));
-
-export function groupBySession<Located extends LocatedCheckpoint>(turns: Iterable<Located>): [SessionRow, Located[]][] {
-  const groups = new Map<string, [SessionRow, Located[]]>();
-  for (const turn of new Set(turns)) {
-    const group = groups.get(turn.session.id) ?? [turn.session, []];
-    group[1].push(turn);
-    groups.set(turn.session.id, group);
-  }
-  return [...groups.values()];
-}
 
 /** Without `rows`, the whole session. Turns that were resolved before are not read again. */
 export async function loadTree(
@@ -52,13 +43,9 @@ export async function loadTree(
 
 /** Brings these turns' files up to date with their stores, which may have lost a backup since they were resolved. */
 export async function reread(core: Core, turns: Iterable<RecordedTurn>): Promise<void> {
-  for (const [session, group] of groupBySession(turns)) {
-    // The others were read just now.
-    const cached = group.filter(({ row }) => row.resolved);
-    const fresh = await core.resolver.readTurns(
-      session,
-      cached.map(({ row }) => row),
-    );
+  // The others were read just now.
+  for (const { session, rows, turns: cached } of bySession([...turns].filter(({ row }) => row.resolved))) {
+    const fresh = await core.resolver.readTurns(session, rows);
     for (const [position, turn] of cached.entries()) turn.files = byPath(fresh[position]);
   }
 }

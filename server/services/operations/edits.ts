@@ -4,7 +4,7 @@ import { RewindowError } from '../../../shared/errors.ts';
 import { type OperationRow, savedTurns, type TurnChange } from '../../db/state-schema.ts';
 import type { DiskChange, FileSwap } from '../../files/disk-change.ts';
 import { type FileState, type FoundFile, hasContent, hasState } from '../../files/file-state.ts';
-import { bySession } from './by-session.ts';
+import { bySession } from '../history/by-session.ts';
 import type { Edit, FileEdit } from './draft.ts';
 import type { Heading } from './journal.ts';
 import type { Runner } from './runner.ts';

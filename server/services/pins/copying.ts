@@ -1,7 +1,7 @@
 import type { FileChange } from '../../../shared/model.ts';
 import type { Core } from '../core.ts';
+import { bySession } from '../history/by-session.ts';
 import type { LocatedCheckpoint } from '../history/checkpoints.ts';
-import { bySession } from '../operations/by-session.ts';
 
 export const isPartlyLost = ({ before, after }: FileChange): boolean =>
   before.state === 'unknown' || after.state === 'unknown';

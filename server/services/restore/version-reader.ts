@@ -3,7 +3,7 @@ import type { Side } from '../../../shared/model.ts';
 import type { Bytes } from '../../domain/restore/merge.ts';
 import type { Move } from '../../domain/restore/moves.ts';
 import type { Core } from '../core.ts';
-import { bySession } from '../operations/by-session.ts';
+import { bySession } from '../history/by-session.ts';
 import type { Turn } from './timeline.ts';
 
 export type VersionReader = (side: Side) => Promise<Bytes>;
