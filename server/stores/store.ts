@@ -13,7 +13,7 @@ import type { DeletedReason, InferredReason, KeepReason, UnknownReason } from '.
 
 /**
  * One agent's checkpoint format. An adapter reads and describes; the one file that it may create is the agent's lock.
- * Everything but `locate`, `resumeCommand` and `lock` runs in a worker, so synchronous reads are fine.
+ * Everything but `locate`, `resumeCommand` and the locking runs in a worker, so synchronous reads are fine.
  * Damage is returned as a problem and never thrown. Paths go in and out as the store recorded them.
  *
  * The three type parameters are the adapter's private notes. They must survive a trip through JSON.
@@ -62,6 +62,9 @@ export interface StoreAdapter<Place = unknown, Cursor = unknown, Locator = unkno
 
   /** Takes the agent's own lock, or throws `store_busy`. Holders let go within two seconds. */
   lock?(store: Store): Promise<() => Promise<void>>;
+
+  /** Drops a lock that we held when we were killed, for an agent that would go without checkpoints until it expired. */
+  unlockAfterCrash?(store: Store): Promise<void>;
 
   /** Present where the store keeps statuses and pins in records of its own. */
   records?: RecordWriter;

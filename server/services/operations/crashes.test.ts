@@ -1,4 +1,6 @@
-import { mkdirSync, rmSync, watch } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { existsSync, mkdirSync, rmSync, statSync, watch, writeFileSync } from 'node:fs';
+import { hostname } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
@@ -117,11 +119,25 @@ test.each([...rounds, politely])(
       expect(await actions(app).plan({ kind: 'redo', checkpointId: turn.id })).toMatchObject({ blockers: [] });
     }
     if (tookEffect && !newest.reverses) await actions(app).undo({ operationId: newest.id });
-    // The plugin itself clears the lock of a process that is gone.
-    rmSync(dockPaths(join(place.home, '.dsh')).lock, { force: true });
+    // A kill between creating the lock and filling it leaves one that names nobody, which expires by its age.
+    const { lock } = dockPaths(join(place.home, '.dsh'));
+    if (statSync(lock, { throwIfNoEntry: false })?.size === 0) rmSync(lock);
     expect(snapshotFolder(place.home)).toEqual(before);
   },
 );
+
+test.each([
+  ['drops the lock of a Rewindow that was killed', { host: hostname() }, false],
+  ["leaves the plugin's own lock", {}, true],
+])('the next start %s', async (_, holder, stays) => {
+  const place = testHome();
+  await place.record('dsh-dock', 'Live', [{ prompt: 'One', writes: { 'a.txt': 'a1\n' } }]);
+  const { lock } = dockPaths(join(place.home, '.dsh'));
+  const { pid } = spawnSync(process.execPath, ['--version']);
+  writeFileSync(lock, JSON.stringify({ pid, time: Date.now(), ...holder }));
+  await runningApp(place);
+  expect(existsSync(lock)).toBe(stays);
+});
 
 async function firstLiveTurn({ api }) {
   await api.call(rescan);

@@ -5,6 +5,7 @@ import { RewindowError } from '../../../shared/errors.ts';
 import type { OperationRow, TurnChange } from '../../db/state-schema.ts';
 import { isOutOfSpace } from '../../domain/system-error.ts';
 import { fillReserve, spendReserveIfFull } from '../../files/reserve.ts';
+import { adapterFor } from '../../stores/registry.ts';
 import type { Core } from '../core.ts';
 import type { Draft, Planner, StoreRemoval } from './draft.ts';
 import { Edits } from './edits.ts';
@@ -111,6 +112,9 @@ export class Operations {
   /** Finishes or rolls back what an earlier process left half done. Runs before the first scan. */
   recover(): Promise<void> {
     return this.exclusively(async () => {
+      for (const store of this.core.roots.all().values()) {
+        await adapterFor(store.source).unlockAfterCrash?.(store).catch(this.core.events.reportFailure);
+      }
       for (const { id } of this.journal.inState('running')) {
         await spendReserveIfFull(this.core.dataDir);
         await this.recoverOne(this.journal.row(id)).catch(this.core.events.reportFailure);

@@ -1,5 +1,5 @@
 import { AGENT, locateHome } from '../dsh/home.ts';
-import { takeLockFile } from '../dsh/lock-file.ts';
+import { dropOrphanedLock, takeLockFile } from '../dsh/lock-file.ts';
 import type { SessionLog } from '../dsh/session-log.ts';
 import type { LogPlace } from '../dsh/sessions.ts';
 import { isMidTurn } from '../dsh/transcript.ts';
@@ -40,6 +40,8 @@ export const dshDock: StoreAdapter<LogPlace, SessionLog[], DockLocator> = {
   backupsByFile: dockBackups,
   planRemoval: planDockRemoval,
   lock: ({ root }) => takeLockFile(dockPaths(root).lock, STALE_LOCK_MS),
+  // The plugin's own locks name no host, so this finds only ours.
+  unlockAfterCrash: ({ root }) => dropOrphanedLock(dockPaths(root).lock),
   records: dockRecords,
   settings: dockSettings,
 };

@@ -24,13 +24,18 @@ function isGone(pid: unknown): boolean {
 }
 
 /** A pid counts only beside this host's name: without one it may belong to another machine or container. */
-async function isAbandoned(file: string, staleMs: number): Promise<boolean> {
+async function isAbandoned(file: string, staleMs = Number.POSITIVE_INFINITY): Promise<boolean> {
   try {
     const holder = fieldsOf(parseJson(await readFile(file, 'utf8')));
     return (holder.host === hostname() && isGone(holder.pid)) || Date.now() - (await stat(file)).mtimeMs > staleMs;
   } catch {
     return false;
   }
+}
+
+/** Removes the lock only if it names this host and a process that has ended. */
+export async function dropOrphanedLock(file: string): Promise<void> {
+  if (await isAbandoned(file)) await rm(file, { force: true });
 }
 
 /** Takes a plugin's `.store.lock`, with the fields that either plugin expects to find in it. */
