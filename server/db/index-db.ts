@@ -18,10 +18,11 @@ function open(file: string): IndexDb {
   try {
     const format = client.pragma('user_version', { simple: true });
     if (format !== 0 && format !== INDEX_FORMAT) throw new Error(`The index has format ${format}.`);
+    client.pragma('page_size = 16384');
     client.pragma('journal_mode = WAL');
     client.pragma('synchronous = NORMAL');
     // Every batch of a scan touches the same index pages; a longer log copies and syncs them less often.
-    client.pragma('wal_autocheckpoint = 5000');
+    client.pragma('wal_autocheckpoint = 1250');
     client.pragma('journal_size_limit = 1000000');
     const db = drizzle(client, { casing: 'snake_case' });
     migrate(db, { migrationsFolder: packageFile('drizzle', 'index') });

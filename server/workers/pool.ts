@@ -37,7 +37,7 @@ export class WorkerPool {
       // A worker that waits on an atomic cannot reap the git processes that it has closed.
       atomics: 'disabled',
       recordTiming: false,
-      resourceLimits: { maxYoungGenerationSizeMb: 12 },
+      resourceLimits: { maxYoungGenerationSizeMb: 24 },
     });
   }
 

@@ -79,7 +79,7 @@ describe('indexing', () => {
 });
 
 describe('index.db', () => {
-  const PAGE = 4096;
+  const PAGE = 16_384;
   it.each([
     ['kept', () => {}],
     ['removed', (file) => rmSync(file)],
