@@ -23,6 +23,8 @@ type Remote<Tasks> = {
  */
 export class WorkerPool {
   private readonly piscina: Piscina<TaskCall, TaskResult>;
+  /** Each thread loads the adapters at once, while the main thread is still loading too. */
+  private readonly booted: Promise<unknown>;
 
   constructor(workerFile = runsFromSource ? packageFile('server/workers/source-worker.mjs') : BUILT_WORKER) {
     // Left alone, each thread's heap grows to four times what is alive before it is collected. Unlike a limit on
@@ -39,6 +41,8 @@ export class WorkerPool {
       recordTiming: false,
       resourceLimits: { maxYoungGenerationSizeMb: 24 },
     });
+    const load: TaskCall = { group: 'indexing', name: 'load', args: [] };
+    this.booted = Promise.allSettled(Array.from({ length: BACKGROUND_THREADS }, () => this.piscina.run(load)));
   }
 
   tasks<Group extends keyof TaskGroups>(group: Group): Remote<TaskGroups[Group]> {
@@ -50,11 +54,14 @@ export class WorkerPool {
     });
   }
 
-  close(): Promise<void> {
-    return this.piscina.destroy();
+  async close(): Promise<void> {
+    // Node 24 can abort the whole process if a thread is ended while it imports a CommonJS module.
+    await this.booted;
+    await this.piscina.destroy();
   }
 
   private async run(call: TaskCall): Promise<unknown> {
+    await this.booted;
     const result = await this.piscina.run(call);
     if ('value' in result) return result.value;
     const { message, stack, refusal, code } = result.failure;

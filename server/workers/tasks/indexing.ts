@@ -41,6 +41,9 @@ const failure = (store: Store, error: unknown): Problem => ({
   detail: causeOf(error),
 });
 
+/** Calling this makes a worker import the adapters. */
+export function load(): void {}
+
 /** Null when the listing still has `knownDigest`, which is the usual answer and spares copying it. */
 export async function listStore(store: Store, nowMs: number, knownDigest?: number): Promise<StoreListing | null> {
   const listing = await adapterFor(store.source)
