@@ -34,6 +34,7 @@ export interface IndexerParts {
 export class Indexer {
   readonly health = new Map<string, StoreHealth>();
   private readonly onePassAtATime = pLimit(1);
+  private readonly oneWriteAtATime = pLimit(1);
   private readonly scanSlots = pLimit(BACKGROUND_THREADS);
   private readonly listeners: ((pass: Pass) => void | Promise<void>)[] = [];
   private thoroughPasses = 0;
@@ -189,7 +190,8 @@ export class Indexer {
       events.emit({ topic: 'history', sessionIds: restated.map((session) => session.id) });
     }
 
-    stale.sort((a, b) => b.modifiedAtMs - a.modifiedAtMs);
+    // A deleted session's time is that of its leftover folders, which says little about its place in the list.
+    stale.sort((a, b) => Number(a.isDeleted) - Number(b.isDeleted) || b.modifiedAtMs - a.modifiedAtMs);
     this.scanned.total += stale.length;
     const batches: Promise<void>[] = [];
     for (let start = 0, size = FIRST_BATCH; start < stale.length; start += size, size = BATCH) {
@@ -213,12 +215,14 @@ export class Indexer {
         })),
       ),
     );
-    // Lets the next batch reach its worker before this thread is busy writing.
-    await new Promise(setImmediate);
-    writer.writeScans(
-      store,
-      batch.flatMap((listed, position) => (results[position] ? [{ listed, result: results[position] }] : [])),
-    );
+    await this.oneWriteAtATime(async () => {
+      // Before each write, waiting requests are answered and the next batch reaches its worker.
+      await new Promise(setImmediate);
+      writer.writeScans(
+        store,
+        batch.flatMap((listed, position) => (results[position] ? [{ listed, result: results[position] }] : [])),
+      );
+    });
     this.scanned.done += batch.length;
     events.emit({ topic: 'history', sessionIds: batch.map((session) => session.id) });
     events.emit({ topic: 'status' });

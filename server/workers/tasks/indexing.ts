@@ -14,6 +14,7 @@ export interface ListedSession {
   /** Scan the session again when this differs from last time. */
   stamp: string;
   modifiedAtMs: number;
+  isDeleted: boolean;
   entryJson: string;
 }
 
@@ -66,6 +67,7 @@ export async function listStore(store: Store, nowMs: number, knownDigest?: numbe
     nativeId: entry.nativeId,
     stamp: String(digestOf(settings + entry.fingerprint)),
     modifiedAtMs: entry.modifiedAtMs,
+    isDeleted: entry.state === 'deleted',
     entryJson: JSON.stringify(entry),
   }));
   return { ...listing, problems: listing.problems.slice(0, MAX_PROBLEMS), digest, sessions };
