@@ -38,10 +38,10 @@ CREATE INDEX `checkpoints_unresolved` ON `checkpoints` (`session_id`,`number`) W
 CREATE TABLE `content_sources` (
 	`checkpoint_key` integer NOT NULL,
 	`short_hash` integer NOT NULL,
-	PRIMARY KEY(`checkpoint_key`, `short_hash`)
+	PRIMARY KEY(`short_hash`, `checkpoint_key`)
 );
 --> statement-breakpoint
-CREATE INDEX `content_sources_by_hash` ON `content_sources` (`short_hash`);--> statement-breakpoint
+CREATE INDEX `content_sources_by_checkpoint` ON `content_sources` (`checkpoint_key`);--> statement-breakpoint
 CREATE TABLE `paths` (
 	`id` integer PRIMARY KEY NOT NULL,
 	`path` text NOT NULL
@@ -61,10 +61,11 @@ CREATE TABLE `problems` (
 --> statement-breakpoint
 CREATE INDEX `problems_by_finder` ON `problems` (`found_by`);--> statement-breakpoint
 CREATE TABLE `resolutions` (
-	`checkpoint_key` integer PRIMARY KEY NOT NULL,
+	`checkpoint_key` integer NOT NULL,
 	`files` blob NOT NULL
 );
 --> statement-breakpoint
+CREATE UNIQUE INDEX `resolutions_checkpointKey_unique` ON `resolutions` (`checkpoint_key`);--> statement-breakpoint
 CREATE TABLE `scan_cursors` (
 	`session_id` text PRIMARY KEY NOT NULL,
 	`cursor` text NOT NULL

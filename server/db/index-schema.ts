@@ -118,7 +118,8 @@ export const checkpointPaths = sqliteTable(
 );
 
 export const resolutions = sqliteTable('resolutions', {
-  checkpointKey: integer().primaryKey(),
+  /** Not the table's own key: turns are resolved newest first, and falling keys leave pages half empty. */
+  checkpointKey: integer().notNull().unique(),
   files: packedFiles().notNull(),
 });
 
@@ -127,8 +128,8 @@ export const contentSources = sqliteTable(
   'content_sources',
   { checkpointKey: integer().notNull(), shortHash: integer().notNull() },
   (table) => [
-    primaryKey({ columns: [table.checkpointKey, table.shortHash] }),
-    index('content_sources_by_hash').on(table.shortHash),
+    primaryKey({ columns: [table.shortHash, table.checkpointKey] }),
+    index('content_sources_by_checkpoint').on(table.checkpointKey),
   ],
 );
 
