@@ -1,6 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { pathToFileURL } from 'node:url';
 import { setFlagsFromString } from 'node:v8';
+import pLimit from 'p-limit';
 import { Piscina } from 'piscina';
 import { RewindowError } from '../../shared/errors.ts';
 import { packageFile, runsFromSource } from '../package-files.ts';
@@ -8,6 +9,9 @@ import type { TaskCall, TaskGroups, TaskResult } from './worker.ts';
 
 /** More would scan faster on a large machine, but each thread costs about 50 MiB. */
 export const BACKGROUND_THREADS = Math.min(2, availableParallelism());
+
+/** About what it takes to start another thread. */
+const PATIENCE_MS = 300;
 
 export const BUILT_WORKER = packageFile('dist/server/workers/worker.js');
 
@@ -25,6 +29,7 @@ export class WorkerPool {
   private readonly piscina: Piscina<TaskCall, TaskResult>;
   /** Each thread loads the adapters at once, while the main thread is still loading too. */
   private readonly booted: Promise<unknown>;
+  private readonly usualThreads = pLimit(BACKGROUND_THREADS);
 
   constructor(workerFile = runsFromSource ? packageFile('server/workers/source-worker.mjs') : BUILT_WORKER) {
     // Left alone, each thread's heap grows to four times what is alive before it is collected. Unlike a limit on
@@ -33,7 +38,7 @@ export class WorkerPool {
     this.piscina = new Piscina({
       filename: pathToFileURL(workerFile).href,
       minThreads: BACKGROUND_THREADS,
-      // One beyond what indexing takes, so that a click never waits behind a scan.
+      // One spare, so that a click never waits long behind a scan.
       maxThreads: BACKGROUND_THREADS + 1,
       idleTimeout: 60_000,
       // A worker that waits on an atomic cannot reap the git processes that it has closed.
@@ -62,9 +67,23 @@ export class WorkerPool {
 
   private async run(call: TaskCall): Promise<unknown> {
     await this.booted;
-    const result = await this.piscina.run(call);
+    const result = await this.runInTurn(call);
     if ('value' in result) return result.value;
     const { message, stack, refusal, code } = result.failure;
     throw refusal ? new RewindowError(refusal, message) : Object.assign(new Error(message), { code, stack });
+  }
+
+  /** Piscina starts the spare thread whenever the others are busy. A short wait for one of them saves its memory. */
+  private runInTurn(call: TaskCall): Promise<TaskResult> {
+    return new Promise((resolve, reject) => {
+      let running: Promise<void> | undefined;
+      const start = (): Promise<void> => {
+        clearTimeout(impatience);
+        running ??= this.piscina.run(call).then(resolve, reject);
+        return running;
+      };
+      const impatience = setTimeout(start, PATIENCE_MS);
+      void this.usualThreads(start);
+    });
   }
 }
