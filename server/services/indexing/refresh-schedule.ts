@@ -6,8 +6,11 @@ import type { Indexer } from './indexer.ts';
 const HINT_DELAY_MS = 150;
 const MIN_PERIOD_MS = 1500;
 const MAX_PERIOD_MS = 120_000;
-/** The pause after a periodic pass is this many times what the pass took, which holds an idle server under 1% of a core. */
-const REST_FACTOR = 250;
+/**
+ * The pause after a periodic pass is this many times what the pass took. That holds an idle server under 1% of a core,
+ * although a pass, with its garbage collection, costs twice as much processor time as it takes.
+ */
+const REST_FACTOR = 400;
 
 /** Keeps the index up with the disk: quickly on a watcher's hint, and surely by a periodic pass. */
 export class RefreshSchedule {
