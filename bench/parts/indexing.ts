@@ -9,8 +9,8 @@ import { percentile, timed } from '../report.ts';
 import { openSession, requestTimes, steadyRequestTimes } from '../requests.ts';
 
 const OPENED_SESSIONS = 60;
-/** Long enough to hold a periodic pass over the stores. */
-const IDLE_MS = 60_000;
+/** The longest pause between two periodic passes over the stores, so that the figure includes one. */
+const IDLE_MS = 120_000;
 
 function newestListed(server: MeasuredServer, { transcripts }: Corpus): Promise<number> {
   const newest = transcripts.reduce((a, b) => (b.modifiedAtMs > a.modifiedAtMs ? b : a));

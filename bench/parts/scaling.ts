@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { listSessions } from '../../shared/api/history.ts';
 import { applyPlan, createPlan } from '../../shared/api/plans.ts';
 import { getStatus } from '../../shared/api/status.ts';
@@ -70,6 +71,8 @@ export function measureCleanup(bench: Bench, sessionCount: number): Promise<void
   return measureGrowth(bench, `Cleanup of ${sessionCount} deleted sessions`, sessionCount, (size) => {
     const home = bench.emptyFolder();
     writeDeletedSessions(home, size);
+    // A file still waiting to be written is far cheaper to delete, which would flatter the shorter run.
+    spawnSync('sync');
     return MeasuredServer.run(home, bench.emptyFolder(), async (server) => {
       const { api } = server;
       await server.settled();
