@@ -8,6 +8,7 @@ import { visitLines } from '../support/log-lines.ts';
 import { Chat, type ChatState, type RowPlace } from './chat.ts';
 
 const GLANCE_BYTES = 32_768;
+const NO_ROW = 'It has no readable row. Each row must be a JSON object on a line that ends in LF or CRLF.';
 
 /** Older releases keep a chat as one JSON object. */
 export const isOlderChat = (file: string): boolean => file.endsWith('.json');
@@ -75,7 +76,11 @@ function replayLog(chat: Chat, file: string, stat: Stats, problems: Problem[], f
       problems.push({ code: 'line-too-long', file, line: ++lineCount, detail });
     },
     tail(...line) {
-      hasOpenLine = take(...line);
+      const isRow = take(...line);
+      // A last line may still be being written, but a chat that is one broken line must not pass for an empty one.
+      const isUnreadable = !isRow && lineCount === 0;
+      if (isUnreadable) problems.push({ code: 'bad-line', file, line: 1, detail: NO_ROW });
+      hasOpenLine = isRow || isUnreadable;
     },
   });
   return hasOpenLine ? undefined : { file, bookmark: bookmarkAt(file, stat, offset), lineCount };

@@ -154,6 +154,19 @@ describe('the files of a chat', () => {
     expect((await place.scan(id)).scan.problems).toMatchObject([{ code: 'bad-line', line: spaced.length * 2 }]);
   });
 
+  test.each([
+    ['lines that end in CR alone', (text) => text.replaceAll('\n', '\r')],
+    ['nothing but zeros', (text) => '\0'.repeat(text.length)],
+  ])('with %s are a problem, not an empty chat', async (_, damage) => {
+    const { place, id } = await recorded({ a: '0' }, { a: '1' });
+    const file = chatFileOf(place, id);
+    writeFileSync(file, damage(readFileSync(file, 'utf8')));
+    const { sessions } = await place.list();
+    expect(sessions.map(({ state }) => state)).toEqual(['live']);
+    const { scan } = await place.scan(sessions[0].nativeId);
+    expect(scan.problems).toMatchObject([{ code: 'bad-line', file, line: 1 }]);
+  });
+
   test('are merged: an older copy under the hashed name, a second file with no header, and a subagent', async () => {
     const { place, id } = await recorded({ a: '0' }, { a: '1' });
     const file = chatFileOf(place, id);
