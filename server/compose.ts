@@ -18,6 +18,8 @@ export interface Services {
    * With `keepUp` it goes on to follow the disk and to run the user's automatic rules.
    */
   start(options: { keepUp: boolean }): Promise<void>;
+  /** Resolves once start-up is over and the index reflects the disk again. */
+  rescan(): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -25,6 +27,7 @@ export type ServiceOptions = CoreOptions;
 
 export function composeServices(options: ServiceOptions): Services {
   let closed = false;
+  let starting: Promise<void> | undefined;
   const core = createCore({ ...options, reportFailure: (error) => void mendOrReport(error) });
   const operations = new Operations(core);
   const pins = new Pins(core, operations);
@@ -39,7 +42,7 @@ export function composeServices(options: ServiceOptions): Services {
     if (!mended && !closed) options.reportFailure(error);
   }
 
-  async function start({ keepUp }: { keepUp: boolean }): Promise<void> {
+  async function recoverAndIndex(keepUp: boolean): Promise<void> {
     await operations.recover();
     if (closed) return;
     if (keepUp) {
@@ -57,6 +60,17 @@ export function composeServices(options: ServiceOptions): Services {
     await core.indexer.start();
   }
 
+  function start({ keepUp }: { keepUp: boolean }): Promise<void> {
+    starting = recoverAndIndex(keepUp);
+    return starting;
+  }
+
+  async function rescan(): Promise<void> {
+    // Recovery may still be moving files. If start-up failed, a rescan is the way to try again.
+    await Promise.allSettled([starting]);
+    await core.indexer.rescan();
+  }
+
   async function close(): Promise<void> {
     closed = true;
     for (const stop of stops) stop();
@@ -65,5 +79,5 @@ export function composeServices(options: ServiceOptions): Services {
     core.state.$client.close();
   }
 
-  return { core, operations, pins, storage, restore, find, start, close };
+  return { core, operations, pins, storage, restore, find, start, rescan, close };
 }

@@ -5,10 +5,10 @@ import { listProblems, statusOf, storeSummaries } from '../../services/status.ts
 import { adapters } from '../../stores/registry.ts';
 import type { Router } from '../router.ts';
 
-export function statusRoutes(router: Router, { core }: Services): void {
+export function statusRoutes(router: Router, { core, rescan }: Services): void {
   router.json(api.getStatus, () => statusOf(core));
   router.json(api.rescan, async () => {
-    await core.indexer.rescan();
+    await rescan();
     return statusOf(core);
   });
   router.json(api.listStores, () => ({
@@ -20,7 +20,7 @@ export function statusRoutes(router: Router, { core }: Services): void {
   router.json(getRoots, () => ({ roots: core.roots.extra() }));
   router.json(putRoots, async ({ body }) => {
     core.roots.setExtra(body.roots);
-    await core.indexer.rescan();
+    await rescan();
     return { roots: core.roots.extra() };
   });
 }
