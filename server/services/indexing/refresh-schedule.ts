@@ -5,7 +5,7 @@ import type { Indexer } from './indexer.ts';
 /** An agent writes a turn as a burst of appends; waiting a moment makes one pass of them. */
 const HINT_DELAY_MS = 150;
 const MIN_PERIOD_MS = 1500;
-const MAX_PERIOD_MS = 120_000;
+export const MAX_PERIOD_MS = 120_000;
 /**
  * The pause after a periodic pass is this many times what the pass took. That holds an idle server under 1% of a core,
  * although a pass, with its garbage collection, costs twice as much processor time as it takes.
