@@ -225,6 +225,8 @@ export type RecordedSide =
 export interface UsageClassifier {
   /** Data that this source keeps outside the root. */
   extraFolders?: string[];
+  /** The SQLite databases that this source opens. */
+  databases?: string[];
   /** Undefined for a file that is not this source's; it then counts as `other`, unless another source claims it. */
   claim(file: string): Claim | undefined;
 }

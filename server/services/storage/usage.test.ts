@@ -117,6 +117,17 @@ test('measures a folder once when several stores share it, and follows a part th
   expect(agents).toMatchObject([{ totalBytes: claude }, { totalBytes: dsh, sources: ['dsh-dock', 'dsh-snapshots'] }]);
 });
 
+test('leaves out the file that SQLite resizes whenever a database is read', async () => {
+  const place = testHome({ 'a.txt': 'a0\n' });
+  await place.record('opencode', 'Cart', [edit('a1\n')]);
+  const root = join(place.home, '.local', 'share', 'opencode');
+  const totalBytes = bytesOnDisk(root);
+  writeDated(join(root, 'log', 'only-named-shm'), '12345', START_MS);
+  const { agents } = await (await runningApp(place)).api.call(getStorage);
+  expect(statSync(join(root, 'opencode.db-shm')).size).toBeGreaterThan(0);
+  expect(agents).toMatchObject([{ totalBytes: totalBytes + 5 }]);
+});
+
 test('gives stale temporary packs a slice of their own, and removes them with no loss of history', async () => {
   const place = testHome({ 'a.txt': 'a0\n' });
   await place.record('opencode', 'Cart', [edit('a1\n')]);

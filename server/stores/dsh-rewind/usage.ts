@@ -17,8 +17,10 @@ export async function classifyRewind(store: Store): Promise<UsageClassifier> {
   const roots = [...new Set([copiesRoot(store), ...copies.map((record) => copiesRoot(store, record))])];
   // A configured folder may hold other things too, so only what is below a workspace's key is measured.
   const keyed = new Set(copies.map((record) => join(copiesRoot(store, record), workspaceKey(record.cwd))));
-  const tables = [tableFile(store.root), optionPath(store, DATABASE_OPTION)];
+  const databases = [optionPath(store, DATABASE_OPTION) ?? []].flat();
+  const tables = [tableFile(store.root), ...databases];
   return {
+    databases,
     extraFolders: foldersOutside(store.root, [...keyed]),
     claim(file) {
       if (tables.includes(file)) return { category: 'checkpoints', owners: [...bySession.keys()] };

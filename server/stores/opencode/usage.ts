@@ -22,12 +22,10 @@ export async function classify(store: Store): Promise<UsageClassifier> {
     for (const { gitDir } of ownStoresOf(inventory.stores, session)) claims.get(gitDir)?.owners.push(session.record.id);
   }
   return {
+    databases: inventory.databases,
     claim(file) {
       const [top = '', second = '', third = '', fourth] = relative(store.root, file).split(sep);
-      const database = file.replace(/-(?:wal|shm)$/, '');
-      if (inventory.databases.includes(database)) {
-        return { category: 'transcripts', owners: [] };
-      }
+      if (inventory.databases.includes(file.replace(/-wal$/, ''))) return { category: 'transcripts', owners: [] };
       if (top === 'log' || top === 'tool-output') return { category: 'logs', owners: [] };
       if (top === 'snapshot') {
         const project = join(store.root, top, second);

@@ -135,9 +135,14 @@ export async function measureFolder({ root, stores, skipped, counted }: FolderRe
   const extraFolders = claimants.flatMap(({ classifier }) => classifier.extraFolders ?? []);
   const folders = new Set([root, ...movedFolders(claimants, root), ...extraFolders]);
   const measuredApart = new Set([...skipped, ...folders]);
+  // SQLite creates and resizes these whenever a database is opened, so counting them would measure our own reading.
+  const sharedMemory = new Set(
+    claimants.flatMap(({ classifier }) => classifier.databases ?? []).map((database) => `${database}-shm`),
+  );
 
   for (const folder of folders) {
     unreadableCount += walkFiles(folder, measuredApart, (file, stat) => {
+      if (sharedMemory.has(file)) return;
       const use = useOf(claimants, root, file);
       if (use.owners.length === 0) use.folder ??= basename(folder);
       if (stat.nlink < 2) return tally.add(use, stat);
