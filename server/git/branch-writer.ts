@@ -3,6 +3,7 @@ import { type FileBytes, gitModeOf, gitQuoted } from '../domain/export/exported-
 import { formatOf, type GitRead, objectIdOf, type TreeEntry } from './objects.ts';
 import { openWorkTree, type Repository } from './repository.ts';
 import { runGit } from './run-git.ts';
+import { writeGit } from './write-git.ts';
 
 export interface NewCommit {
   message: string;
@@ -117,7 +118,7 @@ export async function writeCommits({ folder, parentId, start, commits, nowMs }: 
   }
   script.push(`get-mark :1\nreset ${SCRATCH_REF}\n\ndone\n`);
   const input = Buffer.concat(script.map((part) => (typeof part === 'string' ? Buffer.from(part) : part)));
-  const run = await runGit({ folder }, ['fast-import', '--quiet', '--done'], { input });
+  const run = await writeGit(folder, ['fast-import', '--quiet', '--done'], input);
   if (run.state !== 'ok') throw new RewindowError('git_failed', run.detail);
   return run.stdout.toString().trim();
 }

@@ -16,8 +16,9 @@ import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { snapshotFolder, tempFolder } from '../testing/folders.ts';
 import { type GitRead, type ObjectFormat, objectIdOf, parseCommit, parseTree } from './objects.ts';
 import { type OpenOptions, openRepository, openWorkTree } from './repository.ts';
-import { isGitInstalled, runGit } from './run-git.ts';
+import { isGitInstalled } from './run-git.ts';
 import { SnapshotWriter } from './snapshot-writer.ts';
+import { writeGit } from './write-git.ts';
 
 const AT_MS = 1_700_000_000_000;
 const isWindows = process.platform === 'win32';
@@ -156,9 +157,7 @@ test.skipIf(isWindows)('runs no hook, filter, monitor, pager or fetch that a con
   expect(valueIn(await repository.changedPaths(null, tree))).toHaveLength(2);
   expect((await repository.readBlob(blobId('never'))).state).not.toBe('ok');
   const commit = writer.commit({ tree, message: 'm', atMs: AT_MS });
-  expect((await runGit({ folder }, ['update-ref', 'refs/heads/x', commit])).state).toBe('ok');
-  expect((await runGit({ folder }, ['hash-object', 'a'])).state).toBe('ok');
-  expect(await runGit({ folder }, ['check-ignore', 'a'])).toMatchObject({ exitCode: 1 });
+  expect((await writeGit(folder, ['update-ref', 'refs/heads/x', commit])).state).toBe('ok');
   expect(existsSync(marker)).toBe(false);
   execFileSync('git', ['-C', folder, 'hash-object', 'a']);
   expect(existsSync(marker)).toBe(true);

@@ -4,19 +4,16 @@ import { dirname } from 'node:path';
 import { LIMITS } from '../../shared/limits.ts';
 import { causeOf, codeOf } from '../domain/system-error.ts';
 
-/** Plumbing that never passes a work tree's files through a filter, which no option could turn off. */
+/**
+ * Plumbing that never passes a work tree's files through a filter, which no option could turn off.
+ * `fast-import` and `update-ref` go through `writeGit`.
+ */
 export type PlumbingCommand =
   | 'cat-file'
-  | 'check-attr'
-  | 'check-ignore'
   | 'check-ref-format'
-  | 'commit-tree'
+  | 'config'
   | 'fast-import'
   | 'for-each-ref'
-  | 'hash-object'
-  | 'ls-tree'
-  | 'mktree'
-  | 'rev-list'
   | 'rev-parse'
   | 'symbolic-ref'
   | 'update-ref'
@@ -27,7 +24,7 @@ export type GitPlace = { gitDir: string } | { folder: string };
 
 export interface GitOptions {
   input?: string | Uint8Array;
-  /** Such as `GIT_AUTHOR_NAME`. The user's own configuration is not read. */
+  /** The caller's own `GIT_` variables and the user's configuration are not passed on. */
   variables?: Record<string, string>;
   timeoutMs?: number;
 }
@@ -89,7 +86,6 @@ export function spawnGit(
       ...SETTINGS.flatMap((setting) => ['-c', setting]),
       ...placeArguments(place),
       command,
-      ...(command === 'hash-object' ? ['--no-filters'] : []),
       ...commandArguments,
     ],
     {

@@ -33,6 +33,9 @@ describe('saving turns as a git branch', () => {
     git(workspace, ['add', 'old.txt']);
     const ran = join(home.home, 'ran').replaceAll('\\', '/');
     putFile(workspace, '.git/hooks/reference-transaction', `#!/bin/sh\ntouch "${ran}"\n`, 0o755);
+    // Git 2.54 and later also run hooks that the configuration names.
+    git(workspace, ['config', 'hook.a=spy.v1.event', 'reference-transaction']);
+    git(workspace, ['config', 'hook.a=spy.v1.command', `touch "${ran}"; true`]);
     git(workspace, ['config', 'filter.spy.clean', `touch "${ran}"; cat`]);
     const untouched = snapshotFolder(workspace);
     const app = await runningApp(home);
@@ -59,6 +62,7 @@ describe('saving turns as a git branch', () => {
     expect((await planFor(app, 'plan/甲')).blockers).toMatchObject([{ code: 'branch-exists' }]);
     await app.api.call(undoOperation, { params: { id: operationId } });
     expect(git(workspace, ['for-each-ref', '--format=%(refname)'])).toBe('refs/heads/main\n');
+    expect(existsSync(ran)).toBe(false);
   });
 
   it('starts from the files as they were, in a workspace that is a subfolder', async () => {

@@ -1,4 +1,5 @@
 import { type FSWatcher, watch } from 'node:fs';
+import { basename } from 'node:path';
 
 /** Systems cap watches per user, and editors need them too. Folders past this wait for the next periodic pass. */
 const MAX_FOLDERS_PER_STORE = 300;
@@ -17,7 +18,9 @@ export class FolderWatcher {
     for (const folder of wanted) {
       if (watchers.has(folder)) continue;
       try {
-        const watcher = watch(folder, { persistent: false }, (_, name) => {
+        const watcher = watch(folder, { persistent: false }, (event, name) => {
+          // The folder itself has gone, and a watch stays with the old one. The pass that follows sets a new watch.
+          if (event === 'rename' && name === basename(folder)) watcher.close();
           // Our own read-only look at an agent's database touches this side file.
           if (!name?.endsWith('-shm')) this.onHint(storeId);
         });
