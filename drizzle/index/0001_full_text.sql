@@ -3,7 +3,7 @@
 CREATE VIRTUAL TABLE checkpoint_text USING fts5(text, tokenize = 'trigram', content = '', contentless_delete = 1, detail = none);
 --> statement-breakpoint
 -- Merging segments less eagerly halves the cost of the first indexing.
-INSERT INTO checkpoint_text (checkpoint_text, rank) VALUES ('automerge', 32), ('crisismerge', 128);
+INSERT INTO checkpoint_text (checkpoint_text, rank) VALUES ('automerge', 64), ('crisismerge', 128);
 --> statement-breakpoint
 -- Finds the trigrams that start with a word too short to be one.
 CREATE VIRTUAL TABLE checkpoint_trigrams USING fts5vocab(checkpoint_text, row);

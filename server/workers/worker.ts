@@ -1,5 +1,15 @@
+import { getPriority, setPriority } from 'node:os';
 import { type ErrorCode, RewindowError } from '../../shared/errors.ts';
 import { causeOf, codeOf } from '../domain/system-error.ts';
+
+// Where cores are few, the thread that answers requests goes first. Only Linux keeps a priority for each thread.
+if (process.platform === 'linux') {
+  try {
+    setPriority(Math.min(19, getPriority() + 5));
+  } catch {
+    // A sandbox may forbid it, and it only saves time.
+  }
+}
 
 // Each group loads when it is first asked for, so that a worker that only scans stays small.
 const groups = {

@@ -1,6 +1,7 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import type { Progress } from '../../../shared/api/status.ts';
-import { emptyIndexDb, type IndexDb, isDamaged } from '../../db/index-db.ts';
+import { emptyIndexDb, type IndexDb, isDamaged, sealIndexDb } from '../../db/index-db.ts';
 import type { Store } from '../../stores/store.ts';
 import { BACKGROUND_THREADS, type WorkerPool } from '../../workers/pool.ts';
 import type { ListedSession, StoreListing } from '../../workers/tasks/indexing.ts';
@@ -115,7 +116,8 @@ export class Indexer {
       return this.pass(storeIds);
     });
     const heard = Promise.all(this.listeners.map(async (listener) => listener({ changed, thorough })));
-    if (thorough) await heard;
+    // Sealing waits for the disk, so it lets the listeners hand their work to the workers first.
+    if (thorough) await Promise.all([heard, nextTurn().then(() => sealIndexDb(this.parts.index))]);
     else heard.catch((error) => this.parts.events.reportFailure(error));
   }
 
@@ -217,7 +219,7 @@ export class Indexer {
     );
     await this.oneWriteAtATime(async () => {
       // Before each write, waiting requests are answered and the next batch reaches its worker.
-      await new Promise(setImmediate);
+      await nextTurn();
       writer.writeScans(
         store,
         batch.flatMap((listed, position) => (results[position] ? [{ listed, result: results[position] }] : [])),
