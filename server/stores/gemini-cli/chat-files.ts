@@ -6,8 +6,10 @@ import { type Bookmark, bookmarkAt, hasOnlyGrown, isUntouched, readBefore, readR
 import { type Fields, fieldsOf, isFields, parseJson, stringOf, timeOf } from '../support/json-fields.ts';
 import { visitLines } from '../support/log-lines.ts';
 import { Chat, type ChatState, type RowPlace } from './chat.ts';
+import { hasUnknownType, messagesOf } from './rows.ts';
 
 const GLANCE_BYTES = 32_768;
+const LISTED_PROBLEMS = 100;
 const NO_ROW = 'It has no readable row. Each row must be a JSON object on a line that ends in LF or CRLF.';
 
 /** Older releases keep a chat as one JSON object. */
@@ -49,11 +51,21 @@ export interface ChatReading {
   resume?: { file: string; bookmark: Bookmark; lineCount: number };
 }
 
+function replayRow(chat: Chat, row: Fields, place: RowPlace, problems: Problem[]): void {
+  chat.add(row, place);
+  for (const { type } of messagesOf(row).filter(hasUnknownType)) {
+    const name = JSON.stringify(type ?? null).slice(0, 80);
+    const detail = `Messages of type ${name} are not understood, so prompts or edits may be missing.`;
+    if (problems.length >= LISTED_PROBLEMS || problems.some((problem) => problem.detail === detail)) continue;
+    problems.push({ code: 'unknown-format', file: place.file, detail });
+  }
+}
+
 function replayOlderChat(chat: Chat, file: string, { size }: Stats, problems: Problem[]): void {
   if (size > LIMITS.contentBytes) throw new Error(`It has ${size} bytes; the limit is ${LIMITS.contentBytes}.`);
   const place: RowPlace = { file, range: [0, size] };
   const row = rowIn(readRange(file, place.range));
-  if (isFields(row)) chat.add(row, place);
+  if (isFields(row)) replayRow(chat, row, place, problems);
   else if (size > 0) problems.push({ code: 'bad-record', file, detail: 'It is not a JSON object.' });
 }
 
@@ -62,7 +74,7 @@ function replayLog(chat: Chat, file: string, stat: Stats, problems: Problem[], f
   let hasOpenLine = false;
   const take = (chunk: Buffer, start: number, end: number, offset: number): boolean => {
     const row = rowIn(chunk.subarray(start, end));
-    if (isFields(row)) chat.add(row, { file, range: [offset, end - start] });
+    if (isFields(row)) replayRow(chat, row, { file, range: [offset, end - start] }, problems);
     return isFields(row);
   };
   const offset = visitLines(file, from?.bookmark.offset ?? 0, {

@@ -167,6 +167,15 @@ describe('the files of a chat', () => {
     expect(scan.problems).toMatchObject([{ code: 'bad-line', file, line: 1 }]);
   });
 
+  test('with messages of an unknown type say so, once', async () => {
+    const { place, id } = await recorded({ a: '0' }, { a: '1' }, { a: '2' });
+    const file = chatFileOf(place, id);
+    writeFileSync(file, readFileSync(file, 'utf8').replaceAll('"type":"gemini"', '"type":"Gemini"'));
+    expect((await place.scan(id)).scan.problems).toEqual([
+      { code: 'unknown-format', file, detail: expect.stringContaining('"Gemini"') },
+    ]);
+  });
+
   test('are merged: an older copy under the hashed name, a second file with no header, and a subagent', async () => {
     const { place, id } = await recorded({ a: '0' }, { a: '1' });
     const file = chatFileOf(place, id);

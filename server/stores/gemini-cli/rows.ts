@@ -2,6 +2,7 @@ import { LIMITS } from '../../../shared/limits.ts';
 import { type Fields, fieldsOf, isFields, listOf, stringOf, timeOf } from '../support/json-fields.ts';
 
 const EDIT_TOOLS = ['write_file', 'replace'];
+const MESSAGE_TYPES: unknown[] = ['user', 'gemini', 'info', 'warning', 'error'];
 const SHELL_TOOL = 'run_shell_command';
 const TYPED_COMMAND = /^I ran the following shell command:\n```sh\n([\s\S]*?)\n```/;
 
@@ -41,6 +42,8 @@ export function messagesOf(row: Fields): Fields[] {
   const { messages } = isFields(row.$set) ? row.$set : row;
   return (typeof row.id === 'string' ? [row] : listOf(messages)).filter(isFields);
 }
+
+export const hasUnknownType = ({ type }: Fields): boolean => !MESSAGE_TYPES.includes(type);
 
 /** What the user said, without the context that Gemini CLI adds. Empty for a tool's answer. */
 export function userTextOf(content: unknown): string {
