@@ -13,6 +13,8 @@ import type { StoreRoots } from './store-roots.ts';
 /** The first batch is small so that the newest sessions show at once. */
 const FIRST_BATCH = 4;
 const BATCH = 24;
+/** How many of a store's batches may be under way. Other stores and other work get their turn in between. */
+const OPEN_BATCHES = 2 * BACKGROUND_THREADS;
 
 export type StoreHealth = Omit<StoreListing, 'sessions' | 'digest'> & { digest?: number };
 
@@ -21,6 +23,9 @@ export interface Pass {
   /** Start-up, a rescan or the end of an operation: someone is waiting for everything to reflect the disk. */
   thorough: boolean;
 }
+
+/** Starts once every store is listed. `indexed` settles when their sessions are in the index too. */
+type Companion = (indexed: Promise<unknown>) => Promise<unknown>;
 
 export interface IndexerParts {
   index: IndexDb;
@@ -34,10 +39,12 @@ export interface IndexerParts {
 /** The first depth of indexing: lists every store, and scans the sessions whose fingerprint has changed. */
 export class Indexer {
   readonly health = new Map<string, StoreHealth>();
+  /** Long work in the background takes one of these, so that the spare thread is left for clicks. */
+  readonly slots = pLimit(BACKGROUND_THREADS);
   private readonly onePassAtATime = pLimit(1);
   private readonly oneWriteAtATime = pLimit(1);
-  private readonly scanSlots = pLimit(BACKGROUND_THREADS);
   private readonly listeners: ((pass: Pass) => void | Promise<void>)[] = [];
+  private readonly companions: Companion[] = [];
   private thoroughPasses = 0;
   private everFinished = false;
   private rebuilding: Promise<boolean> | undefined;
@@ -56,6 +63,11 @@ export class Indexer {
   /** A thorough pass waits for its listeners, so they must not wait for one themselves. */
   afterPass(listener: (pass: Pass) => void | Promise<void>): void {
     this.listeners.push(listener);
+  }
+
+  /** For work that a thorough pass waits for, and that can begin while it scans. */
+  besideThoroughPass(companion: Companion): void {
+    this.companions.push(companion);
   }
 
   /** The first pass. The index may be behind state.db, after a crash, or damaged. */
@@ -111,21 +123,34 @@ export class Indexer {
   }
 
   private async run(thorough: boolean, storeIds?: readonly string[], prepare?: () => Promise<void>): Promise<void> {
-    const changed = await this.onePassAtATime(async () => {
+    let accompanied: Promise<unknown> | undefined;
+    const passing: Promise<boolean> = this.onePassAtATime(async () => {
       await prepare?.();
-      return this.pass(storeIds);
+      return this.pass(storeIds, () => {
+        if (!thorough) return;
+        accompanied = Promise.all(this.companions.map((companion) => companion(passing)));
+        // It is awaited below, unless the pass itself fails.
+        accompanied.catch(() => {});
+      });
     });
+    const changed = await passing;
     const heard = Promise.all(this.listeners.map(async (listener) => listener({ changed, thorough })));
-    // Sealing waits for the disk, so it lets the listeners hand their work to the workers first.
-    if (thorough) await Promise.all([heard, nextTurn().then(() => sealIndexDb(this.parts.index))]);
+    // Sealing waits for the disk, so it lets the others hand their work to the workers first.
+    if (thorough) await Promise.all([heard, accompanied, nextTurn().then(() => sealIndexDb(this.parts.index))]);
     else heard.catch((error) => this.parts.events.reportFailure(error));
   }
 
-  private async pass(storeIds?: readonly string[]): Promise<boolean> {
+  private async pass(storeIds: readonly string[] | undefined, onListed: () => void): Promise<boolean> {
     const { index, writer, roots, events } = this.parts;
     const stores = [...roots.all()].filter(([id]) => !storeIds || storeIds.includes(id));
     try {
-      const outcomes = await Promise.allSettled(stores.map(([id, store]) => this.refreshStore(id, store)));
+      const listings = stores.map(([id, store]) => this.listStore(id, store));
+      const refreshing = Promise.allSettled(
+        stores.map(async ([id, store], at) => this.refreshStore(id, store, await listings[at])),
+      );
+      await Promise.allSettled(listings);
+      onListed();
+      const outcomes = await refreshing;
       const failure = outcomes.find((outcome) => outcome.status === 'rejected');
       if (failure) throw failure.reason;
       const dropped = storeIds ? false : this.dropRemovedStores();
@@ -165,11 +190,16 @@ export class Indexer {
     return sessionIds;
   }
 
-  private async refreshStore(storeId: string, store: Store): Promise<boolean> {
-    const { writer, pool, events, now } = this.parts;
+  /** Null when nothing has changed since the last pass. */
+  private listStore(storeId: string, store: Store): Promise<StoreListing | null> {
+    const { pool, now } = this.parts;
     const knownDigest = this.health.get(storeId)?.digest;
-    const listing = await this.scanSlots(() => pool.tasks('indexing').listStore(store, now(), knownDigest));
+    return this.slots(() => pool.tasks('indexing').listStore(store, now(), knownDigest));
+  }
+
+  private async refreshStore(storeId: string, store: Store, listing?: StoreListing | null): Promise<boolean> {
     if (!listing) return false;
+    const { writer, events } = this.parts;
     const { sessions, digest, ...rest } = listing;
     const health: StoreHealth = rest;
     this.health.set(storeId, health);
@@ -196,8 +226,9 @@ export class Indexer {
     stale.sort((a, b) => Number(a.isDeleted) - Number(b.isDeleted) || b.modifiedAtMs - a.modifiedAtMs);
     this.scanned.total += stale.length;
     const batches: Promise<void>[] = [];
+    const fewAtATime = pLimit(OPEN_BATCHES);
     for (let start = 0, size = FIRST_BATCH; start < stale.length; start += size, size = BATCH) {
-      batches.push(this.scanBatch(store, stale.slice(start, start + size), resumable));
+      batches.push(fewAtATime(() => this.scanBatch(store, stale.slice(start, start + size), resumable)));
     }
     const failure = (await Promise.allSettled(batches)).find((outcome) => outcome.status === 'rejected');
     if (failure) throw failure.reason;
@@ -207,7 +238,7 @@ export class Indexer {
 
   private async scanBatch(store: Store, batch: ListedSession[], resumable: Set<string>): Promise<void> {
     const { writer, pool, events } = this.parts;
-    const results = await this.scanSlots(() =>
+    const results = await this.slots(() =>
       pool.tasks('indexing').scanSessions(
         store,
         batch.map(({ id, entryJson }) => ({

@@ -50,9 +50,10 @@ function summaryOf(root: string, stores: Store[], usage: FolderUsage): AgentUsag
 /** Measures the agents' folders and our own, in workers, and holds the last result. */
 export class Meter {
   last: Measurement | undefined;
-  /** How long the last walk of the disk took. */
+  /** How long the last measurement worked, without its waits. */
   costMs = 0;
   private readonly oneAtATime = pLimit(1);
+  private readonly oneCleanupAtATime = pLimit(1);
   /** An operation can fill the vault, and a pin changes what may be cleaned, without any listing changing. */
   private operated = false;
   private catchingUp: Promise<unknown> | undefined;
@@ -77,66 +78,92 @@ export class Meter {
     await this.catchingUp;
   }
 
-  /** `changed` walks only the folders whose sessions are no longer as they were listed. */
-  measure(scope: 'all' | 'changed'): Promise<Measurement> {
+  /**
+   * `changed` walks only the folders whose sessions are no longer as they were listed.
+   * Walking needs no index, so it does not wait for `indexed`.
+   */
+  measure(scope: 'all' | 'changed', indexed?: Promise<unknown>): Promise<Measurement> {
     return this.oneAtATime(async () => {
-      const began = performance.now();
       const previous = scope === 'changed' ? this.last : undefined;
       const standing = this.operated ? undefined : previous;
       this.operated = false;
-      const folders = this.agentFolders();
-      const agents: MeasuredAgent[] = [];
-      const walk = (root: string, stores: Store[] = []) =>
-        this.core.pool.tasks('storage').measureFolder({
-          root,
-          stores,
-          skipped: [this.core.dataDir, ...folders.keys()],
-          counted: agents.flatMap((agent) => agent.outsideLinks),
-        });
-      for (const [root, stores] of folders) {
-        const stamp = stores.map((store) => this.core.indexer.health.get(storeIdOf(store))?.digest).join();
+      const folders = this.agentFolders().map(({ root, stores }) => {
+        const stamp = this.stampOf(stores);
         const known = previous?.agents.find((agent) => agent.summary.root === root && agent.stamp === stamp);
-        if (known && standing) agents.push(known);
-        else {
-          const [usage, reclaims] = await Promise.all([known ?? walk(root, stores), this.reclaimsOf(stores)]);
-          agents.push({ ...usage, summary: summaryOf(root, stores, usage), reclaims, stamp });
-        }
-      }
-      if (standing?.agents.length === agents.length && agents.every((agent) => standing.agents.includes(agent))) {
-        return standing;
-      }
-      this.last = {
-        atMs: this.core.now(),
-        agents,
-        vaultBytes: standing?.vaultBytes ?? totalOf(await walk(this.core.vaultDir)),
-        trashBytes: standing?.trashBytes ?? totalOf(await walk(join(this.core.dataDir, 'trash'))),
-      };
-      this.costMs = performance.now() - began;
+        return { root, stores, known };
+      });
+      if (standing?.agents.length === folders.length && folders.every(({ known }) => known)) return standing;
+
+      this.costMs = 0;
+      const walk = this.walker(folders.map(({ root }) => root));
+      const agents = await Promise.all(
+        folders.map(async ({ root, stores, known }): Promise<MeasuredAgent> => {
+          const [usage, planned] = await Promise.all([
+            walk(root, stores, known),
+            (standing && known) || Promise.resolve(indexed).then(() => this.plan(stores)),
+          ]);
+          return {
+            ...usage,
+            summary: summaryOf(root, stores, usage),
+            reclaims: planned.reclaims,
+            stamp: planned.stamp,
+          };
+        }),
+      );
+      const vaultBytes = standing?.vaultBytes ?? totalOf(await walk(this.core.vaultDir));
+      const trashBytes = standing?.trashBytes ?? totalOf(await walk(join(this.core.dataDir, 'trash')));
+      this.last = { atMs: this.core.now(), agents, vaultBytes, trashBytes };
       this.onMeasured(this.last);
       return this.last;
     });
   }
 
-  private agentFolders(): Map<string, Store[]> {
+  /** Walks one folder after the other, so that a file with links in several counts for the first. */
+  private walker(agentRoots: string[]) {
+    const { pool, indexer, dataDir } = this.core;
+    const inOrder = pLimit(1);
+    let counted: string[] = [];
+    return (root: string, stores: Store[] = [], known?: FolderUsage): Promise<FolderUsage> =>
+      inOrder(async () => {
+        const request = { root, stores, skipped: [dataDir, ...agentRoots], counted };
+        const usage = known ?? (await indexer.slots(() => this.costed(pool.tasks('storage').measureFolder(request))));
+        if (stores.length > 0) counted = counted.concat(usage.outsideLinks);
+        return usage;
+      });
+  }
+
+  private agentFolders(): { root: string; stores: Store[] }[] {
     const folders = new Map<string, Store[]>();
     for (const [storeId, store] of this.core.roots.all()) {
       if (this.core.indexer.health.get(storeId)?.found) {
         folders.set(store.root, [...(folders.get(store.root) ?? []), store]);
       }
     }
-    return folders;
+    return Array.from(folders, ([root, stores]) => ({ root, stores }));
   }
 
-  private async reclaimsOf(stores: Store[]): Promise<Reclaim[]> {
+  private costed<Result>(work: Promise<Result>): Promise<Result> {
+    const began = performance.now();
+    return work.finally(() => {
+      this.costMs += performance.now() - began;
+    });
+  }
+
+  private stampOf(stores: Store[]): string {
+    return stores.map((store) => this.core.indexer.health.get(storeIdOf(store))?.digest).join();
+  }
+
+  private async plan(stores: Store[]): Promise<Pick<MeasuredAgent, 'reclaims' | 'stamp'>> {
+    const stamp = this.stampOf(stores);
     const reclaims: Reclaim[] = [];
     for (const store of stores) {
       const place = { storeId: storeIdOf(store), source: store.source };
       // Sizes are still worth having from a store whose cleanup cannot be planned.
-      await previewReclaim(this.core, this.operations, place).then(
+      await this.oneCleanupAtATime(() => this.costed(previewReclaim(this.core, this.operations, place))).then(
         (reclaim) => reclaims.push(reclaim),
         (error) => this.core.events.reportFailure(error),
       );
     }
-    return reclaims;
+    return { reclaims, stamp };
   }
 }

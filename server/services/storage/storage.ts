@@ -20,9 +20,7 @@ export class Storage {
     operations.register(['cleanup'], cleanupPlanner(core));
     operations.register(['retention'], ({ deleteNow }) => this.retention.draft(deleteNow));
     operations.register(['agent-settings'], agentSettingsPlanner(core));
-    core.indexer.afterPass(async ({ thorough }) => {
-      if (thorough) await this.usage.meter.measure('all');
-    });
+    core.indexer.besideThoroughPass((indexed) => this.usage.meter.measure('all', indexed));
   }
 
   /** Starts what runs by itself while a server is up. Returns the function that stops it. */

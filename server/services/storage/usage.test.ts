@@ -199,7 +199,8 @@ test('a new turn walks nothing at once, and later only the folder that changed',
   expect(meter.last).toBe(before);
   const { agents } = await meter.measure('changed');
   expect(agents[0]?.summary.totalBytes).toBe(bytesOnDisk(join(place.home, '.claude')));
-  expect(agents[1]).toBe(before?.agents[1]);
+  expect(agents[1].holdings).toBe(before.agents[1].holdings);
+  expect(agents[1].reclaims).toBe(before.agents[1].reclaims);
 });
 
 test('a pin shows in the vault at once, and takes its session out of what would be cleaned', async () => {
