@@ -97,6 +97,11 @@ test('counts and filters checkpoints, and groups and filters sessions', async ({
   await page.getByRole('button', { name: 'Clear the filter Deleted' }).click();
   await choose('Claude Code');
   await expect(rows).toHaveText([/shop/, /Cart/]);
+
+  await page.getByRole('link', { name: 'Activity' }).click();
+  await expect(page).toHaveURL(/\/activity\?listSource=claude-code$/);
+  await page.reload();
+  await expect(rows).toHaveText([/shop/, /Cart/]);
 });
 
 test('lists a conversation once, with a switch between the stores that recorded it', async ({ dashboard, page }) => {

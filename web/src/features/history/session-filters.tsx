@@ -7,10 +7,12 @@ import { storesQuery } from '../../lib/common-queries.ts';
 import { Button, IconButton } from '../../ui/button.tsx';
 import { Menu, MenuChoices, MenuSeparator } from '../../ui/menu.tsx';
 
+export const STATE_FILTERS = ['running', ...SessionState.options] as const;
+
 export interface SessionFilters {
   order: 'date' | 'workspace';
   source?: string;
-  state?: SessionState | 'running';
+  state?: (typeof STATE_FILTERS)[number];
 }
 
 const ANY = '';
@@ -29,7 +31,7 @@ export function SessionFilterBar({
   const sources = (stores?.sources ?? [])
     .filter(({ source }) => stores?.items.some((store) => store.source === source && store.sessionCount > 0))
     .map(({ source, label }) => ({ value: source, label }));
-  const states = (['running', ...SessionState.options] as const).map((value) => ({
+  const states = STATE_FILTERS.map((value) => ({
     value,
     label: t(`common:sessionStates.${value}`),
   }));

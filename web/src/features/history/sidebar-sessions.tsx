@@ -1,8 +1,8 @@
-import { useRouter } from '@tanstack/react-router';
+import { useRouter, useSearch } from '@tanstack/react-router';
 import { MessagesSquare } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
 import { useTranslation } from 'react-i18next';
-import { preference } from '../../lib/preference.ts';
+import { preference, usePreference } from '../../lib/preference.ts';
 import { Popover } from '../../ui/popover.tsx';
 import { SidebarButton } from '../../ui/sidebar-button.tsx';
 import { SessionFilterBar, type SessionFilters } from './session-filters.tsx';
@@ -15,13 +15,17 @@ export function SidebarSessions(): ReactNode {
   const { t } = useTranslation('history');
   const router = useRouter();
   const [open, setOpen] = useState(false);
-  const [filters, setFilters] = useState<SessionFilters>({ order: orderPreference.get() });
+  const order = usePreference(orderPreference);
+  const source = useSearch({ from: '__root__', select: ({ listSource }) => listSource });
+  const state = useSearch({ from: '__root__', select: ({ listState }) => listState });
+  const filters: SessionFilters = { order, source, state };
   const list = useSessionList(filters);
-  useEffect(() => router.subscribe('onBeforeNavigate', () => setOpen(false)), [router]);
+  useEffect(() => router.subscribe('onBeforeNavigate', ({ pathChanged }) => pathChanged && setOpen(false)), [router]);
 
   function change(changed: Partial<SessionFilters>): void {
-    if (changed.order) orderPreference.set(changed.order);
-    setFilters({ ...filters, ...changed });
+    const { order, source: listSource, state: listState } = { ...filters, ...changed };
+    orderPreference.set(order);
+    void router.navigate({ to: '.', search: (search) => ({ ...search, listSource, listState }), replace: true });
   }
   const content = (
     <>
