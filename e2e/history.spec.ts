@@ -1,4 +1,6 @@
 import { randomUUID } from 'node:crypto';
+import { readdirSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { diffOf, promptOf, sessionsOf, timelineOf } from './support/screen.ts';
 import { expect, test } from './support/test.ts';
 
@@ -102,6 +104,30 @@ test('counts and filters checkpoints, and groups and filters sessions', async ({
   await expect(page).toHaveURL(/\/activity\?listSource=claude-code$/);
   await page.reload();
   await expect(rows).toHaveText([/shop/, /Cart/]);
+});
+
+test('does not say that a turn changed nothing when only its record is missing', async ({ dashboard, page }) => {
+  const turns = [write('Draw a logo', 'o\n'), { prompt: 'Only a question' }];
+  const gone = await dashboard.addSession({ title: 'Logo', turns });
+  await gone.builder.delete();
+  await dashboard.addSession({
+    title: 'Cart',
+    source: 'dsh-dock',
+    turns: [write('Add a total', 'a\n'), { prompt: 'Explain it' }],
+  });
+  await dashboard.addSession({ title: 'Tax', source: 'dsh-dock', turns: [write('Add the tax', 'b\n')] });
+  const records = join(dashboard.home, '.dsh', 'edit-checkpoints');
+  for (const name of readdirSync(records, { recursive: true, encoding: 'utf8' })) {
+    const file = join(records, name);
+    if (name.endsWith('.json') && readFileSync(file, 'utf8').includes('Add a total')) rmSync(file);
+  }
+  await dashboard.open('/history');
+
+  const row = (name: RegExp) => page.getByRole('list', { name: 'Checkpoints' }).getByRole('link', { name });
+  await expect(row(/Add a total/)).toContainText('Changes unknown');
+  await expect(row(/Explain it/)).toContainText('No changes');
+  await row(/#1.*Draw a logo/).click();
+  await expect(page.getByText('The store does not have this turn’s content')).toBeVisible();
 });
 
 test('lists a conversation once, with a switch between the stores that recorded it', async ({ dashboard, page }) => {

@@ -121,6 +121,8 @@ export const Checkpoint = z.object({
   inherited: z.boolean(),
   /** A cleanup has taken, or may have taken, its content. */
   cleaned: z.boolean(),
+  /** It lists no file because its record is missing, so it may well have changed some. */
+  changesUnknown: z.boolean(),
   startedAtMs: z.number(),
   endedAtMs: z.number(),
   commandCount: z.number(),

@@ -183,6 +183,8 @@ export interface ScannedTurn<Locator = unknown> {
   pinned?: boolean;
   /** The store has marked its content as removed. */
   cleaned?: boolean;
+  /** The conversation shows that it wrote files, and the store has no record of it. */
+  unrecorded?: boolean;
   /**
    * All that `SessionReader` needs besides the store's contents. A turn is resolved again only when the scan
    * gives it differently, so the locator must change when the answer would.

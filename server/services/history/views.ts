@@ -32,6 +32,7 @@ export function checkpointOf(row: CheckpointRow, session: ExpiryOfSession): Chec
     abandoned: turn.abandoned ?? false,
     inherited: row.inherited,
     cleaned,
+    changesUnknown: row.fileCount === 0 && Boolean(cleaned || turn.standIn || turn.unrecorded),
     startedAtMs: row.startedAtMs,
     endedAtMs: turn.endedAtMs || row.startedAtMs,
     commandCount: row.commandCount,

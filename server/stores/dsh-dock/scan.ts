@@ -36,7 +36,7 @@ export async function scanDock(
 
   const turns = await scanTurns<DockLocator>(entry.nativeId, transcript, byTurn.keys(), (number, logged) => {
     const stored = byTurn.get(number);
-    if (!stored) return { locator: null };
+    if (!stored) return { locator: null, ...(logged?.writes.length && { unrecorded: true }) };
     const { file, record } = stored;
     if (!hashesOf(record).every(isSha1)) {
       problems.push({ code: 'unsafe-name', file, detail: 'A hash in the record is not 40 hex digits.' });

@@ -87,8 +87,11 @@ export function AttemptCard({ letter, attempt, turns, choices, onChoose, actions
   const session = turns[0]?.session;
   const stateAt = (count: number) => (count === turns.length ? 'last' : count < turns.length ? 'included' : 'later');
   return (
-    <section aria-label={title} className="flex min-h-0 min-w-0 flex-col overflow-hidden rounded-lg border">
-      <div className="flex shrink-0 flex-wrap items-center gap-x-2 gap-y-1.5 border-b bg-canvas py-2 pr-2 pl-3">
+    <section
+      aria-label={title}
+      className="row-span-2 grid min-h-0 min-w-0 grid-cols-1 grid-rows-subgrid overflow-hidden rounded-lg border"
+    >
+      <div className="flex flex-wrap content-start items-center gap-x-2 gap-y-1.5 border-b bg-canvas py-2 pr-2 pl-3">
         <h2 className="font-semibold">{title}</h2>
         {choices.length > 1 && (
           <Select
@@ -100,7 +103,7 @@ export function AttemptCard({ letter, attempt, turns, choices, onChoose, actions
           />
         )}
         {attempt.cause && <Badge title={session && titleOf(session)}>{t(`attempts.causes.${attempt.cause}`)}</Badge>}
-        <span className="ml-auto flex gap-1.5">{actions}</span>
+        <span className="wide:ml-auto flex gap-1.5 max-wide:w-full">{actions}</span>
       </div>
       <ol className="max-h-[min(14rem,24vh)] overflow-y-auto p-1">
         {attempt.turns.map((turn, index) => (

@@ -85,7 +85,7 @@ function SideBySide({ start, attempts, exportButton, restoreButton }: Attempts &
             {t('attempts.openInCompare')}
           </Link>
         </div>
-        <div className="grid grid-cols-2 gap-3">
+        <div className="grid grid-cols-2 gap-x-3">
           {card('a', a, b)}
           {card('b', b, a)}
         </div>

@@ -15,9 +15,9 @@ import { EmptyState, Loaded } from '../../ui/states.tsx';
 import { CheckpointHeader, CommandList } from './checkpoint-header.tsx';
 import type { SessionSlots } from './slots.ts';
 
-function NoFiles({ turn: { commands, status, cleaned } }: { turn: CheckpointDetail }): ReactNode {
+function NoFiles({ turn: { commands, status, changesUnknown } }: { turn: CheckpointDetail }): ReactNode {
   const { t } = useTranslation('history');
-  if (!cleaned && commands.length === 0) {
+  if (!changesUnknown && commands.length === 0) {
     return (
       <EmptyState icon={MessageSquare} title={t(status === 'open' ? 'turn.noChangesYet' : 'turn.changedNothing')} />
     );
@@ -25,10 +25,10 @@ function NoFiles({ turn: { commands, status, cleaned } }: { turn: CheckpointDeta
   return (
     <div className="min-h-0 flex-1 overflow-y-auto px-6 pb-10">
       <EmptyState
-        icon={cleaned ? FileX : SquareTerminal}
-        title={cleaned ? t('turn.changesUnknown') : t('turn.shellOnly', { count: commands.length })}
+        icon={changesUnknown ? FileX : SquareTerminal}
+        title={changesUnknown ? t('turn.changesUnknown') : t('turn.shellOnly', { count: commands.length })}
       >
-        {t(cleaned ? 'turn.changesUnknownHint' : 'turn.shellOnlyHint')}
+        {t(changesUnknown ? 'turn.changesUnknownHint' : 'turn.shellOnlyHint')}
       </EmptyState>
       <div className="mx-auto -mt-4 max-w-xl">
         <CommandList commands={commands} />

@@ -85,8 +85,8 @@ interface FoldRowProps {
 
 export function FoldRow({ row: { turns, open }, rail, onToggle }: FoldRowProps): ReactNode {
   const { t } = useTranslation('history');
-  const commandCount = turns.reduce((total, turn) => total + (turn.cleaned ? 0 : turn.commandCount), 0);
-  const mayHaveChanged = commandCount > 0 || turns.some(({ cleaned }) => cleaned);
+  const commandCount = turns.reduce((total, turn) => total + (turn.changesUnknown ? 0 : turn.commandCount), 0);
+  const mayHaveChanged = commandCount > 0 || turns.some(({ changesUnknown }) => changesUnknown);
   return (
     <button type="button" aria-expanded={open} onClick={onToggle} className={clsx(ROW, 'hover:bg-subtle')}>
       {rail(<IconNode icon={open ? ChevronsDownUp : ChevronsUpDown} />)}

@@ -27,8 +27,7 @@ export function TurnBadges({ turn }: { turn: Checkpoint }): ReactNode {
 /** "3 files +12 −4", or why there is none. */
 export function TurnSize({ turn }: { turn: Checkpoint }): ReactNode {
   const { t } = useTranslation(['history', 'common']);
-  // A turn whose record was lost may well have changed files.
-  if (turn.fileCount === 0 && turn.cleaned) return <span className="truncate">{t('turn.changesUnknown')}</span>;
+  if (turn.changesUnknown) return <span className="truncate">{t('turn.changesUnknown')}</span>;
   if (turn.fileCount === 0) {
     const words = turn.commandCount > 0 ? t('turn.shellOnly', { count: turn.commandCount }) : t('turn.noChanges');
     return (

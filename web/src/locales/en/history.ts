@@ -84,7 +84,7 @@ export const history = {
     noChanges: 'No changes',
     changesUnknown: 'Changes unknown',
     changesUnknownHint:
-      'The store no longer has this turn’s content, so anything that it changed cannot be shown or restored.',
+      'The store does not have this turn’s content, so anything that it changed cannot be shown or restored.',
     noChangesYet: 'No file has changed yet',
     changedNothing: 'This turn changed no file',
     shellOnly_one: '{{count, number}} shell command, not checkpointed',

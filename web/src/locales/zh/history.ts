@@ -83,7 +83,7 @@ export const history: Translation<typeof english> = {
     inherited: '继承',
     noChanges: '没有改动',
     changesUnknown: '改动未知',
-    changesUnknownHint: '存储库中已没有这一轮的内容，它做过的改动无法显示，也无法恢复。',
+    changesUnknownHint: '存储库中没有这一轮的内容，它做过的改动无法显示，也无法恢复。',
     noChangesYet: '还没有文件被改动',
     changedNothing: '这一轮没有改动任何文件',
     shellOnly_other: '{{count, number}} 条 Shell 命令，均无检查点',
