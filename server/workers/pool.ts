@@ -46,7 +46,8 @@ export class WorkerPool {
       // A worker that waits on an atomic cannot reap the git processes that it has closed.
       atomics: 'disabled',
       recordTiming: false,
-      resourceLimits: { maxYoungGenerationSizeMb: 24 },
+      // Twice this costs 30 MiB more at 10,000 sessions, and scans hardly faster.
+      resourceLimits: { maxYoungGenerationSizeMb: 12 },
     });
     const load: TaskCall = { group: 'indexing', name: 'load', args: [] };
     this.booted = Promise.allSettled(Array.from({ length: BACKGROUND_THREADS }, () => this.piscina.run(load)));
