@@ -29,8 +29,10 @@ export function FilesScreen({ versionActions }: { versionActions: VersionActions
     staleTime: 0,
   });
 
-  const bestMatchId = useDebounced(files.data?.[0]?.id);
-  const fileId = chosenId ?? bestMatchId;
+  const bestMatchId = files.data?.[0]?.id;
+  // A file on show stays until the typing pauses; an empty pane has nothing to wait for.
+  const settledMatchId = useDebounced(bestMatchId);
+  const fileId = chosenId ?? settledMatchId ?? bestMatchId;
 
   const row = (file: ListedFile) => (
     <Link
