@@ -50,7 +50,8 @@ for (const look of LOOKS) {
       for (const path of await screensOf(dashboard)) {
         await test.step(path, async () => {
           await dashboard.open(path);
-          if (/^\/(compare|attempts|sessions)/.test(path)) await page.locator('main .view-line').first().waitFor();
+          if (/^\/(files|compare|attempts|sessions)/.test(path))
+            await page.locator('main .view-line').first().waitFor();
           await expectFinished(page);
         });
       }

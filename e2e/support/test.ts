@@ -1,25 +1,11 @@
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { AxeBuilder } from '@axe-core/playwright';
-import { test as base, expect, type Page } from 'playwright/test';
+import { test as base, expect } from 'playwright/test';
+import { expectAccessible } from './accessibility.ts';
 import { Dashboard } from './dashboard.ts';
 
-export { expect };
-
-export async function expectAccessible(page: Page): Promise<void> {
-  // Text that is still fading in has less contrast than it will have.
-  await page.waitForFunction(() =>
-    document
-      .getAnimations()
-      .every((animation) => animation.playState !== 'running' || animation.effect?.getTiming().iterations === Infinity),
-  );
-  const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
-  const findings = violations
-    .filter(({ impact }) => impact === 'serious' || impact === 'critical')
-    .flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}\n${node.failureSummary}`));
-  expect(findings).toEqual([]);
-}
+export { expect, expectAccessible };
 
 interface Fixtures {
   dashboard: Dashboard;
