@@ -74,7 +74,8 @@ export async function measureUse(bench: Bench): Promise<void> {
     await sleep(IDLE_MS);
     report.figure('Idle, share of a core', (100 * (server.cpuMs - cpuMs)) / IDLE_MS, '%', 1);
     const folderCount = new Set(transcripts.map(({ file }) => join(file, '..'))).size;
-    report.figure('Watchers (one per project folder, and their parent)', server.watchCount, '', folderCount + 1);
+    // Beside the project folders: their parent, and the home folder, where other agents' stores would appear.
+    report.figure('Watchers', server.watchCount, '', folderCount + 2);
     report.figure('Peak memory over all of this', server.peakMib, 'MiB', 300);
   });
   const indexFiles = readdirSync(dataDir).filter((name) => name.startsWith('index.db'));

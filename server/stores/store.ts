@@ -97,7 +97,7 @@ export interface Listing<Place = unknown> {
   complete: boolean;
   sessions: SessionEntry<Place>[];
   problems: Problem[];
-  /** Folders whose direct children change when a turn is recorded, the most likely first. */
+  /** Folders whose direct children change when a turn is recorded, the most likely first. They need not exist yet. */
   watch: string[];
 }
 

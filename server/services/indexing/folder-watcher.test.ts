@@ -21,3 +21,24 @@ test('goes on giving hints for a folder that was removed and made again', async 
   writeFileSync(join(folder, 'session.jsonl'), '{}\n');
   await hinted();
 });
+
+test('follows a missing folder down as it is made, and ignores what lies beside it', async () => {
+  const home = tempFolder();
+  const projects = join(home, '.agent', 'projects');
+  const onHint = vi.fn();
+  const hinted = (storeId) => vi.waitFor(() => expect(onHint).toHaveBeenCalledWith(storeId), { timeout: 20_000 });
+  const watcher = new FolderWatcher(onHint);
+  onTestFinished(() => watcher.close());
+  watcher.set('other', [join(home, '.other')]);
+  expect([watcher.set('store', [projects]), watcher.set('store', [projects])]).toEqual([true, false]);
+
+  writeFileSync(join(home, 'notes.txt'), 'mine\n');
+  mkdirSync(join(home, '.agent'));
+  await hinted('store');
+  expect(onHint).not.toHaveBeenCalledWith('other');
+
+  expect(watcher.set('store', [projects])).toBe(true);
+  onHint.mockClear();
+  mkdirSync(projects);
+  await hinted('store');
+});

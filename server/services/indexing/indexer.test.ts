@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { countCheckpoints, getCheckpoint, listCheckpoints, listSessions } from '../../../shared/api/history.ts';
 import { putRoots } from '../../../shared/api/roots.ts';
-import { getStatus, listProblems, listStores } from '../../../shared/api/status.ts';
+import { listProblems, listStores } from '../../../shared/api/status.ts';
 import { openIndexDb } from '../../db/index-db.ts';
 import { snapshotFolder, tempFolder } from '../../testing/folders.ts';
 import { runningApp, testHome } from '../../testing/running-app.ts';
@@ -38,17 +38,6 @@ describe('indexing', () => {
     );
     expect(await app.api.call(countCheckpoints)).toMatchObject({ all: 3, active: 3, pinned: 0 });
     expect(snapshotFolder(place.home)).toEqual(untouched);
-  });
-
-  it('follows the disk without being asked, into a store that did not exist at start', async () => {
-    const place = testHome();
-    const app = await runningApp(place, { keepUp: true });
-    const counted = () =>
-      expect.poll(async () => (await app.api.call(getStatus)).checkpointCount, { timeout: 100_000 });
-    const { session } = await place.record('claude-code', 'Cart', [turn(1)]);
-    await counted().toBe(1);
-    await session.turn({ ...turn(2), atMs: place.tick() });
-    await counted().toBe(2);
   });
 
   it('forgets a store that is removed in the middle of a scan', async () => {

@@ -41,8 +41,11 @@ export class RefreshSchedule {
   private watchListedFolders(): void {
     if (this.stopped) return;
     const { health } = this.indexer;
-    for (const storeId of new Set([...this.watched, ...health.keys()]))
-      this.watcher.set(storeId, health.get(storeId)?.watch ?? []);
+    for (const storeId of new Set([...this.watched, ...health.keys()])) {
+      const hasNewWatch = this.watcher.set(storeId, health.get(storeId)?.watch ?? []);
+      // Look again for what came between the listing and the watch. At start-up the first periodic pass does that.
+      if (hasNewWatch && this.watched.length > 0) this.hint(storeId);
+    }
     this.watched = [...health.keys()];
   }
 

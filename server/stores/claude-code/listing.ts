@@ -138,7 +138,7 @@ function surveyStore(root: string): Survey | undefined {
 
 export function listSessions({ root }: Store, nowMs: number): Listing<Place> {
   const survey = surveyStore(root);
-  if (!survey) return { found: false, complete: true, sessions: [], problems: [], watch: [] };
+  if (!survey) return { found: false, complete: true, sessions: [], problems: [], watch: [join(root, 'projects')] };
   const complete = survey.problems.length === 0;
   const markers = readMarkers(root);
   const typedLines = typedLinesBySession(root);

@@ -28,7 +28,7 @@ function identify(folder: string, problems: Problem[]): string | undefined {
 
 export async function listDock({ root }: Store, nowMs: number): Promise<Listing<LogPlace>> {
   const paths = dockPaths(root);
-  if (listFolder(paths.store).state === 'missing') return nothingFound();
+  if (listFolder(paths.store).state === 'missing') return nothingFound(paths.records);
   const sessions = await listSessions(root);
   const gaps: Problem[] = [];
   const problems: Problem[] = [];

@@ -40,7 +40,7 @@ function repositoryStamp(folder: string): string {
 
 export async function listRewind(store: Store, nowMs: number): Promise<Listing<RewindPlace>> {
   const { state, bySession, problems } = readRecords(store);
-  if (state === 'missing') return nothingFound();
+  if (state === 'missing') return nothingFound(dirname(tableFile(store.root)));
   const sessions = await listSessions(store.root);
   const usesGit = [...bySession.values()].some(({ records }) => records.some(({ provider }) => provider === 'git'));
   const lacksGit = usesGit && !(await isGitInstalled());

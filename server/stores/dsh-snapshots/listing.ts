@@ -81,9 +81,10 @@ export function neighboursOf(recorded: Map<string, Recorded>, sessions: Sessions
 export async function listSnapshots(store: Store, nowMs: number): Promise<Listing<SnapshotsPlace>> {
   const layout = layoutOf(store);
   if (listFolder(layout.folder).state === 'missing') {
-    if (!layout.isElsewhere) return nothingFound();
+    const empty = nothingFound<SnapshotsPlace>(layout.sessions);
+    if (!layout.isElsewhere) return empty;
     const detail = 'The snapshots are set to be kept in this folder, which is not there.';
-    return { ...nothingFound(), complete: false, problems: [{ code: 'cannot-list', file: layout.folder, detail }] };
+    return { ...empty, complete: false, problems: [{ code: 'cannot-list', file: layout.folder, detail }] };
   }
   const sessions = await listSessions(store.root);
   const gaps: Problem[] = [];

@@ -203,8 +203,9 @@ export function sessionEntry<Place>(
   };
 }
 
-export function nothingFound<Place>(): Listing<Place> {
-  return { found: false, complete: true, sessions: [], problems: [], watch: [] };
+/** `awaited` is the folder in which the plugin's first record will appear. */
+export function nothingFound<Place>(awaited: string): Listing<Place> {
+  return { found: false, complete: true, sessions: [], problems: [], watch: [awaited] };
 }
 
 /** Joins a plugin's own listing to what is known of the conversations. */

@@ -99,14 +99,16 @@ export async function listSessions(store: Store, nowMs: number): Promise<Listing
   // Where a project was copied, one id is in two: a chat wins over none, and then the newer one.
   entries.sort((a, b) => Number(a.state === 'live') - Number(b.state === 'live') || a.modifiedAtMs - b.modifiedAtMs);
   const sessions = [...new Map(entries.map((entry) => [entry.nativeId, entry])).values()];
+  const tmp = join(store.root, 'tmp');
   const chatFolders = entries
     .toReversed()
     .flatMap(({ place }) => place.chats.slice(-1).map((file) => join(file, '..')));
+  const awaitedChatFolders = projects.flatMap(({ names }) => names.slice(-1).map((name) => join(tmp, name, 'chats')));
   return {
     found,
     complete,
     sessions,
     problems: [...problems, ...warnings],
-    watch: found ? [...new Set([...chatFolders, join(store.root, 'tmp')])] : [],
+    watch: [...new Set([...chatFolders, tmp, ...awaitedChatFolders])],
   };
 }

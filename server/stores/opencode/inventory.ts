@@ -106,7 +106,7 @@ export async function listSessions(store: Store, nowMs: number): Promise<Listing
     complete: problems.length === 0,
     sessions,
     problems: [...problems, ...warnings, ...(lacksGit ? [gitMissingProblem(join(store.root, 'snapshot'))] : [])],
-    watch: [...new Set([...databases.map((file) => dirname(file)), ...activeMessages])],
+    watch: [...new Set([store.root, ...databases.map((file) => dirname(file)), ...activeMessages])],
   };
 }
 
