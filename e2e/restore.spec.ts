@@ -83,3 +83,18 @@ test('undoes a middle turn by a merge, from the keyboard, and takes that back fr
   await page.keyboard.press('r');
   await expect(dialog.getByText('1 to write')).toBeVisible();
 });
+
+test('a menu opens at the first click after a click on a toast', async ({ dashboard, page }) => {
+  await dashboard.addSession({ title: 'Cart', turns: [{ prompt: 'Add a total', writes: { 'cart.ts': 'let a;\n' } }] });
+  await dashboard.open('/');
+  const restore = page.getByRole('button', { name: 'Restore', exact: true });
+  await restore.click();
+  await page.getByRole('menuitem', { name: 'Rewind to before this turn' }).click();
+  await page.getByRole('dialog').getByRole('button', { name: 'Rewind' }).click();
+  await expect(restore).toBeFocused();
+
+  await page.getByText('Rewound to before turn #1').click();
+  await page.getByRole('button', { name: 'Export or compare' }).click();
+  await expect(page.getByRole('menu')).toBeFocused();
+  await page.keyboard.press('Escape');
+});

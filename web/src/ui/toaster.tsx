@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import type { FocusEvent, ReactNode } from 'react';
 import { flushSync } from 'react-dom';
 import { createRoot } from 'react-dom/client';
 import { useTranslation } from 'react-i18next';
@@ -7,26 +7,36 @@ import { buttonClass } from './button.tsx';
 
 export { toast } from 'sonner';
 
+/**
+ * When the focus leaves a toast, sonner sends it back to where it came from. That suits the keyboard,
+ * but after a click it would take the focus from whatever is clicked next, and so close a menu.
+ */
+function hideClickFocus(event: FocusEvent): void {
+  if (!event.target.matches(':focus-visible')) event.stopPropagation();
+}
+
 function Toasts(): ReactNode {
   const { t } = useTranslation();
   return (
-    <Toaster
-      // In the corner, a toast's Undo would lie beside a dialog's main button.
-      position="bottom-center"
-      containerAriaLabel={t('notifications')}
-      toastOptions={{
-        unstyled: true,
-        classNames: {
-          toast: 'overlay pointer-events-auto flex w-full items-center gap-2.5 px-3.5 py-3 font-sans text-sm',
-          content: 'wrap-anywhere min-w-0 flex-1',
-          title: 'font-medium',
-          description: 'text-muted text-xs',
-          success: '*:data-icon:text-added',
-          error: '*:data-icon:text-danger',
-          actionButton: buttonClass({ size: 'sm' }),
-        },
-      }}
-    />
+    <div onFocusCapture={hideClickFocus}>
+      <Toaster
+        // In the corner, a toast's Undo would lie beside a dialog's main button.
+        position="bottom-center"
+        containerAriaLabel={t('notifications')}
+        toastOptions={{
+          unstyled: true,
+          classNames: {
+            toast: 'overlay pointer-events-auto flex w-full items-center gap-2.5 px-3.5 py-3 font-sans text-sm',
+            content: 'wrap-anywhere min-w-0 flex-1',
+            title: 'font-medium',
+            description: 'text-muted text-xs',
+            success: '*:data-icon:text-added',
+            error: '*:data-icon:text-danger',
+            actionButton: buttonClass({ size: 'sm' }),
+          },
+        }}
+      />
+    </div>
   );
 }
 
