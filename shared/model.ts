@@ -28,6 +28,8 @@ export const PresentSide = z.object({
   /** Permission bits, where the store has them. */
   mode: z.number().nullable(),
   format: ContentFormat,
+  /** A symbolic link. Its content is its target. */
+  link: z.boolean().optional(),
   /** The agent kept these bytes encrypted. */
   encrypted: z.boolean().optional(),
 });
@@ -43,6 +45,21 @@ export type Side = z.infer<typeof Side>;
 export const LineCounts = z.object({ added: z.number(), deleted: z.number() });
 export type LineCounts = z.infer<typeof LineCounts>;
 
+/** `unknown` is a difference that only the next prompt saw. It may be the user's own. */
+export const ChangedBy = z.enum(['shell', 'subagent', 'unknown']);
+export type ChangedBy = z.infer<typeof ChangedBy>;
+
+/** Why a turn's list of files may be incomplete. */
+export const Gap = z.object({
+  reason: z.enum([
+    'writing-command', // known to write in the workspace, and its result is not recorded
+    'unknown-command', // it may have written, as a build or a script may
+    'record-missing', // the store has lost, or never took, part of the turn's record
+  ]),
+  command: z.string().optional(),
+});
+export type Gap = z.infer<typeof Gap>;
+
 export const FileChange = z.object({
   path: z.string(),
   /** Relative to the workspace, with `/`. The absolute path for a file outside it. */
@@ -54,7 +71,7 @@ export const FileChange = z.object({
   /** The name suggests a secret, so it stays covered until asked for. */
   sensitive: z.boolean(),
   /** Who changed it, where that was not one of the agent's own file tools. */
-  changedBy: z.enum(['shell', 'subagent']).optional(),
+  changedBy: ChangedBy.optional(),
   renamedFrom: z.string().optional(),
 });
 export type FileChange = z.infer<typeof FileChange>;

@@ -2,7 +2,8 @@ import { index, integer, sqliteTable, text } from 'drizzle-orm/sqlite-core';
 import type { Operation, OperationKind, PlanRequest, Skipped, Step, Subject } from '../../shared/api/plans.ts';
 import type { FileChange } from '../../shared/model.ts';
 import type { DiskChange } from '../files/disk-change.ts';
-import type { ScannedSession, ScannedTurn, Standing } from '../stores/store.ts';
+import type { Standing } from '../stores/parts.ts';
+import type { ScannedSession, ScannedTurn } from '../stores/store.ts';
 
 // state.db is the user's own data. Its ids are made from the store and the agent's own ids, never from index rows.
 

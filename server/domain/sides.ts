@@ -3,7 +3,9 @@ import type { FileChange, Side } from '../../shared/model.ts';
 /** Whether two sides are known to be the same file. A mode counts only where both have one. */
 export function isSameSide(a: Side, b: Side): boolean {
   if (a.state === 'present' && b.state === 'present') {
-    return a.contentId === b.contentId && (a.mode === null || b.mode === null || a.mode === b.mode);
+    return (
+      a.contentId === b.contentId && !a.link === !b.link && (a.mode === null || b.mode === null || a.mode === b.mode)
+    );
   }
   return a.state === 'absent' && b.state === 'absent';
 }

@@ -1,18 +1,11 @@
 import type { PathMapping } from '../../shared/api/roots.ts';
-import type {
-  AgentSetting,
-  CheckpointStatus,
-  LocalText,
-  Mark,
-  Problem,
-  SessionState,
-  SourceInfo,
-  UsageCategory,
-} from '../../shared/model.ts';
-import type { DeletedReason, InferredReason, KeepReason, UnknownReason } from '../../shared/reasons.ts';
+import type { ChangedBy, CheckpointStatus, Gap, Mark, Problem, SessionState, SourceInfo } from '../../shared/model.ts';
+import type { DeletedReason, InferredReason, UnknownReason } from '../../shared/reasons.ts';
+import type { CleanPart, RecordWriter, SettingsEditor, StoreLock, UsagePart } from './parts.ts';
 
 /**
- * One agent's checkpoint format. An adapter reads and describes; the one file that it may create is the agent's lock.
+ * One agent's checkpoint format: a core that reads, and an optional part for each further job (`parts.ts`).
+ * An adapter reads and describes; the one file that it may create is the agent's lock.
  * Everything but `locate`, `resumeCommand` and the locking runs in a worker, so synchronous reads are fine.
  * Damage is returned as a problem and never thrown. Paths go in and out as the store recorded them.
  *
@@ -39,37 +32,37 @@ export interface StoreAdapter<Place = unknown, Cursor = unknown, Locator = unkno
   /** Opens a session to work out the bytes of some of its turns. */
   open(store: Store, entry: SessionEntry<Place>): Promise<SessionReader<Locator>>;
 
-  /** Whether the agent is in the middle of a turn. Asked only of a running session. */
-  isMidTurn(store: Store, entry: SessionEntry<Place>, nowMs: number): Promise<boolean>;
+  /** The evidence that the agent is in the middle of a turn, or null. Asked of running and recently written sessions. */
+  midTurn(store: Store, entry: SessionEntry<Place>, nowMs: number): Promise<MidTurn | null>;
 
   /** The program and arguments that reopen the session in its workspace. */
   resumeCommand?(nativeId: string): string[];
 
-  /** Says what the files in the agent's folder are. The caller walks and measures. */
-  classify(store: Store): Promise<UsageClassifier>;
+  /** For an agent with a restore of its own, which ours must not confuse. */
+  restoreRules?: RestoreRules;
 
-  /** Which of the store's files hold versions of which workspace file. No content is read. */
-  backupsByFile(store: Store, session: IndexedSession<Place, Cursor, Locator>): Promise<FileBackups[]>;
-
-  /** What would have to go, from the disk as it is now. It is asked again, under the lock, just before anything moves. */
-  planRemoval(store: Store, request: RemovalRequest<Place, Cursor, Locator>): Promise<RemovalPlan>;
-
-  /**
-   * For a file that a cleanup rewrote and that the agent goes on writing: the text that puts back what the cleanup took
-   * and keeps what came since. Null for any other file. Throws `store_busy` while the agent would overwrite it.
-   */
-  mergeUndo?(store: Store, file: RewrittenFile, nowMs: number): Promise<string | null>;
-
-  /** Takes the agent's own lock, or throws `store_busy`. Holders let go within two seconds. */
-  lock?(store: Store): Promise<() => Promise<void>>;
-
-  /** Drops a lock that we held when we were killed, for an agent that would go without checkpoints until it expired. */
-  unlockAfterCrash?(store: Store): Promise<void>;
-
+  usage?: UsagePart<Place, Cursor, Locator>;
+  clean?: CleanPart<Place, Cursor, Locator>;
   /** Present where the store keeps statuses and pins in records of its own. */
   records?: RecordWriter;
-
   settings?: SettingsEditor;
+  lock?: StoreLock;
+}
+
+export interface RestoreRules {
+  /** Undone turns come back oldest first, and none while a later turn stands. */
+  redoInOrder?: boolean;
+  /** A file that cannot be restored, or is not just as the turn left it, stops the whole turn. */
+  wholeTurns?: boolean;
+  /** Another session's later or unfinished turn on a file stops the restore, whatever the bytes are. */
+  yieldsToOtherSessions?: boolean;
+}
+
+export interface MidTurn {
+  /** `marker` is the agent's own word. `log` is a conversation that was written lately and ends in mid-turn. */
+  by: 'marker' | 'log';
+  file: string;
+  pid?: number;
 }
 
 export interface Machine {
@@ -159,7 +152,7 @@ export interface ScannedTurn<Locator = unknown> {
   prompt: string;
   startedAtMs: number;
   endedAtMs: number;
-  /** Absolute. Every file that the turn changed; it may name some that turn out unchanged. */
+  /** Absolute. The files that the log says it changed. Resolving may find some unchanged, and may add others. */
   paths: string[];
   /** Shell commands that ran, in order. */
   commands: string[];
@@ -205,6 +198,8 @@ export interface SessionReader<Locator = unknown> {
    * The caller drops a file whose sides have the same bytes and mode.
    */
   changes(turn: ScannedTurn<Locator>, wants: (path: string) => boolean): AsyncIterable<RecordedChange>;
+  /** Why the turn may have changed files that `changes` does not give. Left out by a store that misses none. */
+  gaps?(turn: ScannedTurn<Locator>): Promise<Gap[]>;
   close(): Promise<void>;
 }
 
@@ -212,140 +207,19 @@ export interface RecordedChange {
   path: string;
   before: RecordedSide;
   after: RecordedSide;
-  changedBy?: 'shell' | 'subagent';
+  changedBy?: ChangedBy;
   renamedFrom?: string;
 }
 
-/** A side is exact unless it gives a reason in `inferred`. */
+/** A side is exact unless it gives a reason in `inferred`. The bytes of a link are its target. */
 export type RecordedSide =
-  | { state: 'present'; bytes: Uint8Array; mode?: number; inferred?: InferredReason; encrypted?: boolean }
+  | {
+      state: 'present';
+      bytes: Uint8Array;
+      mode?: number;
+      link?: boolean;
+      inferred?: InferredReason;
+      encrypted?: boolean;
+    }
   | { state: 'absent'; inferred?: InferredReason }
   | { state: 'unknown'; reason: UnknownReason; problem?: Problem };
-
-// Measuring
-
-export interface UsageClassifier {
-  /** Data that this source keeps outside the root. */
-  extraFolders?: string[];
-  /** The SQLite databases that this source opens. */
-  databases?: string[];
-  /** Undefined for a file that is not this source's; it then counts as `other`, unless another source claims it. */
-  claim(file: string): Claim | undefined;
-}
-
-export interface Claim {
-  category: UsageCategory;
-  /** Native ids of the sessions that need the file. */
-  owners: string[];
-  /** For data that belongs to a workspace rather than to sessions. */
-  workspace?: string;
-}
-
-export interface FileBackups {
-  /** The workspace file, or null where the store no longer says. */
-  path: string | null;
-  storeFiles: string[];
-  /** Each store file holds the content as it is, so it can be shown where no turn names it any more. */
-  plainCopies?: boolean;
-}
-
-// Removing
-
-export interface RemovalRequest<Place = unknown, Cursor = unknown, Locator = unknown> {
-  /** The caller has already left out what is running, or was written to in the last hour. */
-  targets: RemovalTarget<Place, Cursor, Locator>[];
-  /** Also take data that no session names: leaked blobs, stale temporary files, unused repositories. */
-  unreferenced: boolean;
-  nowMs: number;
-}
-
-export interface RemovalTarget<Place = unknown, Cursor = unknown, Locator = unknown>
-  extends IndexedSession<Place, Cursor, Locator> {
-  /**
-   * `all`: its checkpoint data and, if it is deleted, its leftovers; never a conversation.
-   * A list: only what these turns need and neither side of any other turn does.
-   */
-  turnIds: 'all' | string[];
-}
-
-export interface RemovalPlan {
-  /** Carried out in order. Stopping after any group, or any step, leaves a store that the agent can read. */
-  groups: RemovalGroup[];
-  kept: KeptData[];
-}
-
-export interface RemovalGroup {
-  /** Native id, or null for data that no session names. Data shared among targets goes with the last of them. */
-  sessionId: string | null;
-  /** What the data is, where there is no session to name it. */
-  label?: LocalText;
-  steps: StoreStep[];
-}
-
-export type StoreStep =
-  /** Moves a file or folder to the trash. */
-  | { type: 'trash'; path: string }
-  /** Leaves a shared file in place and puts a copy in the trash, since the agent may drop it before an undo. */
-  | { type: 'copy'; path: string }
-  | Rewrite;
-
-/** Replaces one of the agent's own files, atomically. Groups that share a file carry the same step, which is done once. */
-export interface Rewrite {
-  type: 'rewrite';
-  path: string;
-  text: string;
-}
-
-export interface RewrittenFile {
-  path: string;
-  /** Its text before the cleanup, just after it, and now. */
-  original: string;
-  written: string;
-  current: string;
-}
-
-export interface KeptData {
-  sessionId: string | null;
-  reason: KeepReason;
-  path?: string;
-  note?: LocalText;
-}
-
-// Writing records and settings
-
-export interface RecordWriter {
-  /** The new text of each record, from the disk as it is now. Call it under the lock. Throws `conflict` where the agent's rules forbid a write. */
-  plan(store: Store, changes: RecordChange[], nowMs: number): Promise<Rewrite[]>;
-  /** A restore that the agent began and did not end. No record may be written until it is resolved. */
-  interruptedRestore(store: Store): Promise<InterruptedRestore | null>;
-}
-
-export interface RecordChange {
-  sessionId: string;
-  turnId: string;
-  /** The whole new standing of the turn; left out to keep it. */
-  standing?: Standing;
-  pinned?: boolean;
-}
-
-export interface Standing {
-  status: Exclude<CheckpointStatus, 'open'>;
-  undoneFrom?: 'active' | 'kept';
-  revertBatch?: string;
-  /** Native id of the turn that the revert went back to. */
-  revertTarget?: string;
-}
-
-export interface InterruptedRestore {
-  file: string;
-  paths: string[];
-  turnIds: string[];
-  howToResolve: LocalText;
-}
-
-export interface SettingsEditor {
-  /** Throws `bad_request`, naming the file and the cause, where the file cannot be understood. */
-  read(store: Store): Promise<AgentSetting[]>;
-  /** Keeps every other key. Throws `bad_request` for a value that the agent would reject or misread. */
-  plan(store: Store, values: Record<string, number | boolean>): Promise<Rewrite[]>;
-}

@@ -20,6 +20,7 @@ export function describeSide(side: RecordedSide): Side {
     sizeBytes: side.bytes.length,
     mode: side.mode === undefined ? null : side.mode & 0o777,
     format: formatOf(side.bytes),
+    ...(side.link && { link: true }),
     ...(side.encrypted && { encrypted: true }),
   };
 }

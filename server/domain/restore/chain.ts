@@ -1,6 +1,6 @@
 import type { ChainAction, RestoreRefusal } from '../../../shared/api/restore.ts';
 import type { CheckpointStatus, FileChange } from '../../../shared/model.ts';
-import type { Standing } from '../../stores/store.ts';
+import type { Standing } from '../../stores/parts.ts';
 
 export interface ChainTurn {
   id: string;

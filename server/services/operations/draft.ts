@@ -1,5 +1,6 @@
 import type { Blocker, Plan, PlanKind, PlanRequest, Skipped, Subject } from '../../../shared/api/plans.ts';
-import type { RemovalRequest, Rewrite, Standing, Store } from '../../stores/store.ts';
+import type { RemovalRequest, Rewrite, Standing } from '../../stores/parts.ts';
+import type { Store } from '../../stores/store.ts';
 
 /** Reads, and says what would have to change. It writes nothing: `Operations` does that. */
 export type Planner<Kind extends PlanKind> = (request: PlanRequest & { kind: Kind }) => Promise<Draft>;

@@ -113,7 +113,7 @@ export class Operations {
   recover(): Promise<void> {
     return this.exclusively(async () => {
       for (const store of this.core.roots.all().values()) {
-        await adapterFor(store.source).unlockAfterCrash?.(store).catch(this.core.events.reportFailure);
+        await adapterFor(store.source).lock?.dropAfterCrash?.(store).catch(this.core.events.reportFailure);
       }
       for (const { id } of this.journal.inState('running')) {
         await spendReserveIfFull(this.core.dataDir);

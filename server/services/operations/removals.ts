@@ -5,7 +5,7 @@ import { sessions } from '../../db/index-schema.ts';
 import type { OperationRow } from '../../db/state-schema.ts';
 import { sessionIdOf, storeIdOf } from '../../domain/ids.ts';
 import { causeOf, codeOf } from '../../domain/system-error.ts';
-import type { KeptData, RemovalGroup, StoreStep } from '../../stores/store.ts';
+import type { KeptData, RemovalGroup, StoreStep } from '../../stores/parts.ts';
 import type { Removal, StoreRemoval } from './draft.ts';
 import { type Heading, totalBytesOf } from './journal.ts';
 import type { Runner } from './runner.ts';

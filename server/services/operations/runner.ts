@@ -27,7 +27,7 @@ export class Runner {
     const [storeId, ...others] = storeIds;
     if (storeId === undefined) return work();
     const store = this.core.roots.all().get(storeId);
-    const release = store && (await adapterFor(store.source).lock?.(store));
+    const release = store && (await adapterFor(store.source).lock?.take(store));
     try {
       return await this.locked(others, work);
     } finally {

@@ -12,8 +12,8 @@ import {
   type TurnChange,
 } from '../../db/state-schema.ts';
 import { scannedTurnOf } from '../../db/turn-row.ts';
+import type { RecordChange, Standing } from '../../stores/parts.ts';
 import { adapterFor } from '../../stores/registry.ts';
-import type { RecordChange, Standing } from '../../stores/store.ts';
 import type { Core } from '../core.ts';
 import type { LocatedCheckpoint } from '../history/checkpoints.ts';
 

@@ -27,7 +27,7 @@ async function runningTurn(core: Core, session: Place, paths: string[]): Promise
     const store = core.sessions.storeOf(other);
     const isHere = other.id === session.id || (workspace !== null && places.some((place) => overlap(workspace, place)));
     if (!store || entry === null || !isHere) continue;
-    if (!(await core.pool.tasks('indexing').isMidTurn(store, JSON.parse(entry), core.now()))) continue;
+    if (!(await core.pool.tasks('indexing').midTurn(store, JSON.parse(entry), core.now()))) continue;
     const row = core.checkpoints.rowsOf(other.id).at(-1);
     return { code: 'running', turn: row && linkTo({ row, session: other }) };
   }

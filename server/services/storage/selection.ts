@@ -3,8 +3,9 @@ import type { Skipped } from '../../../shared/api/plans.ts';
 import type { SourceInfo } from '../../../shared/model.ts';
 import { checkpoints, type SessionRow } from '../../db/index-schema.ts';
 import type { Hold, TurnFacts } from '../../domain/retention.ts';
+import type { RemovalTarget } from '../../stores/parts.ts';
 import { adapterFor } from '../../stores/registry.ts';
-import type { IndexedSession, RemovalTarget, SessionEntry } from '../../stores/store.ts';
+import type { IndexedSession, SessionEntry } from '../../stores/store.ts';
 import type { Core } from '../core.ts';
 import type { StoreRemoval } from '../operations/draft.ts';
 

@@ -45,10 +45,12 @@ export const claudeCode: StoreAdapter<Place, Cursor | null, Locator> = {
     close: async () => {},
   }),
 
-  isMidTurn: async (store, entry) => isMidTurn(store, entry),
+  midTurn: async (store, entry) => (isMidTurn(store, entry) ? { by: 'log', file: store.root } : null),
   resumeCommand: (nativeId) => ['claude', '--resume', nativeId],
-  classify: async (store) => classifierOf(store),
-  backupsByFile: async (store, session) => backupsByFile(store, session),
-  planRemoval: async (store, request) => planRemoval(store, request),
+  usage: {
+    classify: async (store) => classifierOf(store),
+    backupsByFile: async (store, session) => backupsByFile(store, session),
+  },
+  clean: { planRemoval: async (store, request) => planRemoval(store, request) },
   settings: settingsEditor,
 };

@@ -23,7 +23,7 @@ function mark(scene: Scene, marker = {}) {
 async function removal(place: StoreHome, sessions: IndexedSession[], turnIds: 'all' | string[] = 'all') {
   const targets = sessions.map((session) => ({ ...session, turnIds }));
   const request = { targets, unreferenced: sessions.length === 0, nowMs: Date.now() };
-  const { groups, kept } = await adapter.planRemoval(place.store, request);
+  const { groups, kept } = await adapter.clean.planRemoval(place.store, request);
   const paths = groups.flatMap(({ steps }) => steps.map(({ path }) => inStore(place, path)));
   return { paths, kept: kept.map(({ reason }) => reason) };
 }
@@ -33,7 +33,7 @@ describe('running', () => {
     const { scene, place } = threeTurns();
     mark(scene, { status: 'busy' });
     expect((await entryOf(scene)).running).toBe(true);
-    expect(await adapter.isMidTurn(place.store, await entryOf(scene), Date.now())).toBe(true);
+    expect(await adapter.midTurn(place.store, await entryOf(scene), Date.now())).not.toBeNull();
     const { pid } = spawnSync(process.execPath, ['--version']);
     mark(scene, { pid });
     expect((await entryOf(scene)).running).toBe(false);
@@ -60,10 +60,10 @@ describe('running', () => {
 
   test('with no marker, the last rows say whether a turn is under way', async () => {
     const { scene, place } = threeTurns();
-    expect(await adapter.isMidTurn(place.store, await entryOf(scene), Date.now())).toBe(false);
+    expect(await adapter.midTurn(place.store, await entryOf(scene), Date.now())).toBeNull();
     scene.prompt('More');
     scene.flush();
-    expect(await adapter.isMidTurn(place.store, await entryOf(scene), Date.now())).toBe(true);
+    expect(await adapter.midTurn(place.store, await entryOf(scene), Date.now())).not.toBeNull();
   });
 });
 
@@ -163,7 +163,7 @@ describe('removal', () => {
       scene.turn('Write', () => scene.write(`${name}.txt`, `${n}`)),
     );
     const indexed = await scene.scan();
-    const backups = await adapter.backupsByFile(scene.place.store, indexed);
+    const backups = await adapter.usage.backupsByFile(scene.place.store, indexed);
     const leaving = async (...turns: number[]) => {
       const { paths } = await removal(
         scene.place,
@@ -197,7 +197,7 @@ describe('removal', () => {
 
   test('every file of a session is counted as its own, by category', async () => {
     const { scene, place, files, folders } = withLeftovers();
-    const { claim } = await adapter.classify(place.store);
+    const { claim } = await adapter.usage.classify(place.store);
     const claims = [
       ...files,
       ...folders.map((folder) => `${folder}/x`),

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { KeepReason } from '../../../shared/reasons.ts';
-import type { RemovalPlan, RemovalRequest, SessionEntry, Store, StoreStep } from '../store.ts';
+import type { RemovalPlan, RemovalRequest, StoreStep } from '../parts.ts';
+import type { SessionEntry, Store } from '../store.ts';
 import { listFolder, statFile } from '../support/disk.ts';
 import { backupFolder, type Place } from './layout.ts';
 import { listSessions } from './listing.ts';

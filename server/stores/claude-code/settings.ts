@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { RewindowError } from '../../../shared/errors.ts';
 import type { Problem } from '../../../shared/model.ts';
-import type { SettingsEditor } from '../store.ts';
+import type { SettingsEditor } from '../parts.ts';
 import { planSettings, readOrRefuse, readSettingsFile } from '../support/settings-file.ts';
 
 const KEY = 'cleanupPeriodDays';

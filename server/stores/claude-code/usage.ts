@@ -1,6 +1,7 @@
 import { join, sep } from 'node:path';
 import type { UsageCategory } from '../../../shared/model.ts';
-import type { Claim, FileBackups, IndexedSession, Store, UsageClassifier } from '../store.ts';
+import type { Claim, FileBackups, UsageClassifier } from '../parts.ts';
+import type { IndexedSession, Store } from '../store.ts';
 import { listFolder } from '../support/disk.ts';
 import { backupFolder, isBackupName, type Place, SESSION_ID, SESSION_ID_LENGTH } from './layout.ts';
 import type { Locator } from './locator.ts';

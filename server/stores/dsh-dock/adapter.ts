@@ -35,13 +35,16 @@ export const dshDock: StoreAdapter<LogPlace, SessionLog[], DockLocator> = {
   list: listDock,
   scan: scanDock,
   open: openDock,
-  isMidTurn,
-  classify: classifyDock,
-  backupsByFile: dockBackups,
-  planRemoval: planDockRemoval,
-  lock: ({ root }) => takeLockFile(dockPaths(root).lock, STALE_LOCK_MS),
-  // The plugin's own locks name no host, so this finds only ours.
-  unlockAfterCrash: ({ root }) => dropOrphanedLock(dockPaths(root).lock),
+  midTurn: async (store, entry, nowMs) =>
+    (await isMidTurn(store, entry, nowMs)) ? { by: 'log', file: store.root } : null,
+  restoreRules: { redoInOrder: true, wholeTurns: true, yieldsToOtherSessions: true },
+  usage: { classify: classifyDock, backupsByFile: dockBackups },
+  clean: { planRemoval: planDockRemoval },
+  lock: {
+    take: ({ root }) => takeLockFile(dockPaths(root).lock, STALE_LOCK_MS),
+    // The plugin's own locks name no host, so this finds only ours.
+    dropAfterCrash: ({ root }) => dropOrphanedLock(dockPaths(root).lock),
+  },
   records: dockRecords,
   settings: dockSettings,
 };

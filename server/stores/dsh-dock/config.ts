@@ -2,7 +2,8 @@ import { z } from 'zod';
 import { RewindowError } from '../../../shared/errors.ts';
 import type { LocalText } from '../../../shared/model.ts';
 import { cachedByStamp } from '../dsh/store-files.ts';
-import type { ExpiryRule, SettingsEditor } from '../store.ts';
+import type { SettingsEditor } from '../parts.ts';
+import type { ExpiryRule } from '../store.ts';
 import { readJson } from '../support/disk.ts';
 import { dockPaths } from './layout.ts';
 

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Problem } from '../../../shared/model.ts';
 import { turnId } from '../dsh/home.ts';
 import { cachedByStamp } from '../dsh/store-files.ts';
-import type { InterruptedRestore } from '../store.ts';
+import type { InterruptedRestore } from '../parts.ts';
 import { readJson } from '../support/disk.ts';
 import { dockPaths } from './layout.ts';
 

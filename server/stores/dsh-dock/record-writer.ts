@@ -1,6 +1,6 @@
 import { RewindowError } from '../../../shared/errors.ts';
 import { turnNumberOf } from '../dsh/home.ts';
-import type { RecordChange, RecordWriter, Rewrite } from '../store.ts';
+import type { RecordChange, RecordWriter, Rewrite } from '../parts.ts';
 import { readText } from '../support/disk.ts';
 import { type Fields, fieldsOf, listOf, parseJson } from '../support/json-fields.ts';
 import { interruptedRestore, journalProblem } from './journal.ts';

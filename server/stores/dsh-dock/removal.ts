@@ -14,7 +14,8 @@ import {
 } from '../dsh/removal.ts';
 import { listSessions } from '../dsh/sessions.ts';
 import { entriesOf } from '../dsh/store-files.ts';
-import type { KeptData, RemovalPlan, RemovalRequest, RemovalTarget, Store } from '../store.ts';
+import type { KeptData, RemovalPlan, RemovalRequest, RemovalTarget } from '../parts.ts';
+import type { Store } from '../store.ts';
 import { listBlobs } from './blobs.ts';
 import { interruptedRestore } from './journal.ts';
 import { dockPaths, isTemporaryName, recordFolder } from './layout.ts';

@@ -103,7 +103,7 @@ test('a session that came back since it was listed as deleted is left alone', as
   first.log.delete();
   const targets = [{ ...(await place.scan(first.nativeId)), turnIds: 'all' }] as never;
   writeDated(first.log.file, log, minute(3));
-  const planned = await dshDock.planRemoval(place.store, { targets, unreferenced: false, nowMs: Date.now() });
+  const planned = await dshDock.clean.planRemoval(place.store, { targets, unreferenced: false, nowMs: Date.now() });
   expect(planned).toMatchObject({ groups: [], kept: [{ reason: 'changed' }] });
 });
 

@@ -34,9 +34,8 @@ export const dshRewind: StoreAdapter<RewindPlace, RewindCursor, RewindLocator> =
   list: listRewind,
   scan: scanRewind,
   open: openRewind,
-  isMidTurn,
-  classify: classifyRewind,
-  backupsByFile: rewindBackups,
-  planRemoval: planRewindRemoval,
-  mergeUndo: mergeTable,
+  midTurn: async (store, entry, nowMs) =>
+    (await isMidTurn(store, entry, nowMs)) ? { by: 'log', file: store.root } : null,
+  usage: { classify: classifyRewind, backupsByFile: rewindBackups },
+  clean: { planRemoval: planRewindRemoval, mergeUndo: mergeTable },
 };

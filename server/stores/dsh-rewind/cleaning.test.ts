@@ -70,7 +70,7 @@ test('a cleanup that is planned again after the records have gone still takes th
   const { place, id, folders, plan } = await twoSessions();
   const targets = [{ ...(await place.scan(id)), turnIds: 'all' }] as never;
   carryOut({ groups: [{ sessionId: id, steps: (await plan()).groups[0]?.steps.slice(0, 2) ?? [] }], kept: [] });
-  const planned = await dshRewind.planRemoval(place.store, { targets, unreferenced: false, nowMs: Date.now() });
+  const planned = await dshRewind.clean.planRemoval(place.store, { targets, unreferenced: false, nowMs: Date.now() });
   expect(pathsOf(planned)).toEqual(folders(1, 2, 3, 4));
 });
 

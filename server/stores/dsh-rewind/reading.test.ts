@@ -168,9 +168,9 @@ describe('copies', () => {
     renameSync(dirname(dirname(folders(0)[0] ?? '')), moved);
     editRecords(table, (records) => records.map((record) => ({ ...record, config: { snapshotDir: '../copies' } })));
     expect(await sides(0)).toEqual({ a: ['a0', 'a1'] });
-    const backups = await dshRewind.backupsByFile(place.store, (await place.scan(id)) as never);
+    const backups = await dshRewind.usage.backupsByFile(place.store, (await place.scan(id)) as never);
     expect(backups.map(({ storeFiles }) => storeFiles.length)).toEqual([2, 1]);
-    const classifier = await dshRewind.classify(place.store);
+    const classifier = await dshRewind.usage.classify(place.store);
     expect(classifier.extraFolders?.map(dirname)).toEqual([moved]);
     expect(classifier.claim(backups[0]?.storeFiles[0] ?? '')).toEqual({ category: 'checkpoints', owners: [id] });
   });

@@ -38,10 +38,9 @@ export const dshSnapshots: StoreAdapter<SnapshotsPlace, SessionLog[], SnapshotsL
   list: listSnapshots,
   scan: scanSnapshots,
   open: openSnapshots,
-  isMidTurn,
-  classify: classifySnapshots,
-  backupsByFile: snapshotBackups,
-  planRemoval: planSnapshotsRemoval,
-  mergeUndo: async (_store, file) => mergeManifest(file),
-  lock: (store) => takeLockFile(layoutOf(store).lock, STALE_LOCK_MS),
+  midTurn: async (store, entry, nowMs) =>
+    (await isMidTurn(store, entry, nowMs)) ? { by: 'log', file: store.root } : null,
+  usage: { classify: classifySnapshots, backupsByFile: snapshotBackups },
+  clean: { planRemoval: planSnapshotsRemoval, mergeUndo: async (_store, file) => mergeManifest(file) },
+  lock: { take: (store) => takeLockFile(layoutOf(store).lock, STALE_LOCK_MS) },
 };

@@ -2,7 +2,7 @@ import { basename, join } from 'node:path';
 import { z } from 'zod';
 import type { Problem } from '../../../shared/model.ts';
 import { entriesOf, isSha1 } from '../dsh/store-files.ts';
-import type { RewrittenFile } from '../store.ts';
+import type { RewrittenFile } from '../parts.ts';
 import { readJson } from '../support/disk.ts';
 import { parseJson } from '../support/json-fields.ts';
 import { isTemporaryName, type Layout, MANIFEST_NAME } from './layout.ts';

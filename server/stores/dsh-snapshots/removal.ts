@@ -19,7 +19,8 @@ import {
 } from '../dsh/removal.ts';
 import { listSessions, type Sessions } from '../dsh/sessions.ts';
 import { modifiedAtMs } from '../dsh/store-files.ts';
-import type { KeptData, RemovalPlan, RemovalRequest, RemovalTarget, Rewrite, Store } from '../store.ts';
+import type { KeptData, RemovalPlan, RemovalRequest, RemovalTarget, Rewrite } from '../parts.ts';
+import type { Store } from '../store.ts';
 import { readText } from '../support/disk.ts';
 import { fieldsOf, parseJson } from '../support/json-fields.ts';
 import { Chain } from './chain.ts';

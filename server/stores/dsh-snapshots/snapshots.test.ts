@@ -187,7 +187,7 @@ describe('reading', () => {
     writeDated(join(writer.paths.folder, 'boot.json'), JSON.stringify(boot), minute(0));
     expect(await sides(0)).toEqual({ a: ['a0', 'a1'] });
     expect((await place.scan(id)).entry.expiry).toEqual({ keepsLast: 7 });
-    expect((await dshSnapshots.classify(place.store)).extraFolders).toEqual([root]);
+    expect((await dshSnapshots.usage.classify(place.store)).extraFolders).toEqual([root]);
     rmSync(root, { recursive: true });
     expect(await place.list()).toMatchObject({ complete: false, problems: [{ code: 'cannot-list', file: root }] });
   });

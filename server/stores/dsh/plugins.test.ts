@@ -31,7 +31,7 @@ test.each(plugins)('%s reads the same after an editor on Windows has saved its f
   expect([...(await place.list()).problems, ...indexed.scan.problems]).toEqual([]);
   expect(await place.texts(indexed, 0)).toEqual({ a: ['a0', 'a1'], gone: [LONG, null] });
   const request = { targets: [{ ...indexed, turnIds: [`${id}:1`] }], unreferenced: false, nowMs: Date.now() };
-  expect((await plugin.adapter.planRemoval(place.store, request)).groups).toHaveLength(1);
+  expect((await plugin.adapter.clean.planRemoval(place.store, request)).groups).toHaveLength(1);
 });
 
 test.each(plugins)('no damage to a file of %s throws, or reaches outside the store', async (_source, plugin) => {
@@ -53,14 +53,18 @@ test.each(plugins)('no damage to a file of %s throws, or reaches outside the sto
         for (const { nativeId } of (await place.list()).sessions) {
           const indexed = await place.scan(nativeId);
           targets.push({ ...indexed, turnIds: 'all' as const });
-          await adapter.backupsByFile(place.store, indexed);
+          await adapter.usage.backupsByFile(place.store, indexed);
           for (const turn of indexed.scan.turns) {
             const sides = (await place.changes(indexed, turn)).flatMap(({ before, after }) => [before, after]);
             expect(sides.map(textOf)).not.toContain('secret');
           }
         }
-        (await adapter.classify(place.store)).claim(file);
-        const { groups } = await adapter.planRemoval(place.store, { targets, unreferenced: true, nowMs: Date.now() });
+        (await adapter.usage.classify(place.store)).claim(file);
+        const { groups } = await adapter.clean.planRemoval(place.store, {
+          targets,
+          unreferenced: true,
+          nowMs: Date.now(),
+        });
         const paths = groups.flatMap(({ steps }) => steps.map(({ path }) => relativeInside(place.store.root, path)));
         expect(paths.filter((path) => !path || /^(?:sessions|secret)/.test(path))).toEqual([]);
       } finally {

@@ -1,6 +1,6 @@
 import type { LocalText, Problem } from '../../../shared/model.ts';
 import type { KeepReason } from '../../../shared/reasons.ts';
-import type { KeptData, RemovalGroup, RemovalPlan, RemovalRequest, RemovalTarget, StoreStep } from '../store.ts';
+import type { KeptData, RemovalGroup, RemovalPlan, RemovalRequest, RemovalTarget, StoreStep } from '../parts.ts';
 import { isDshProcessUp } from './liveness.ts';
 import { ancestorsOf, isRunning, type Sessions, stateOf } from './sessions.ts';
 import { modifiedAtMs } from './store-files.ts';

@@ -1,5 +1,5 @@
 import { relativeInside } from '../../domain/recorded-path.ts';
-import type { Claim } from '../store.ts';
+import type { Claim } from '../parts.ts';
 import { unescapeName } from './home.ts';
 
 /** The names on the way from `folder` to `file`. None for a file outside it. */

@@ -33,10 +33,9 @@ export const geminiCli: StoreAdapter<Place, Cursor, Locator> = {
   list: listSessions,
   scan: (_store, entry, previous) => scanSession(entry, previous?.cursor),
   open: async (store, entry) => new TurnReader(store, entry),
-  isMidTurn: async (_store, entry) => isMidTurn(entry),
+  midTurn: async (store, entry) => (isMidTurn(entry) ? { by: 'log', file: store.root } : null),
   resumeCommand: (nativeId) => ['gemini', '--resume', nativeId],
-  classify,
-  backupsByFile,
-  planRemoval,
+  usage: { classify, backupsByFile },
+  clean: { planRemoval },
   settings: settingsEditor,
 };

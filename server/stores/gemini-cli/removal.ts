@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { LocalText } from '../../../shared/model.ts';
-import type { KeptData, RemovalPlan, RemovalRequest, Store, StoreStep } from '../store.ts';
+import type { KeptData, RemovalPlan, RemovalRequest, StoreStep } from '../parts.ts';
+import type { Store } from '../store.ts';
 import { lastWriteMs } from '../support/file-stamps.ts';
 import { planTemporaryPacks } from '../support/git-folder.ts';
 import { isShown } from './chat.ts';

@@ -2,7 +2,8 @@ import { basename, dirname, join } from 'node:path';
 import { RewindowError } from '../../../shared/errors.ts';
 import type { AgentSetting, Problem } from '../../../shared/model.ts';
 import { isNativePath, mapPath } from '../../domain/recorded-path.ts';
-import type { SettingsEditor, Store } from '../store.ts';
+import type { SettingsEditor } from '../parts.ts';
+import type { Store } from '../store.ts';
 import { StampedCache } from '../support/file-stamps.ts';
 import { type Fields, fieldsOf } from '../support/json-fields.ts';
 import {

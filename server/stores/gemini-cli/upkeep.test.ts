@@ -56,7 +56,7 @@ describe('cleanup', () => {
     const pack = join(historyOf(place), '.git', 'objects', 'pack', 'tmp_pack_x');
     writeDated(pack, 'x', START_MS);
     expect((await cleanupOf(geminiCli, place)).paths).toEqual([hashed, pack]);
-    const { claim } = await geminiCli.classify(place.store);
+    const { claim } = await geminiCli.usage.classify(place.store);
     const files = [
       pack,
       join(hashed, '.git', 'HEAD'),
@@ -69,7 +69,7 @@ describe('cleanup', () => {
       { category: 'transcripts', owners: [id] },
       undefined,
     ]);
-    expect(await geminiCli.backupsByFile(place.store, (await place.scan(id)) as never)).toHaveLength(1);
+    expect(await geminiCli.usage.backupsByFile(place.store, (await place.scan(id)) as never)).toHaveLength(1);
     rmSync(historyOf(place), { recursive: true });
     await place.startSession('Starts a new history');
     expect((await cleanupOf(geminiCli, place)).paths).toEqual([]);

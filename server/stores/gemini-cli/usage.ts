@@ -1,6 +1,7 @@
 import { relative, sep } from 'node:path';
 import { relativeInside } from '../../domain/recorded-path.ts';
-import type { FileBackups, IndexedSession, Store, UsageClassifier } from '../store.ts';
+import type { FileBackups, UsageClassifier } from '../parts.ts';
+import type { IndexedSession, Store } from '../store.ts';
 import { isTemporaryPack, looseObjectFiles } from '../support/git-folder.ts';
 import type { Place } from './listing.ts';
 import type { Locator } from './locator.ts';

@@ -33,9 +33,8 @@ export const openCode: StoreAdapter<Place, Cursor, Locator> = {
   list: listSessions,
   scan: scanSession,
   open: async (store, entry) => new TurnReader(store, entry),
-  isMidTurn,
+  midTurn: async (store, entry) => ((await isMidTurn(store, entry)) ? { by: 'log', file: store.root } : null),
   resumeCommand: (nativeId) => ['opencode', '--session', nativeId],
-  classify,
-  backupsByFile,
-  planRemoval,
+  usage: { classify, backupsByFile },
+  clean: { planRemoval },
 };

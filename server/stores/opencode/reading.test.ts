@@ -71,7 +71,7 @@ describe('the database', () => {
     const prepare = vi.spyOn(Database.prototype, 'prepare');
     onTestFinished(() => prepare.mockRestore());
     await sidesOf(place, id);
-    await openCode.planRemoval(place.store, { targets: [], unreferenced: true, nowMs: Date.now() });
+    await openCode.clean.planRemoval(place.store, { targets: [], unreferenced: true, nowMs: Date.now() });
     const tables = prepare.mock.calls.flatMap(([sql]) => [...sql.matchAll(/\bfrom (\w+)/g)].map(([, name]) => name));
     expect([...new Set(tables)].sort()).toEqual(['message', 'part', 'session', 'sqlite_master']);
     prepare.mockClear();
@@ -264,7 +264,8 @@ describe('turns', () => {
 
   test('are under way until the last answer is complete', async () => {
     const { place, id } = await recorded({}, { a: '1' });
-    const isMidTurn = async () => openCode.isMidTurn(place.store, (await place.scan(id)).entry as never, Date.now());
+    const isMidTurn = async () =>
+      (await openCode.midTurn(place.store, (await place.scan(id)).entry as never, Date.now())) !== null;
     expect(await isMidTurn()).toBe(false);
     runSql(place, "update message set data = json_remove(data, '$.time.completed')");
     expect(await isMidTurn()).toBe(true);

@@ -56,7 +56,7 @@ test.each<[string, (place: StoreHome, tree: string) => void]>([
 test('a store of the home folder belongs to no session below it', async () => {
   const { place, id } = await recorded();
   const { gitDir } = strayStore(place, place.home);
-  const { claim } = await openCode.classify(place.store);
+  const { claim } = await openCode.usage.classify(place.store);
   expect(claim(join(gitDir, 'HEAD'))).toEqual({ category: 'checkpoints', owners: [], workspace: place.home });
   expect(claim(join(gitDirOf(place), 'HEAD'))?.owners).toEqual([id]);
   expect((await cleanupOf(openCode, place)).paths).toEqual([gitDir]);
@@ -76,7 +76,10 @@ test('temporary packs are a category of their own, and go after a day', async ()
   );
   for (const file of [stale, real]) writeDated(file, 'x', START_MS);
   writeFileSync(fresh, 'x');
-  expect((await openCode.classify(place.store)).claim(stale)).toMatchObject({ category: 'temporary', owners: [] });
+  expect((await openCode.usage.classify(place.store)).claim(stale)).toMatchObject({
+    category: 'temporary',
+    owners: [],
+  });
   expect(await cleanupOf(openCode, place)).toEqual({ paths: [stale], kept: ['recent'] });
 });
 

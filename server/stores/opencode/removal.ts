@@ -1,7 +1,8 @@
 import { basename, dirname, join } from 'node:path';
 import type { LocalText } from '../../../shared/model.ts';
 import { objectIdOf } from '../../git/objects.ts';
-import type { RemovalPlan, RemovalRequest, Store } from '../store.ts';
+import type { RemovalPlan, RemovalRequest } from '../parts.ts';
+import type { Store } from '../store.ts';
 import { lastWriteMs } from '../support/file-stamps.ts';
 import { planTemporaryPacks } from '../support/git-folder.ts';
 import { Survey } from '../support/survey.ts';

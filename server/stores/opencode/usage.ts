@@ -1,6 +1,7 @@
 import { basename, join, relative, sep } from 'node:path';
 import { resolveRecorded } from '../../domain/recorded-path.ts';
-import type { Claim, FileBackups, IndexedSession, Store, UsageClassifier } from '../store.ts';
+import type { Claim, FileBackups, UsageClassifier } from '../parts.ts';
+import type { IndexedSession, Store } from '../store.ts';
 import { isTemporaryPack, looseObjectFiles } from '../support/git-folder.ts';
 import { distinctSessions, type Place, takeInventory } from './inventory.ts';
 import type { Cursor } from './scan.ts';

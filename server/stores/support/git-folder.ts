@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Problem } from '../../../shared/model.ts';
 import { GIT_MISSING_DETAIL } from '../../git/run-git.ts';
-import type { RemovalPlan } from '../store.ts';
+import type { RemovalPlan } from '../parts.ts';
 import { listFolder } from './disk.ts';
 import { lastWriteMs } from './file-stamps.ts';
 

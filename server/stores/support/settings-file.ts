@@ -1,7 +1,7 @@
 import { applyEdits, modify, type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
 import { RewindowError } from '../../../shared/errors.ts';
 import type { Problem } from '../../../shared/model.ts';
-import type { Rewrite } from '../store.ts';
+import type { Rewrite } from '../parts.ts';
 import { readBytes } from './disk.ts';
 import { type Fields, fieldsOf, isFields } from './json-fields.ts';
 

@@ -96,14 +96,14 @@ export function storeContract(adapter: StoreAdapter, builder: StoreBuilder, dama
       const { place, session } = await recorded();
       const before = snapshotFolder(place.home);
       const indexed = await expectAllTurns(place, session.nativeId);
-      const classifier = await adapter.classify(place.store);
+      const classifier = await adapter.usage.classify(place.store);
       const claims = Object.keys(snapshotFolder(place.store.root)).map((file) =>
         classifier.claim(join(place.store.root, file)),
       );
       expect(claims.map((claim) => claim?.category)).toContain('checkpoints');
-      const backups = await adapter.backupsByFile(place.store, indexed);
+      const backups = await adapter.usage.backupsByFile(place.store, indexed);
       expect(backups.flatMap((file) => file.storeFiles).filter((file) => !existsSync(file))).toEqual([]);
-      await adapter.planRemoval(place.store, {
+      await adapter.clean.planRemoval(place.store, {
         targets: [{ ...indexed, turnIds: 'all' }],
         unreferenced: true,
         nowMs: Date.now(),
@@ -141,7 +141,7 @@ export function storeContract(adapter: StoreAdapter, builder: StoreBuilder, dama
       expect(listing.complete).toBe(false);
       expect(listing.problems).not.toEqual([]);
       expect(listing.sessions.filter((session) => session.state === 'deleted')).toEqual([]);
-      const plan = await adapter.planRemoval(place.store, { targets: [], unreferenced: true, nowMs: Date.now() });
+      const plan = await adapter.clean.planRemoval(place.store, { targets: [], unreferenced: true, nowMs: Date.now() });
       expect(plan.groups).toEqual([]);
     });
   });

@@ -1,6 +1,7 @@
 import { relative } from 'node:path';
 import type { StoreBuilder, TurnScript } from '../builder.ts';
-import type { RecordedSide, RemovalTarget, StoreAdapter } from '../store.ts';
+import type { RemovalTarget } from '../parts.ts';
+import type { RecordedSide, StoreAdapter } from '../store.ts';
 import { MINUTE_MS, START_MS, type StoreHome, storeHome } from './store-home.ts';
 
 /** The bytes as Latin-1, `absent` or `unknown`; then the reason, unless the side is exact. */
@@ -30,7 +31,11 @@ export async function cleanupOf(
   turnIds: RemovalTarget['turnIds'] = 'all',
 ): Promise<{ paths: string[]; kept: string[] }> {
   const targets = await Promise.all(nativeIds.map(async (id) => ({ ...(await place.scan(id)), turnIds })));
-  const { groups, kept } = await adapter.planRemoval(place.store, { targets, unreferenced: true, nowMs: Date.now() });
+  const { groups, kept } = await adapter.clean.planRemoval(place.store, {
+    targets,
+    unreferenced: true,
+    nowMs: Date.now(),
+  });
   return {
     paths: groups.flatMap(({ steps }) => steps.map(({ path }) => path)),
     kept: kept.map(({ reason }) => reason),

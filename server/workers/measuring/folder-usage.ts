@@ -2,8 +2,9 @@ import { realpathSync, type Stats } from 'node:fs';
 import { basename, join, sep } from 'node:path';
 import type { UsageCategory } from '../../../shared/model.ts';
 import { mapPath, relativeInside } from '../../domain/recorded-path.ts';
+import type { Claim, UsageClassifier } from '../../stores/parts.ts';
 import { adapterFor } from '../../stores/registry.ts';
-import type { Claim, Store, UsageClassifier } from '../../stores/store.ts';
+import type { Store } from '../../stores/store.ts';
 import { listFolder, statFile } from '../../stores/support/disk.ts';
 import { inodeOf, walkFiles } from './walk.ts';
 
@@ -123,7 +124,8 @@ export async function measureFolder({ root, stores, skipped, counted }: FolderRe
   let unreadableCount = 0;
   for (const store of stores) {
     try {
-      claimants.push({ store, classifier: await adapterFor(store.source).classify(store) });
+      const classifier = await adapterFor(store.source).usage?.classify(store);
+      if (classifier) claimants.push({ store, classifier });
     } catch {
       // The listing reports the damage. Its files still count, as `other`.
       unreadableCount++;

@@ -37,7 +37,7 @@ export async function measureSessionFiles(store: Store, session: IndexedSession)
       { key: fileKey(file), storeFile: relative(store.root, file), sizeBytes: size, writtenAtMs: Math.round(mtimeMs) },
     ];
   }
-  const backups = await adapterFor(store.source).backupsByFile(store, session);
+  const backups = (await adapterFor(store.source).usage?.backupsByFile(store, session)) ?? [];
   return backups
     .map(({ path, storeFiles, plainCopies = false }) => ({
       key: fileKey(path ?? storeFiles[0] ?? ''),

@@ -3,7 +3,7 @@ import { type StoredTurn, scannedTurnOf, type TurnRow, turnRowsOf } from '../../
 import { digestOf, sessionIdOf, storeIdOf } from '../../domain/ids.ts';
 import { causeOf } from '../../domain/system-error.ts';
 import { adapterFor } from '../../stores/registry.ts';
-import type { Listing, Scan, ScannedSession, SessionEntry, Store } from '../../stores/store.ts';
+import type { Listing, MidTurn, Scan, ScannedSession, SessionEntry, Store } from '../../stores/store.ts';
 
 /** More than this many from one reading would only bury the others. */
 const MAX_PROBLEMS = 200;
@@ -97,6 +97,6 @@ export async function scanSessions(store: Store, requests: ScanRequest[]): Promi
   return results;
 }
 
-export function isMidTurn(store: Store, entry: SessionEntry, nowMs: number): Promise<boolean> {
-  return adapterFor(store.source).isMidTurn(store, entry, nowMs);
+export function midTurn(store: Store, entry: SessionEntry, nowMs: number): Promise<MidTurn | null> {
+  return adapterFor(store.source).midTurn(store, entry, nowMs);
 }

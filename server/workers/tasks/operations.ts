@@ -7,8 +7,9 @@ import { freedBytesCounter } from '../../files/freed-bytes.ts';
 import { entryAt, nearestExisting, realPathOf } from '../../files/obstacle.ts';
 import { slotOf } from '../../files/trash.ts';
 import { readFromVault, writeToVault } from '../../files/vault.ts';
+import type { RecordChange, RemovalPlan, RemovalRequest, Rewrite, StoreStep } from '../../stores/parts.ts';
 import { adapterFor } from '../../stores/registry.ts';
-import type { RecordChange, RemovalPlan, RemovalRequest, Rewrite, Store, StoreStep } from '../../stores/store.ts';
+import type { Store } from '../../stores/store.ts';
 
 export { checkBranch } from '../../files/branch.ts';
 export { checkPutBack, performChanges, revertChanges } from '../../files/disk-change.ts';
@@ -27,7 +28,7 @@ function isWritable(path: string): boolean {
 
 /** The adapter's plan, or none of it where the store cannot be written to. */
 export async function planRemoval(store: Store, request: RemovalRequest): Promise<RemovalPlan> {
-  const plan = await adapterFor(store.source).planRemoval(store, request);
+  const plan = (await adapterFor(store.source).clean?.planRemoval(store, request)) ?? { groups: [], kept: [] };
   const stuck = plan.groups
     .flatMap((group) => group.steps)
     .find(({ type, path }) => type !== 'copy' && entryAt(path) && !isWritable(path));
@@ -114,7 +115,7 @@ async function merged(store: Store, swap: FileSwap, nowMs: number, vaultDir: str
     return bytes && new TextDecoder().decode(bytes);
   });
   if (!found || !original || !written || !current) return swap;
-  const text = await adapterFor(store.source).mergeUndo?.(
+  const text = await adapterFor(store.source).clean?.mergeUndo?.(
     store,
     { path: swap.path, original, written, current },
     nowMs,
@@ -125,7 +126,7 @@ async function merged(store: Store, swap: FileSwap, nowMs: number, vaultDir: str
 
 /** The same changes, but reverting them keeps what the agent has since added to a file that they rewrote. */
 export async function keepingLaterWrites(store: Store, changes: DiskChange[], nowMs: number, vaultDir: string) {
-  if (!adapterFor(store.source).mergeUndo) return changes;
+  if (!adapterFor(store.source).clean?.mergeUndo) return changes;
   return Promise.all(
     changes.map((change) => (change.type === 'file' ? merged(store, change, nowMs, vaultDir) : change)),
   );

@@ -5,8 +5,9 @@ import { effectsOf, type TurnActivity } from '../../domain/effects/effects.ts';
 import { isNativePath } from '../../domain/recorded-path.ts';
 import type { Bytes } from '../../domain/restore/merge.ts';
 import { obstacleAt } from '../../files/obstacle.ts';
+import type { InterruptedRestore } from '../../stores/parts.ts';
 import { adapterFor } from '../../stores/registry.ts';
-import type { InterruptedRestore, RecordedSide, Store } from '../../stores/store.ts';
+import type { RecordedSide, Store } from '../../stores/store.ts';
 import { describeChange } from '../describe-change.ts';
 
 export { mergeChanges } from '../../domain/restore/merge.ts';

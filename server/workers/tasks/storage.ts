@@ -1,7 +1,8 @@
 import { RewindowError } from '../../../shared/errors.ts';
 import type { AgentSetting } from '../../../shared/model.ts';
+import type { Rewrite, SettingsEditor } from '../../stores/parts.ts';
 import { adapterFor } from '../../stores/registry.ts';
-import type { Rewrite, SettingsEditor, Store } from '../../stores/store.ts';
+import type { Store } from '../../stores/store.ts';
 
 export { measureFolder } from '../measuring/folder-usage.ts';
 export { measureSessionFiles } from '../measuring/session-files.ts';

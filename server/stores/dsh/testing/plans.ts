@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import type { RemovalPlan, RemovalTarget, StoreAdapter } from '../../store.ts';
+import type { RemovalPlan, RemovalTarget } from '../../parts.ts';
+import type { StoreAdapter } from '../../store.ts';
 import { writeDated } from '../../support/building.ts';
 import { MINUTE_MS, START_MS, type StoreHome } from '../../testing/store-home.ts';
 
@@ -22,7 +23,7 @@ export async function planOf(
   turnIds: RemovalTarget['turnIds'] = 'all',
 ): Promise<RemovalPlan> {
   const targets = await Promise.all(nativeIds.map(async (id) => ({ ...(await place.scan(id)), turnIds })));
-  return adapter.planRemoval(place.store, { targets, unreferenced: true, nowMs: Date.now() });
+  return adapter.clean.planRemoval(place.store, { targets, unreferenced: true, nowMs: Date.now() });
 }
 
 export function carryOut({ groups }: RemovalPlan): void {

@@ -69,7 +69,7 @@ export const common = {
     modified: 'Modified',
     unknown: 'Not fully recorded',
   },
-  changedBy: { shell: 'Shell', subagent: 'Subagent' },
+  changedBy: { shell: 'Shell', subagent: 'Subagent', unknown: 'May be yours' },
   certainty: {
     exact: 'Exact',
     inferred: 'Inferred',

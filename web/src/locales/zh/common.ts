@@ -56,7 +56,7 @@ export const common: Translation<typeof english> = {
   status: { active: '生效中', kept: '已保留', undone: '已撤销', open: '进行中' },
   sessionStates: { live: '正常', archived: '已归档', deleted: '已删除', running: '运行中' },
   changeKinds: { added: '新增', deleted: '已删除', renamed: '重命名', modified: '修改', unknown: '记录不完整' },
-  changedBy: { shell: 'Shell', subagent: '子智能体' },
+  changedBy: { shell: 'Shell', subagent: '子智能体', unknown: '可能是你改的' },
   certainty: {
     exact: '精确',
     inferred: '推断',

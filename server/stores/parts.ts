@@ -1,0 +1,157 @@
+import type { AgentSetting, CheckpointStatus, LocalText, UsageCategory } from '../../shared/model.ts';
+import type { KeepReason } from '../../shared/reasons.ts';
+import type { IndexedSession, Store } from './store.ts';
+
+// What an adapter can do besides reading. Each part is optional.
+
+// Measuring
+
+export interface UsagePart<Place = unknown, Cursor = unknown, Locator = unknown> {
+  /** Says what the files in the agent's folder are. The caller walks and measures. */
+  classify(store: Store): Promise<UsageClassifier>;
+  /** Which of the store's files hold versions of which workspace file. No content is read. */
+  backupsByFile(store: Store, session: IndexedSession<Place, Cursor, Locator>): Promise<FileBackups[]>;
+}
+
+export interface UsageClassifier {
+  /** Data that this source keeps outside the root. */
+  extraFolders?: string[];
+  /** The SQLite databases that this source opens. */
+  databases?: string[];
+  /** Undefined for a file that is not this source's; it then counts as `other`, unless another source claims it. */
+  claim(file: string): Claim | undefined;
+}
+
+export interface Claim {
+  category: UsageCategory;
+  /** Native ids of the sessions that need the file. */
+  owners: string[];
+  /** For data that belongs to a workspace rather than to sessions. */
+  workspace?: string;
+}
+
+export interface FileBackups {
+  /** The workspace file, or null where the store no longer says. */
+  path: string | null;
+  storeFiles: string[];
+  /** Each store file holds the content as it is, so it can be shown where no turn names it any more. */
+  plainCopies?: boolean;
+}
+
+// Cleaning
+
+export interface CleanPart<Place = unknown, Cursor = unknown, Locator = unknown> {
+  /** What would have to go, from the disk as it is now. It is asked again, under the lock, just before anything moves. */
+  planRemoval(store: Store, request: RemovalRequest<Place, Cursor, Locator>): Promise<RemovalPlan>;
+  /**
+   * For a file that a cleanup rewrote and that the agent goes on writing: the text that puts back what the cleanup took
+   * and keeps what came since. Null for any other file. Throws `store_busy` while the agent would overwrite it.
+   */
+  mergeUndo?(store: Store, file: RewrittenFile, nowMs: number): Promise<string | null>;
+}
+
+export interface RemovalRequest<Place = unknown, Cursor = unknown, Locator = unknown> {
+  /** The caller has already left out what is running, or was written to in the last hour. */
+  targets: RemovalTarget<Place, Cursor, Locator>[];
+  /** Also take data that no session names: leaked blobs, stale temporary files, unused repositories. */
+  unreferenced: boolean;
+  nowMs: number;
+}
+
+export interface RemovalTarget<Place = unknown, Cursor = unknown, Locator = unknown>
+  extends IndexedSession<Place, Cursor, Locator> {
+  /**
+   * `all`: its checkpoint data and, if it is deleted, its leftovers; never a conversation.
+   * A list: only what these turns need and neither side of any other turn does.
+   */
+  turnIds: 'all' | string[];
+}
+
+export interface RemovalPlan {
+  /** Carried out in order. Stopping after any group, or any step, leaves a store that the agent can read. */
+  groups: RemovalGroup[];
+  kept: KeptData[];
+}
+
+export interface RemovalGroup {
+  /** Native id, or null for data that no session names. Data shared among targets goes with the last of them. */
+  sessionId: string | null;
+  /** What the data is, where there is no session to name it. */
+  label?: LocalText;
+  steps: StoreStep[];
+}
+
+export type StoreStep =
+  /** Moves a file or folder to the trash. */
+  | { type: 'trash'; path: string }
+  /** Leaves a shared file in place and puts a copy in the trash, since the agent may drop it before an undo. */
+  | { type: 'copy'; path: string }
+  | Rewrite;
+
+/** Replaces one of the agent's own files, atomically. Groups that share a file carry the same step, which is done once. */
+export interface Rewrite {
+  type: 'rewrite';
+  path: string;
+  text: string;
+}
+
+export interface RewrittenFile {
+  path: string;
+  /** Its text before the cleanup, just after it, and now. */
+  original: string;
+  written: string;
+  current: string;
+}
+
+export interface KeptData {
+  sessionId: string | null;
+  reason: KeepReason;
+  path?: string;
+  note?: LocalText;
+}
+
+// Writing records and settings
+
+export interface StoreLock {
+  /** Takes the agent's own lock, or throws `store_busy`. Holders let go within two seconds. */
+  take(store: Store): Promise<() => Promise<void>>;
+  /** Drops a lock that we held when we were killed, for an agent that would go without checkpoints until it expired. */
+  dropAfterCrash?(store: Store): Promise<void>;
+}
+
+export interface RecordWriter {
+  /** The new text of each record, from the disk as it is now. Call it under the lock. Throws `conflict` where the agent's rules forbid a write. */
+  plan(store: Store, changes: RecordChange[], nowMs: number): Promise<Rewrite[]>;
+  /** A restore that the agent began and did not end. No record may be written until it is resolved. */
+  interruptedRestore(store: Store): Promise<InterruptedRestore | null>;
+}
+
+export interface RecordChange {
+  sessionId: string;
+  turnId: string;
+  /** The whole new standing of the turn; left out to keep it. */
+  standing?: Standing;
+  pinned?: boolean;
+}
+
+export interface Standing {
+  status: Exclude<CheckpointStatus, 'open'>;
+  undoneFrom?: 'active' | 'kept';
+  revertBatch?: string;
+  /** Native id of the turn that the revert went back to. */
+  revertTarget?: string;
+}
+
+export interface InterruptedRestore {
+  file: string;
+  paths: string[];
+  turnIds: string[];
+  howToResolve: LocalText;
+}
+
+export interface SettingsEditor {
+  /** Throws `bad_request`, naming the file and the cause, where the file cannot be understood. */
+  read(store: Store): Promise<AgentSetting[]>;
+  /** Keeps every other key. Throws `bad_request` for a value that the agent would reject or misread. */
+  plan(store: Store, values: Record<string, number | boolean>): Promise<Rewrite[]>;
+}
