@@ -1,83 +1,228 @@
-import { type Core, type CoreOptions, createCore } from './services/core.ts';
-import { Find } from './services/find/find.ts';
-import { RefreshSchedule } from './services/indexing/refresh-schedule.ts';
+import { join } from 'node:path';
+import type { Operation } from '../shared/api/plans.ts';
+import type { Status } from '../shared/api/status.ts';
+import { openIndexDb, revisionOf } from './db/index-db.ts';
+import { openStateDb } from './db/state-db.ts';
+import { version } from './package-files.ts';
+import { Checkup } from './services/checkup.ts';
+import { AttemptFinder } from './services/compare/attempts.ts';
+import { Comparisons } from './services/compare/comparisons.ts';
+import { FileHistories } from './services/compare/file-histories.ts';
+import { Events } from './services/events.ts';
+import { branchPlanner } from './services/export/branch-planner.ts';
+import { Downloads } from './services/export/downloads.ts';
+import { Checkpoints } from './services/history/checkpoints.ts';
+import { Contents } from './services/history/contents.ts';
+import { Health } from './services/history/health.ts';
+import type { History } from './services/history/history.ts';
+import { IdleResolver } from './services/history/idle-resolver.ts';
+import { NamedFiles } from './services/history/named-files.ts';
+import { Resolver } from './services/history/resolver.ts';
+import { RunningTurns } from './services/history/running-turns.ts';
+import { Search } from './services/history/search.ts';
+import { Sessions } from './services/history/sessions.ts';
+import { storeSource, vaultSource } from './services/history/sources.ts';
+import { Turns } from './services/history/turns.ts';
+import { IndexWriter } from './services/indexing/index-writer.ts';
+import { Indexer } from './services/indexing/indexer.ts';
+import { StoreRoots } from './services/indexing/store-roots.ts';
+import { Log } from './services/log.ts';
+import type { Planner, Planners } from './services/operations/draft.ts';
+import { Journal } from './services/operations/journal.ts';
 import { Operations } from './services/operations/operations.ts';
+import { RemovalPreviews } from './services/operations/removal-preview.ts';
 import { Pins } from './services/pins/pins.ts';
 import { Restore } from './services/restore/restore.ts';
-import { Storage } from './services/storage/storage.ts';
+import { Settings } from './services/settings.ts';
+import { AgentSettings } from './services/storage/agent-settings.ts';
+import { cleanupPlanner } from './services/storage/cleanup.ts';
+import { Growth } from './services/storage/growth.ts';
+import { Meter } from './services/storage/meter.ts';
+import { Retention } from './services/storage/retention.ts';
+import { Usage } from './services/storage/usage.ts';
+import { Upkeep } from './services/upkeep.ts';
+import { UserData } from './services/user-data.ts';
+import type { Machine } from './stores/store.ts';
+import { Custody } from './vault/custody.ts';
+import { Vault } from './vault/vault.ts';
+import type { WorkerPool } from './workers/pool.ts';
 
-export interface Services {
-  core: Core;
-  operations: Operations;
-  pins: Pins;
-  storage: Storage;
-  restore: Restore;
-  find: Find;
-  /**
-   * Recovers unfinished operations and indexes; resolves once the index reflects the disk.
-   * With `keepUp` it goes on to follow the disk and to run the user's automatic rules.
-   */
-  start(options: { keepUp: boolean }): Promise<void>;
-  /** Resolves once start-up is over and the index reflects the disk again. */
-  rescan(): Promise<void>;
-  close(): Promise<void>;
+export interface ServiceOptions {
+  /** A folder that this process has claimed. */
+  dataDir: string;
+  machines: Machine[];
+  pool: WorkerPool;
+  demo: boolean;
+  /** Go on following the disk and running the user's automatic rules. */
+  keepUp: boolean;
+  verbose?: boolean;
+  now(): number;
+  /** Besides the log. */
+  reportFailure(error: unknown): void;
 }
 
-export type ServiceOptions = CoreOptions;
+export type Services = ReturnType<typeof composeServices>;
 
-export function composeServices(options: ServiceOptions): Services {
-  let closed = false;
-  let starting: Promise<void> | undefined;
-  const core = createCore({ ...options, reportFailure: (error) => void mendOrReport(error) });
-  const operations = new Operations(core);
-  const pins = new Pins(core, operations);
-  const storage = new Storage(core, operations);
-  const restore = new Restore(core, operations);
-  const find = new Find(core, operations);
-  const stops: (() => void)[] = [];
+/** Each service is made from those above it, so none can depend on one below. */
+export function composeServices({
+  dataDir,
+  machines,
+  pool,
+  demo,
+  keepUp,
+  verbose = false,
+  now,
+  reportFailure,
+}: ServiceOptions) {
+  const state = openStateDb(dataDir);
+  const index = openIndexDb(dataDir);
+  const events = new Events();
+  const log = new Log(dataDir, verbose, (error) => void mendOrReport(error));
+  const settings = new Settings(state, events);
+  const userData = new UserData(state);
+  const journal = new Journal(state, now);
+  const vault = new Vault(dataDir, state, pool, now);
+  const custody = new Custody(dataDir, vault, journal, settings);
+  const folders = { vault: vault.place, trashDir: join(dataDir, 'trash') };
+
+  const roots = new StoreRoots(machines, settings, () => vault.pinnedRoots());
+  const writer = new IndexWriter(index, roots, userData, vault);
+  const indexer = new Indexer({ index, writer, roots, pool, events, now });
+
+  const store = storeSource(pool);
+  // A saved copy was taken nearer to the turn, so it stands where the store is no surer.
+  const sources = [vaultSource(vault), store];
+  const sessions = new Sessions(index, writer, roots);
+  const turns = new Turns(index, sessions);
+  const contents = new Contents({ index, turns, sources, vault, pool });
+  const resolver = new Resolver(sources, index, contents, events);
+  const history: History = { sessions, turns, contents, resolver, revision: () => revisionOf(index) };
+  const idleResolver = new IdleResolver(history, indexer, events, log);
+  const health = new Health(index, roots, indexer);
+  const running = new RunningTurns(history, pool, now);
+  const comparisons = new Comparisons(history);
+  const attempts = new AttemptFinder(history, pool);
+
+  const previews = new RemovalPreviews(sessions, pool, folders.trashDir, now);
+  const selecting = { history, indexer, roots, now };
+  const growth = new Growth(state);
+  const meter = new Meter({ ...selecting, previews, journal, growth, folders, dataDir, pool, events, log });
+  const usage = new Usage({ history, meter, growth, settings, pool });
+  const retention = new Retention({ ...selecting, previews, usage, settings, userData });
+  const agentSettings = new AgentSettings(roots, indexer, pool);
+  const restore = new Restore({ ...selecting, store, running, attempts, pool, dataDir });
+
+  const planRestore: Planner<'undo' | 'restore-files' | 'save-copy' | 'keep' | 'redo' | 'revert' | 'rewind'> = (
+    request,
+  ) => restore.plan(request);
+  const planners: Planners = {
+    ...{ keep: planRestore, undo: planRestore, redo: planRestore, revert: planRestore, rewind: planRestore },
+    ...{ 'restore-files': planRestore, 'save-copy': planRestore },
+    'save-branch': branchPlanner({ history, comparisons, pool, now }),
+    cleanup: cleanupPlanner(selecting),
+    retention: (request) => retention.plan(request),
+    'agent-settings': (request) => agentSettings.plan(request),
+  };
+  const logging = { journal, folders, dataDir, pool, events, log };
+  const operations = new Operations({
+    ...selecting,
+    ...logging,
+    planners,
+    running,
+    previews,
+    vault,
+    custody,
+    userData,
+    settings,
+  });
+  const pins = new Pins({ history, vault, operations, journal, indexer, settings, events, now });
+  const upkeep = new Upkeep({ indexer, idleResolver, operations, pins, meter, retention, log });
+  if (!keepUp) upkeep.stop();
+
+  let starting: Promise<unknown> | undefined;
+  let catchingUp = 0;
 
   async function mendOrReport(error: unknown): Promise<void> {
-    const mended = await core.indexer.rebuildIfDamaged().catch(() => false);
-    // Closing ends the workers and databases under whatever was running in the background.
-    if (!mended && !closed) options.reportFailure(error);
+    events.emit({ topic: 'status' });
+    if (!(await indexer.rebuildIfDamaged().catch(() => false))) reportFailure(error);
   }
 
-  async function recoverAndIndex(keepUp: boolean): Promise<void> {
-    await operations.recover();
-    if (closed) return;
-    if (keepUp) {
-      const schedule = new RefreshSchedule(core.indexer, core.events);
-      schedule.start();
-      core.idleResolver.start();
-      stops.push(
-        () => schedule.stop(),
-        () => core.idleResolver.stop(),
-        operations.startAutomation(),
-        pins.startAutomation(),
-        storage.startAutomation(),
-      );
+  /** `indexing` stays true until the storage figures too reflect the disk. */
+  async function catchUp(scan: () => Promise<void>, measure: boolean): Promise<void> {
+    catchingUp++;
+    try {
+      await scan();
+      if (measure) await meter.measure('all');
+    } finally {
+      catchingUp--;
+      events.emit({ topic: 'status' });
     }
-    await core.indexer.start();
   }
 
-  function start({ keepUp }: { keepUp: boolean }): Promise<void> {
-    starting = recoverAndIndex(keepUp);
-    return starting;
+  /** Recovers unfinished operations, which it tells `onRecovered`, and resolves once the index reflects the disk. */
+  function start(onRecovered: (operation: Operation) => void = () => {}): Promise<void> {
+    log.info('started', { version, node: process.version, platform: process.platform, serving: keepUp });
+    const started = catchUp(async () => {
+      for (const operation of await operations.recover()) onRecovered(operation);
+      await indexer.start();
+    }, keepUp).finally(() => upkeep.start());
+    starting = started;
+    return started;
   }
 
-  async function rescan(): Promise<void> {
+  async function rescan({ storage = true } = {}): Promise<void> {
     // Recovery may still be moving files. If start-up failed, a rescan is the way to try again.
     await Promise.allSettled([starting]);
-    await core.indexer.rescan();
+    await catchUp(() => indexer.rescan(), storage);
+    upkeep.afterPass();
+  }
+
+  function status(): Status {
+    return {
+      ...health.totals(),
+      indexing: indexer.indexing || catchingUp > 0,
+      progress: indexer.progress,
+      resolving: idleResolver.job.busy,
+      demo,
+      version,
+      dataDir,
+      logFile: log.file,
+      failures: log.failures,
+      homes: machines.map((machine) => machine.home),
+    };
   }
 
   async function close(): Promise<void> {
-    closed = true;
-    for (const stop of stops) stop();
-    await core.pool.close();
-    core.index.$client.close();
-    core.state.$client.close();
+    upkeep.stop();
+    await Promise.all([log.close(), pool.close()]);
+    index.$client.close();
+    state.$client.close();
   }
 
-  return { core, operations, pins, storage, restore, find, start, rescan, close };
+  return {
+    ...{
+      start,
+      rescan,
+      status,
+      close,
+      index,
+      state,
+      pool,
+      events,
+      log,
+      settings,
+      userData,
+      roots,
+      indexer,
+      upkeep,
+      now,
+    },
+    ...{ history, health, comparisons, attempts, restore, journal, custody, operations, pins },
+    ...{ meter, usage, retention, agentSettings },
+    checkpoints: new Checkpoints(history, idleResolver, pool),
+    search: new Search(index, vault),
+    files: new FileHistories(history, new NamedFiles(index)),
+    downloads: new Downloads(contents, comparisons, pool),
+    checkup: new Checkup({ state, indexer, health, vault, custody, journal, operations }),
+  };
 }

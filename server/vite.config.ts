@@ -10,11 +10,12 @@ export default defineConfig({
     ssr: true,
     target: 'node20',
     outDir: 'dist/server',
+    sourcemap: true,
     reportCompressedSize: false,
     license: { fileName: 'licenses.md' },
     rolldownOptions: {
       input: { 'cli/main': 'server/cli/main.ts', 'workers/worker': 'server/workers/worker.ts' },
-      output: { chunkFileNames: 'chunks/[name]-[hash].js' },
+      output: { chunkFileNames: 'chunks/[name]-[hash].js', sourcemapExcludeSources: true },
     },
   },
 });

@@ -19,6 +19,7 @@ export const ErrorCode = z.enum([
   'no_space',
   'permission_denied',
   'cannot_start',
+  'unavailable',
   'internal',
 ]);
 export type ErrorCode = z.infer<typeof ErrorCode>;

@@ -8,6 +8,8 @@ export interface ExportChoice extends SecretsChoice {
   format: ExportFormat;
   /** Display paths that lie inside a submodule. */
   inSubmodules?: ReadonlySet<string>;
+  /** Those that git ignores and does not track. */
+  ignored?: ReadonlySet<string>;
 }
 
 // Git refuses these in a patch, and would refuse to check out a commit that had them.
@@ -40,10 +42,10 @@ export function selectForExport(files: readonly FileChange[], choice: ExportChoi
   for (const file of files) {
     const path = file.displayPath;
     let reason = obstacleTo(file, choice);
-    if (!reason && file.sensitive) {
+    if (!reason && (file.sensitive || choice.ignored?.has(path))) {
       const key = fileKey(file.path);
       secrets.push({ path, key });
-      if (choice.omitSecrets && !kept.has(key)) reason = 'secret';
+      if (choice.omitSecrets && !kept.has(key)) reason = file.sensitive ? 'secret' : 'ignored';
     }
     if (reason) {
       leftOut.push({ path, reason });

@@ -60,6 +60,9 @@ export const Gap = z.object({
 });
 export type Gap = z.infer<typeof Gap>;
 
+/** Files are known to be missing, and not only might be. */
+export const isSureGap = ({ reason }: Gap): boolean => reason !== 'unknown-command';
+
 export const FileChange = z.object({
   path: z.string(),
   /** Relative to the workspace, with `/`. The absolute path for a file outside it. */
@@ -132,14 +135,16 @@ export const Checkpoint = z.object({
   status: CheckpointStatus,
   /** Pinned here or by the agent's own flag. */
   pinned: z.boolean(),
-  /** Pinned here, so the vault has its content. */
-  copied: z.boolean(),
+  /** `rewindow` has a copy in the vault. `agent` is only the flag. */
+  pinnedBy: z.enum(['rewindow', 'agent']).nullable(),
   abandoned: z.boolean(),
   inherited: z.boolean(),
   /** A cleanup has taken, or may have taken, its content. */
   cleaned: z.boolean(),
   /** It lists no file because its record is missing, so it may well have changed some. */
   changesUnknown: z.boolean(),
+  /** It is known to have changed more than it lists. */
+  incomplete: z.boolean(),
   startedAtMs: z.number(),
   endedAtMs: z.number(),
   commandCount: z.number(),

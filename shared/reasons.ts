@@ -44,6 +44,7 @@ export const DeletedReason = z.enum([
   'leftovers-only', // only side folders remain
   'resume-ghost', // links left by resuming another session
   'store-gone', // nothing remains but our pins
+  'not-read', // its folder is no longer among those that are read, so the session is archived and not deleted
 ]);
 export type DeletedReason = z.infer<typeof DeletedReason>;
 

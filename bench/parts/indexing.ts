@@ -1,7 +1,7 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { MAX_PERIOD_MS } from '../../server/services/indexing/refresh-schedule.ts';
+import { PASSES } from '../../server/services/upkeep.ts';
 import { listSessions } from '../../shared/api/history.ts';
 import { getStatus } from '../../shared/api/status.ts';
 import type { Bench, Corpus } from '../bench.ts';
@@ -11,7 +11,7 @@ import { openSession, requestTimes, steadyRequestTimes } from '../requests.ts';
 
 const OPENED_SESSIONS = 60;
 /** The longest pause between two periodic passes over the stores, so that the figure includes one. */
-const IDLE_MS = MAX_PERIOD_MS;
+const IDLE_MS = PASSES.maxRestMs;
 
 function newestListed(server: MeasuredServer, { transcripts }: Corpus): Promise<number> {
   const newest = transcripts.reduce((a, b) => (b.modifiedAtMs > a.modifiedAtMs ? b : a));

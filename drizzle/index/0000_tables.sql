@@ -9,30 +9,37 @@ CREATE TABLE `checkpoints` (
 	`key` integer PRIMARY KEY NOT NULL,
 	`id` text NOT NULL,
 	`session_id` text NOT NULL,
+	`native_id` text NOT NULL,
 	`number` integer NOT NULL,
 	`digest` integer NOT NULL,
 	`lineage` integer,
 	`started_at_ms` integer NOT NULL,
 	`store_status` text NOT NULL,
 	`status` text NOT NULL,
-	`store_pinned` integer DEFAULT false NOT NULL,
-	`copied` integer DEFAULT false NOT NULL,
+	`standing` text,
+	`flagged` integer DEFAULT false NOT NULL,
+	`pinned` integer DEFAULT false NOT NULL,
+	`outgrown` integer DEFAULT false NOT NULL,
+	`cleaned` integer DEFAULT false NOT NULL,
+	`stand_in` integer DEFAULT false NOT NULL,
 	`vault_only` integer DEFAULT false NOT NULL,
 	`store_inherited` integer DEFAULT false NOT NULL,
 	`inherited` integer DEFAULT false NOT NULL,
 	`command_count` integer DEFAULT 0 NOT NULL,
 	`change_number` integer DEFAULT 0 NOT NULL,
 	`resolved` integer DEFAULT false NOT NULL,
+	`incomplete` integer DEFAULT false NOT NULL,
 	`file_count` integer DEFAULT 0 NOT NULL,
 	`added_lines` integer DEFAULT 0 NOT NULL,
 	`deleted_lines` integer DEFAULT 0 NOT NULL,
+	`paths` text,
 	`prompt` text NOT NULL,
 	`turn` text NOT NULL
 );
 --> statement-breakpoint
 CREATE UNIQUE INDEX `checkpoints_id_unique` ON `checkpoints` (`id`);--> statement-breakpoint
 CREATE INDEX `checkpoints_by_session` ON `checkpoints` (`session_id`,`number`);--> statement-breakpoint
-CREATE INDEX `checkpoints_by_standing` ON `checkpoints` (`inherited`,`status`,`store_pinned`,`copied`);--> statement-breakpoint
+CREATE INDEX `checkpoints_by_standing` ON `checkpoints` (`inherited`,`status`,`flagged`,`pinned`);--> statement-breakpoint
 CREATE INDEX `checkpoints_by_lineage` ON `checkpoints` (`lineage`) WHERE lineage is not null;--> statement-breakpoint
 CREATE INDEX `checkpoints_unresolved` ON `checkpoints` (`session_id`,`number`) WHERE resolved = 0;--> statement-breakpoint
 CREATE TABLE `content_sources` (
@@ -62,7 +69,7 @@ CREATE TABLE `problems` (
 CREATE INDEX `problems_by_finder` ON `problems` (`found_by`);--> statement-breakpoint
 CREATE TABLE `resolutions` (
 	`checkpoint_key` integer NOT NULL,
-	`files` blob NOT NULL
+	`resolution` blob NOT NULL
 );
 --> statement-breakpoint
 CREATE UNIQUE INDEX `resolutions_checkpointKey_unique` ON `resolutions` (`checkpoint_key`);--> statement-breakpoint
@@ -99,6 +106,7 @@ CREATE TABLE `sessions` (
 	`lineage_parent_id` text,
 	`subagent_of_id` text,
 	`checkpoint_count` integer DEFAULT 0 NOT NULL,
+	`last_number` integer DEFAULT 0 NOT NULL,
 	`inherited_count` integer DEFAULT 0 NOT NULL,
 	`changed_count` integer DEFAULT 0 NOT NULL,
 	`command_count` integer DEFAULT 0 NOT NULL,

@@ -23,12 +23,18 @@ export class ApiClient {
 
   static overHttp({ origin, token }: ServerAddress): ApiClient {
     return new ApiClient(async (method, url, body) => {
-      const reply = await fetch(origin + url, { method, headers: headersFor(token), body });
-      return {
-        status: reply.status,
-        bytes: Buffer.from(await reply.arrayBuffer()),
-        headers: Object.fromEntries(reply.headers),
-      };
+      try {
+        const reply = await fetch(origin + url, { method, headers: headersFor(token), body });
+        return {
+          status: reply.status,
+          bytes: Buffer.from(await reply.arrayBuffer()),
+          headers: Object.fromEntries(reply.headers),
+        };
+      } catch (cause) {
+        const state = 'A change that it had begun is finished or rolled back, at the latest when Rewindow next starts';
+        const message = `The server stopped before it answered. ${method === 'GET' ? 'Nothing was changed' : state}. Run the command again.`;
+        throw new RewindowError('unavailable', message, { cause });
+      }
     });
   }
 

@@ -1,13 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { FastifyInstance } from 'fastify';
+import type { Operation } from '../../shared/api/plans.ts';
 import { RewindowError } from '../../shared/errors.ts';
 import type { Services } from '../compose.ts';
 import { claimDataFolder, type DataFolder, ownerAddress, type ServerAddress } from '../files/data-folder.ts';
 import type { AppOptions } from '../http/app.ts';
 import { WorkerPool } from '../workers/pool.ts';
 import type { Places } from './places.ts';
+import { printNotice } from './terminal.ts';
 
 const WAIT_FOR_OWNER_MS = 120_000;
+const ANSWER_MS = 50;
 
 export interface Instance {
   app: FastifyInstance;
@@ -21,9 +24,16 @@ export interface Instance {
 interface InstanceOptions extends Omit<AppOptions, 'token'> {
   /** Go on following the disk and running the user's automatic rules. */
   keepUp: boolean;
+  verbose?: boolean;
   now?(): number;
   reportFailure?(error: unknown): void;
   workerFile?: string;
+}
+
+function recoveryWords({ id, kind, state, failure, undoable }: Operation): string {
+  if (state === 'done') return `The ${kind} that was cut short last time is now complete.`;
+  const way = state === 'rolled-back' ? 'To apply it after all' : 'To take back the part that was done';
+  return `The last ${kind} did not end. ${failure}${undoable ? ` ${way}: rewindow restore --take-back ${id}` : ''}`;
 }
 
 async function answers({ origin, token }: ServerAddress): Promise<boolean> {
@@ -57,12 +67,23 @@ export async function claimOrFind(dataDir: string): Promise<{ folder: DataFolder
 export async function openInstance(
   folder: DataFolder,
   { machines, demo, discard }: Places,
-  { keepUp, now = Date.now, reportFailure = console.error, workerFile, ...appOptions }: InstanceOptions,
+  { keepUp, verbose, now = Date.now, reportFailure = console.error, workerFile, ...appOptions }: InstanceOptions,
 ): Promise<Instance> {
   const pool = new WorkerPool(workerFile);
   let services: Services | undefined;
   let app: FastifyInstance | undefined;
-  const close = async (): Promise<void> => {
+  let closing: Promise<void> | undefined;
+  const close = (): Promise<void> => (closing ??= closeOnce());
+  const closeOnce = async (): Promise<void> => {
+    const last = await services?.operations.stop();
+    if (last)
+      printNotice(
+        last.state === 'done'
+          ? `The ${last.kind} that was under way has finished.`
+          : `The ${last.kind} that was under way did not finish. ${last.failure}`,
+      );
+    // Its answer goes out before the connections close.
+    if (last) await sleep(ANSWER_MS);
     await app?.close();
     await (services ?? pool).close();
     folder.release();
@@ -70,8 +91,8 @@ export async function openInstance(
   };
   try {
     const { composeServices } = await import('../compose.ts');
-    services = composeServices({ dataDir: folder.path, machines, demo, pool, now, reportFailure });
-    const indexed = services.start({ keepUp });
+    services = composeServices({ dataDir: folder.path, machines, demo, pool, keepUp, verbose, now, reportFailure });
+    const indexed = services.start((operation) => printNotice(recoveryWords(operation)));
     // The caller hears of a failure once it has the instance.
     indexed.catch(() => {});
     const { buildApp } = await import('../http/app.ts');

@@ -11,6 +11,7 @@ export interface PlaceFlags {
   dataDir?: string;
   home?: string[];
   demo?: boolean;
+  verbose?: boolean;
 }
 
 export interface Places {

@@ -17,6 +17,8 @@ export interface Serving {
   url: string;
   /** Left out when another process was already serving this data folder. */
   close?(): Promise<void>;
+  /** Whether files are being written that must not be left half done. */
+  isWriting?(): boolean;
 }
 
 const urlOf = ({ origin, token }: ServerAddress): string => `${origin}/?token=${token}`;
@@ -31,7 +33,12 @@ export async function serve(flags: ServeFlags, serveSource?: AppOptions['serveSo
     demo ??= serve({ demo: true });
     return (await demo).url;
   };
-  const instance = await openInstance(claim.folder, places, { keepUp: true, openDemo, serveSource });
+  const instance = await openInstance(claim.folder, places, {
+    keepUp: true,
+    verbose: flags.verbose,
+    openDemo,
+    serveSource,
+  });
   const { app, services, folder } = instance;
   const port = flags.port ?? (flags.demo ? 0 : DEFAULT_PORT);
   try {
@@ -49,9 +56,10 @@ export async function serve(flags: ServeFlags, serveSource?: AppOptions['serveSo
   }
   const boundPort = (app.server.address() as AddressInfo).port;
   folder.announce(boundPort);
-  instance.indexed.catch(services.core.events.reportFailure);
+  instance.indexed.catch((error) => services.log.failure('starting', error));
   return {
     url: urlOf({ origin: `http://127.0.0.1:${boundPort}`, token: folder.token }),
+    isWriting: () => services.operations.isWriting,
     async close() {
       await Promise.all([instance.close(), demo?.then((sample) => sample.close?.())]);
     },

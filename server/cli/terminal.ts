@@ -12,6 +12,11 @@ export function printLine(line = ''): void {
   process.stdout.write(`${plain(line)}\n`);
 }
 
+/** Beside a command's output, which may be JSON or a patch. */
+export function printNotice(line: string): void {
+  process.stderr.write(`rewindow: ${plain(line)}\n`);
+}
+
 export function printJson(value: unknown): void {
   const json = JSON.stringify(value, null, 2).replace(/[\u007f-\u009f]/g, plain);
   process.stdout.write(`${json}\n`);

@@ -1,4 +1,6 @@
 import type { Statement } from 'better-sqlite3';
+import { searchTextOf } from '../domain/search-terms.ts';
+import type { Turn } from '../domain/turn.ts';
 import type { IndexDb } from './index-db.ts';
 import type { TurnRow } from './turn-row.ts';
 
@@ -14,11 +16,13 @@ export interface CheckpointStamp {
   id: string;
   number: number;
   digest: number;
+  startedAtMs: number;
   vaultOnly: 0 | 1;
 }
 
 export interface TurnTotals {
   checkpointCount: number;
+  lastNumber: number;
   inheritedCount: number;
   changedCount: number;
   commandCount: number;
@@ -45,16 +49,19 @@ export class CheckpointRows {
     | 'stamps'
     | 'totals'
     | 'fillPrompt'
-    | 'replaceText',
+    | 'replaceText'
+    | 'setPaths'
+    | 'recount',
     Statement
   >;
 
   constructor({ $client: client }: IndexDb) {
     this.statements = {
       insert: client.prepare(`
-        insert into checkpoints (key, id, session_id, number, digest, lineage, started_at_ms, store_status, status,
-          store_pinned, vault_only, store_inherited, inherited, command_count, change_number, file_count, prompt, turn)
-        values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) on conflict (key) do nothing`),
+        insert into checkpoints (key, id, session_id, native_id, number, digest, lineage, started_at_ms, store_status,
+          status, flagged, cleaned, stand_in, vault_only, store_inherited, inherited, command_count, change_number,
+          file_count, paths, prompt, turn)
+        values (${Array(22).fill('?')}) on conflict (key) do nothing`),
       text: client.prepare('insert into checkpoint_text (rowid, text) values (?, ?)'),
       findPath: client.prepare('select id from paths where path = ?').pluck(),
       addPath: client.prepare('insert into paths (path) values (?)'),
@@ -65,12 +72,17 @@ export class CheckpointRows {
         .prepare("update checkpoints set prompt = ? where id = ? and prompt = '' returning key")
         .pluck(),
       replaceText: client.prepare('insert or replace into checkpoint_text (rowid, text) values (?, ?)'),
-      stamps: client.prepare(
-        'select key, id, number, digest, vault_only as vaultOnly from checkpoints where session_id = ? order by number',
-      ),
+      recount: client.prepare(`
+        update sessions set checkpoint_count = @checkpointCount, inherited_count = @inheritedCount,
+          changed_count = @changedCount, pinned_count = @pinnedCount where id = @id`),
+      setPaths: client.prepare('update checkpoints set paths = ? where key = ?'),
+      stamps: client.prepare(`
+        select key, id, number, digest, started_at_ms as startedAtMs, vault_only as vaultOnly
+        from checkpoints where session_id = ? order by number`),
       totals: client.prepare(`
-        select count(*) as checkpointCount, total(inherited) as inheritedCount, total(file_count > 0) as changedCount,
-          total(command_count) as commandCount, total(store_pinned or copied) as pinnedCount,
+        select count(*) as checkpointCount, coalesce(max(number), 0) as lastNumber,
+          total(inherited) as inheritedCount, total(file_count > 0) as changedCount,
+          total(command_count) as commandCount, total(flagged or pinned) as pinnedCount,
           (select substr(prompt, 1, 200) from checkpoints where session_id = @id and prompt != '' order by number) as firstPrompt
         from checkpoints where session_id = @id`),
     };
@@ -82,6 +94,11 @@ export class CheckpointRows {
 
   totals(sessionId: string): TurnTotals {
     return this.statements.totals.get({ id: sessionId }) as TurnTotals;
+  }
+
+  /** Brings a session's counts in line with its checkpoint rows. */
+  recount(id: string): void {
+    this.statements.recount.run({ ...this.totals(id), id });
   }
 
   remove(key: number): void {
@@ -99,20 +116,33 @@ export class CheckpointRows {
   }
 
   add(checkpoints: readonly NewCheckpoint[]): void {
-    const { findPath, addPath, link, text } = this.statements;
     const added = checkpoints.map((checkpoint) => ({ key: this.insert(checkpoint), row: checkpoint.row }));
-    for (const { key, row } of added) {
-      for (const path of row.localPaths) link.run(key, findPath.get(path) ?? addPath.run(path).lastInsertRowid);
-    }
+    for (const { key, row } of added) this.link(key, row.localPaths);
     // FTS5 writes out a segment each time a rowid goes down.
-    for (const { key, row } of added.sort((a, b) => a.key - b.key)) text.run(key, row.searchText);
+    for (const { key, row } of added.sort((a, b) => a.key - b.key)) this.statements.text.run(key, row.searchText);
+  }
+
+  /** Makes search and file histories follow a turn whose files turn out not to be those that its scan named. */
+  setPaths({ scan: { key }, session, prompt, commands, namedPaths }: Turn, paths: string[]): void {
+    const named = new Set(namedPaths);
+    const added = paths.filter((path) => !named.has(path));
+    const isAsScanned = added.length === 0 && paths.length === named.size && session.store?.pathMap.length === 0;
+    this.statements.setPaths.run(isAsScanned ? null : JSON.stringify(paths), key);
+    if (added.length === 0) return;
+    this.link(key, added);
+    this.statements.replaceText.run(key, searchTextOf([prompt, ...paths, ...commands]));
+  }
+
+  private link(key: number, paths: string[]): void {
+    const { findPath, addPath, link } = this.statements;
+    for (const path of paths) link.run(key, findPath.get(path) ?? addPath.run(path).lastInsertRowid);
   }
 
   private insert({ row, sessionId, number, vaultOnly }: NewCheckpoint): number {
-    const paths = row.localPaths.length;
-    const inherited = Number(row.inherited);
-    const values = [row.id, sessionId, number, row.digest, row.lineage, row.startedAtMs, row.status, row.status];
-    values.push(Number(row.pinned), Number(vaultOnly), inherited, inherited, row.commandCount, row.changeNumber, paths);
+    const flags = [row.flagged, row.cleaned, row.standIn, vaultOnly, row.inherited, row.inherited].map(Number);
+    const names = [row.id, sessionId, row.nativeId, number, row.digest, row.lineage, row.startedAtMs];
+    const counts = [row.commandCount, row.changeNumber, row.localPaths.length];
+    const values = [...names, row.status, row.status, ...flags, ...counts, row.paths];
     const nearest = keyNear(row.startedAtMs);
     // The search for a free key widens, so thousands of turns in one second stay cheap.
     for (let spread = 1; ; spread *= 2) {

@@ -11,9 +11,7 @@ import { openSqlite } from './sqlite.ts';
 export type IndexDb = BetterSQLite3Database & { $client: Database };
 
 /** Raise this when the schema or what an adapter stores changes: an index of another format is rebuilt. */
-const INDEX_FORMAT = 5;
-/** A new index is first filled without waiting for the disk. A power cut could leave anything in it until then. */
-const UNSEALED = 0;
+const INDEX_FORMAT = 6;
 
 const formatOf = (client: Database): unknown => client.pragma('user_version', { simple: true });
 
@@ -25,12 +23,13 @@ function open(file: string): IndexDb {
     const isNew = client.pragma('page_count', { simple: true }) === 0;
     if (!isNew && formatOf(client) !== INDEX_FORMAT) throw new Error(`The index has format ${formatOf(client)}.`);
     client.pragma('journal_mode = WAL');
-    client.pragma(`synchronous = ${isNew ? 'OFF' : 'NORMAL'}`);
+    client.pragma('synchronous = NORMAL');
     // Every batch of a scan touches the same index pages; a longer log copies and syncs them less often.
     client.pragma('wal_autocheckpoint = 1250');
     client.pragma('journal_size_limit = 1000000');
     const db = drizzle(client, { casing: 'snake_case' });
     migrate(db, { migrationsFolder: packageFile('drizzle', 'index') });
+    if (isNew) client.pragma(`user_version = ${INDEX_FORMAT}`);
     return db;
   } catch (error) {
     client.close();
@@ -38,20 +37,9 @@ function open(file: string): IndexDb {
   }
 }
 
-/** Gives a new index its format, so that the next start keeps it. */
-export function sealIndexDb({ $client: client }: IndexDb): void {
-  if (!client.open || formatOf(client) !== UNSEALED) return;
-  try {
-    client.pragma('synchronous = NORMAL');
-    // A checkpoint syncs the whole file, but only if it has something to copy.
-    client.pragma(`user_version = ${UNSEALED}`);
-    client.pragma('wal_checkpoint(TRUNCATE)');
-    client.pragma(`user_version = ${INDEX_FORMAT}`);
-  } catch (error) {
-    // It still serves this process.
-    if (!isOutOfSpace(error)) throw error;
-  }
-}
+/** Grows with every write, so a cache can tell whether it is still good. */
+export const revisionOf = ({ $client: client }: IndexDb): number =>
+  Number(client.prepare('select total_changes()').pluck().get());
 
 export function isDamaged({ $client: client }: IndexDb): boolean {
   try {

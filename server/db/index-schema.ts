@@ -1,8 +1,10 @@
+import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import { sql } from 'drizzle-orm';
-import { index, integer, primaryKey, sqliteTable, text } from 'drizzle-orm/sqlite-core';
-import type { CheckpointStatus, SessionState } from '../../shared/model.ts';
+import { customType, index, integer, primaryKey, sqliteTable, text } from 'drizzle-orm/sqlite-core';
+import type { CheckpointStatus, Gap, SessionState } from '../../shared/model.ts';
 import type { DeletedReason, ProblemCode } from '../../shared/reasons.ts';
-import { packedFiles } from './packed-files.ts';
+import type { TurnFile } from '../domain/turn.ts';
+import type { Standing } from '../stores/parts.ts';
 
 // index.db holds nothing that cannot be rebuilt from the stores and state.db, and never file contents.
 // The full-text table `checkpoint_text` is made by a migration of its own; its rowid is `checkpoints.key`.
@@ -45,6 +47,8 @@ export const sessions = sqliteTable(
     lineageParentId: text(),
     subagentOfId: text(),
     checkpointCount: count(),
+    /** More than the count, where only pins remain of the session. */
+    lastNumber: count(),
     inheritedCount: count(),
     changedCount: count(),
     commandCount: count(),
@@ -70,6 +74,7 @@ export const checkpoints = sqliteTable(
     key: integer().primaryKey(),
     id: text().notNull().unique(),
     sessionId: text().notNull(),
+    nativeId: text().notNull(),
     number: integer().notNull(),
     /** Of the whole scanned turn: a new digest means that it has to be resolved again. */
     digest: integer().notNull(),
@@ -77,8 +82,15 @@ export const checkpoints = sqliteTable(
     startedAtMs: integer().notNull(),
     storeStatus: text().$type<CheckpointStatus>().notNull(),
     status: text().$type<CheckpointStatus>().notNull(),
-    storePinned: flag(),
-    copied: flag(),
+    /** The user's, where state.db has one. */
+    standing: text({ mode: 'json' }).$type<Standing>(),
+    /** The agent's own pin flag. */
+    flagged: flag(),
+    pinned: flag(),
+    /** The agent has added to the turn since the pin's copy was taken. */
+    outgrown: flag(),
+    cleaned: flag(),
+    standIn: flag(),
     /** The store no longer has it; it is here because it is pinned. */
     vaultOnly: flag(),
     storeInherited: flag(),
@@ -87,16 +99,19 @@ export const checkpoints = sqliteTable(
     /** How many turns of the session, up to this one, name a file. */
     changeNumber: count(),
     resolved: flag(),
+    incomplete: flag(),
     fileCount: count(),
     addedLines: count(),
     deletedLines: count(),
+    /** The files that it changed, where these are not just the paths in `turn`. */
+    paths: text({ mode: 'json' }).$type<string[]>(),
     prompt: text().notNull(),
     /** The adapter's ScannedTurn as JSON, without the prompt. */
     turn: text().notNull(),
   },
   (table) => [
     index('checkpoints_by_session').on(table.sessionId, table.number),
-    index('checkpoints_by_standing').on(table.inherited, table.status, table.storePinned, table.copied),
+    index('checkpoints_by_standing').on(table.inherited, table.status, table.flagged, table.pinned),
     index('checkpoints_by_lineage').on(table.lineage).where(sql`lineage is not null`),
     index('checkpoints_unresolved').on(table.sessionId, table.number).where(sql`resolved = 0`),
   ],
@@ -117,10 +132,21 @@ export const checkpointPaths = sqliteTable(
   ],
 );
 
+export interface Resolution {
+  files: TurnFile[];
+  gaps: Gap[];
+}
+
+const packed = customType<{ data: Resolution; driverData: Buffer }>({
+  dataType: () => 'blob',
+  toDriver: (resolution) => deflateRawSync(JSON.stringify(resolution)),
+  fromDriver: (bytes) => JSON.parse(inflateRawSync(bytes).toString()),
+});
+
 export const resolutions = sqliteTable('resolutions', {
   /** Not the table's own key: turns are resolved newest first, and falling keys leave pages half empty. */
   checkpointKey: integer().notNull().unique(),
-  files: packedFiles().notNull(),
+  resolution: packed().notNull(),
 });
 
 /** Which turns can give the bytes of a content id, by its short hash. */

@@ -1,16 +1,16 @@
 import { and, eq, sql } from 'drizzle-orm';
-import type { FileChange } from '../../shared/model.ts';
+import { isSureGap } from '../../shared/model.ts';
 import { shortHash } from '../domain/ids.ts';
 import { sumLines } from '../domain/line-counts.ts';
 import { contentIdsOf } from '../domain/sides.ts';
+import type { Turn } from '../domain/turn.ts';
 import type { IndexDb } from './index-db.ts';
-import { type CheckpointRow, checkpoints, contentSources, resolutions } from './index-schema.ts';
+import { checkpoints, contentSources, type Resolution, resolutions } from './index-schema.ts';
 
-export type ResolvedCounts = Pick<CheckpointRow, 'resolved' | 'fileCount' | 'addedLines' | 'deletedLines'>;
-
-export function countsOf(files: readonly FileChange[]): ResolvedCounts {
-  const { added, deleted } = sumLines(files);
-  return { resolved: true, fileCount: files.length, addedLines: added, deletedLines: deleted };
+/** A change that may be the user's counts in no total. */
+export function totalsOf({ files, gaps }: Resolution): Pick<Turn, 'fileCount' | 'lines' | 'incomplete'> {
+  const own = files.filter((file) => file.changedBy !== 'unknown');
+  return { fileCount: own.length, lines: sumLines(own), incomplete: gaps.some(isSureGap) };
 }
 
 const key = sql.placeholder('key');
@@ -24,25 +24,22 @@ export class ResolutionRows {
   private readonly addSource;
 
   constructor(index: IndexDb) {
-    this.read = index
-      .select({ files: resolutions.files })
-      .from(resolutions)
-      .where(eq(resolutions.checkpointKey, key))
-      .prepare();
+    this.read = index.select().from(resolutions).where(eq(resolutions.checkpointKey, key)).prepare();
     this.mark = index
       .update(checkpoints)
       .set({
         resolved: true,
+        incomplete: given('incomplete'),
         fileCount: given('fileCount'),
-        addedLines: given('addedLines'),
-        deletedLines: given('deletedLines'),
+        addedLines: given('added'),
+        deletedLines: given('deleted'),
       })
       .where(and(eq(checkpoints.key, key), eq(checkpoints.id, given('id')), eq(checkpoints.digest, given('digest'))))
       .prepare();
     this.write = index
       .insert(resolutions)
-      .values({ checkpointKey: key, files: sql.placeholder('files') })
-      .onConflictDoUpdate({ target: resolutions.checkpointKey, set: { files: sql`excluded.files` } })
+      .values({ checkpointKey: key, resolution: sql.placeholder('resolution') })
+      .onConflictDoUpdate({ target: resolutions.checkpointKey, set: { resolution: sql`excluded.resolution` } })
       .prepare();
     this.addSource = index
       .insert(contentSources)
@@ -51,15 +48,18 @@ export class ResolutionRows {
       .prepare();
   }
 
-  filesOf(row: Pick<CheckpointRow, 'key'>): FileChange[] {
-    return this.read.get({ key: row.key })?.files ?? [];
+  of({ scan }: Turn): Resolution {
+    return this.read.get({ key: scan.key })?.resolution ?? { files: [], gaps: [] };
   }
 
   /** False when the turn was scanned anew while it was being resolved. */
-  save(row: CheckpointRow, files: FileChange[]): boolean {
-    if (this.mark.run({ key: row.key, id: row.id, digest: row.digest, ...countsOf(files) }).changes === 0) return false;
-    if (files.length > 0 || row.resolved) this.write.run({ key: row.key, files });
-    for (const contentId of contentIdsOf(files)) this.addSource.run({ key: row.key, shortHash: shortHash(contentId) });
+  save({ id, scan: { key, digest } }: Turn, resolution: Resolution): boolean {
+    const { fileCount, lines, incomplete } = totalsOf(resolution);
+    if (this.mark.run({ key, id, digest, fileCount, ...lines, incomplete: Number(incomplete) }).changes === 0)
+      return false;
+    this.write.run({ key, resolution });
+    for (const contentId of contentIdsOf(resolution.files))
+      this.addSource.run({ key, shortHash: shortHash(contentId) });
     return true;
   }
 }

@@ -13,12 +13,9 @@ interface Candidate extends Pick<SessionRow, 'title' | 'source' | 'workspace'> {
 
 export interface SessionCandidate extends Candidate, Pick<SessionRow, 'agentTitle'> {}
 
-export interface TurnCandidate
-  extends Candidate,
-    Pick<CheckpointRow, 'key' | 'id' | 'number' | 'prompt' | 'turn'>,
-    Pick<SessionRow, 'storeId'> {
+export interface TurnCandidate extends Candidate, Pick<CheckpointRow, 'key' | 'id' | 'number' | 'prompt' | 'turn'> {
   inherited: 0 | 1;
-  resolved: 0 | 1;
+  paths: string | null;
 }
 
 export interface NamedFile {
@@ -54,21 +51,22 @@ const AMONG_FEW = `(not @few or +found.key in
 
 const passesFilter = (time: string): string => `${SESSION_PASSES} and ${time} >= @sinceMs and ${time} < @untilMs`;
 
-/** Each pattern must match one of two columns. */
-const eitherLike = (patterns: string[], first: string, second: string): string =>
-  ['true', ...patterns.map((_, index) => `(${first} like @like${index} or ${second} like @like${index})`)].join(
-    ' and ',
-  );
+/** Each pattern must match one of the columns. */
+const eitherLike = (patterns: string[], ...columns: string[]): string =>
+  [
+    'true',
+    ...patterns.map((_, index) => `(${columns.map((column) => `${column} like @like${index}`).join(' or ')})`),
+  ].join(' and ');
 
 const likeParameters = (patterns: string[]) =>
   Object.fromEntries(patterns.map((each, index) => [`like${index}`, each]));
 
 // LIKE stops reading at a NUL.
 const turnsFrom = (keys: string, patterns: string[]): string => `
-  select c.key, c.id, c.number, c.prompt, c.turn, c.inherited, c.resolved, c.started_at_ms as atMs,
-    s.id as sessionId, s.title, s.source, s.workspace, s.store_id as storeId
+  select c.key, c.id, c.number, c.prompt, c.turn, c.paths, c.inherited, c.started_at_ms as atMs,
+    s.id as sessionId, s.title, s.source, s.workspace
   from ${keys} found cross join checkpoints c on c.key = found.key cross join sessions s on s.id = c.session_id
-  where ${IN_KEY_RANGE} and ${AMONG_FEW} and (${eitherLike(patterns, 'c.prompt', 'c.turn')} or instr(c.prompt, char(0)))
+  where ${IN_KEY_RANGE} and ${AMONG_FEW} and (${eitherLike(patterns, 'c.prompt', 'c.turn', 'c.paths')} or instr(c.prompt, char(0)))
     and s.visible and ${passesFilter('c.started_at_ms')}
   order by found.key desc`;
 
@@ -122,7 +120,7 @@ export class SearchRows {
     return this.rows(turnsFrom(KEYS.listed, []), { ...parametersOf(filter, belowKey), ids: JSON.stringify(ids) });
   }
 
-  /** `patterns` rule rows out before they are read. They see paths as the store recorded them. */
+  /** `patterns` rule rows out before they are read. */
   *turns(words: string[], patterns: string[], filter: SearchFilter, belowKey?: number): Iterable<TurnCandidate> {
     const parameters = {
       ...parametersOf(filter, belowKey),

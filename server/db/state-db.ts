@@ -16,7 +16,7 @@ function damaged(file: string, cause: string): RewindowError {
     'cannot_start',
     `${file} is damaged (${cause}). It holds your pins, notes and the log of operations, so it was left as it is. ` +
       'Put back a copy from a backup, or salvage it with the ".recover" command of sqlite3. ' +
-      'To start without it, rename it; do not empty the trash then, as that deletes the pinned files in the vault.',
+      'To start without it, rename it; the files in the vault then stay as they are.',
   );
 }
 
@@ -94,6 +94,8 @@ export function openStateDb(dataDir: string, migrationsFolder = packageFile('dri
     applied = checkFormat(client, migrationsFolder);
     // The default rollback journal, unlike WAL, needs no free space for reading and keeps all data in the one file.
     client.pragma('synchronous = EXTRA');
+    // Without this, macOS leaves a flush in the drive's cache.
+    client.pragma('fullfsync = ON');
     const db = drizzle(client, { casing: 'snake_case' });
     if (applied < readMigrationFiles({ migrationsFolder }).length) {
       if (applied > 0) backUp(client, `${file}.format-${applied}.bak`);

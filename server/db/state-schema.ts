@@ -1,11 +1,11 @@
 import { index, integer, sqliteTable, text } from 'drizzle-orm/sqlite-core';
 import type { Operation, OperationKind, PlanRequest, Skipped, Step, Subject } from '../../shared/api/plans.ts';
-import type { FileChange } from '../../shared/model.ts';
 import type { DiskChange } from '../files/disk-change.ts';
 import type { Standing } from '../stores/parts.ts';
-import type { ScannedSession, ScannedTurn } from '../stores/store.ts';
+import type { PinFields } from '../vault/vault.ts';
 
 // state.db is the user's own data. Its ids are made from the store and the agent's own ids, never from index rows.
+// The vault's tables are in `vault/tables.ts`.
 
 const flag = () => integer({ mode: 'boolean' }).notNull().default(false);
 const json = <Value>() => text({ mode: 'json' }).$type<Value>();
@@ -13,46 +13,6 @@ const json = <Value>() => text({ mode: 'json' }).$type<Value>();
 export const settings = sqliteTable('settings', {
   key: text().primaryKey(),
   value: text({ mode: 'json' }).notNull(),
-});
-
-/** A turn whose sides are in the vault, because it was pinned or because a restore touched it. Paths are local. */
-export const savedTurns = sqliteTable(
-  'saved_turns',
-  {
-    checkpointId: text().primaryKey(),
-    sessionId: text().notNull(),
-    source: text().notNull(),
-    root: text().notNull(),
-    sessionNativeId: text().notNull(),
-    session: json<ScannedSession>().notNull(),
-    turn: json<ScannedTurn>().notNull(),
-    files: json<FileChange[]>().notNull(),
-    savedAtMs: integer().notNull(),
-    /** Of the turn as it was scanned then. Another digest means that the agent has added to it. */
-    digest: integer().notNull(),
-    /** A restore touched it, so it stays whether or not it is pinned. */
-    restored: flag(),
-  },
-  (table) => [index('saved_turns_by_session').on(table.sessionId)],
-);
-
-export const pins = sqliteTable(
-  'pins',
-  {
-    checkpointId: text()
-      .primaryKey()
-      .references(() => savedTurns.checkpointId),
-    sessionId: text().notNull(),
-    name: text().notNull().default(''),
-    note: text().notNull().default(''),
-    createdAtMs: integer().notNull(),
-  },
-  (table) => [index('pins_by_session').on(table.sessionId)],
-);
-
-/** Turns that the user has unpinned, which no rule pins again. */
-export const declinedPins = sqliteTable('declined_pins', {
-  checkpointId: text().primaryKey(),
 });
 
 /** Keep and undo, for stores that have no status of their own. */
@@ -65,6 +25,11 @@ export const standings = sqliteTable(
   },
   (table) => [index('standings_by_session').on(table.sessionId)],
 );
+
+/** Turns that the user took back from automatic retention, which it then leaves alone. */
+export const sparedTurns = sqliteTable('spared_turns', {
+  checkpointId: text().primaryKey(),
+});
 
 export const localTitles = sqliteTable('local_titles', {
   sessionId: text().primaryKey(),
@@ -82,8 +47,6 @@ export interface Swap<Value> {
   from: Value;
   to: Value;
 }
-
-export type PinFields = Pick<typeof pins.$inferSelect, 'name' | 'note' | 'createdAtMs'>;
 
 /** What an operation changed about one turn. */
 export interface TurnChange {
@@ -113,6 +76,12 @@ export const operations = sqliteTable('operations', {
   reverses: flag(),
   undoneBy: text(),
   final: flag(),
+  /** When the user moved what it holds in the vault to the trash. */
+  releasedAtMs: integer(),
+  /** A restore that went ahead although it was known to be a guess or incomplete. */
+  partial: flag(),
+  /** It was rolled back at the next start, and what doing it again needs was kept. */
+  recovered: flag(),
   counts: json<Operation['counts']>().notNull().default({}),
   skippedCount: integer().notNull().default(0),
   sizeBytes: integer().notNull().default(0),
@@ -142,4 +111,3 @@ export const journal = sqliteTable(
 );
 
 export type OperationRow = typeof operations.$inferSelect;
-export type SavedTurn = typeof savedTurns.$inferSelect;

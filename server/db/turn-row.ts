@@ -14,15 +14,20 @@ export interface StoredTurn {
 /** A turn with all the hashing and serialising done, so that the thread that owns the index only inserts. */
 export interface TurnRow extends StoredTurn {
   id: string;
+  nativeId: string;
   digest: number;
   lineage: number | null;
   startedAtMs: number;
   status: CheckpointStatus;
-  pinned: boolean;
+  flagged: boolean;
+  cleaned: boolean;
+  standIn: boolean;
   inherited: boolean;
   commandCount: number;
   changeNumber: number;
   localPaths: string[];
+  /** `localPaths` as JSON, where a mapping makes them differ from those in `turn`. */
+  paths: string | null;
   searchText: string;
 }
 
@@ -43,15 +48,19 @@ export function turnRowsOf(store: Store, sessionId: string, turns: readonly Scan
     if (localPaths.length > 0) changeNumber++;
     return {
       id: checkpointIdOf(sessionId, rest.nativeId),
+      nativeId: rest.nativeId,
       digest: digestOf(mapping + changeNumber + prompt + turn),
       lineage: rest.lineage === undefined ? null : digestOf(storeId + rest.lineage),
       startedAtMs: Math.round(rest.startedAtMs) || 0,
       status: rest.status ?? 'active',
-      pinned: rest.pinned ?? false,
+      flagged: rest.pinned ?? false,
+      cleaned: rest.cleaned ?? false,
+      standIn: rest.standIn ?? false,
       inherited: rest.inherited ?? false,
       commandCount: commands.length,
       changeNumber,
       localPaths,
+      paths: store.pathMap.length > 0 ? JSON.stringify(localPaths) : null,
       searchText: searchTextOf([prompt, ...localPaths, ...commands]),
       prompt,
       turn,

@@ -1,6 +1,7 @@
-import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { markDataFolder } from '../files/data-folder.ts';
 import { writeSampleHome } from './sample-home.ts';
 
 export interface Demo {
@@ -12,7 +13,7 @@ export interface Demo {
 /** Without a data folder everything is scratch. With one, the sample lives inside it and lasts as its pins do. */
 export async function prepareDemo(dataDir?: string): Promise<Demo> {
   const base = dataDir ?? mkdtempSync(join(tmpdir(), 'rewindow-demo-'));
-  mkdirSync(base, { recursive: true, mode: 0o700 });
+  if (dataDir) markDataFolder(dataDir);
   const home = join(realpathSync(base), 'demo-home');
   const finished = join(home, '.sample-written');
   if (!existsSync(finished)) {

@@ -4,7 +4,8 @@ import { hash } from 'node:crypto';
 // Pins are stored under them: never change how one is made.
 const idFrom = (...parts: string[]): string => hash('sha256', parts.join('\0'), 'hex').slice(0, 20);
 
-export const storeIdOf = (store: { source: string; root: string }): string => idFrom('store', store.source, store.root);
+export const storeIdOf = (store: { source: string; root: string; knownAs?: string }): string =>
+  idFrom('store', store.source, store.knownAs ?? store.root);
 
 export const sessionIdOf = (storeId: string, nativeId: string): string => idFrom('session', storeId, nativeId);
 

@@ -31,7 +31,7 @@ test.each([
 });
 
 test('a held session loses nothing, and a turn of unknown age is not old', () => {
-  expect(judge({ ...SESSION, hold: 'running' }, { keepLatest: 1 })).toEqual([
+  expect(judge({ ...SESSION, shield: 'running' }, { keepLatest: 1 })).toEqual([
     'pinned',
     'running',
     'running',
@@ -70,7 +70,7 @@ const turns = fc.array(
 const stores = fc.array(fc.record({ turns, held: rarely }), { maxLength: 5 }).map((sessions) =>
   sessions.map(({ turns, held }, number) => ({
     workspace: null,
-    hold: held ? ('running' as const) : undefined,
+    shield: held ? ('running' as const) : undefined,
     turns: turns.map(({ daysAgo, ...rest }, position) => ({
       ...turnAt(daysAgo),
       ...rest,
@@ -99,7 +99,9 @@ test('no policy takes a pinned, open or running turn, whatever the order of sess
   fc.assert(
     fc.asyncProperty(stores, anyLimits, async (sessions, limits) => {
       const gone = await going(sessions, limits);
-      const spared = sessions.flatMap(({ turns, hold }) => turns.filter(({ pinned, open }) => pinned || open || hold));
+      const spared = sessions.flatMap(({ turns, shield }) =>
+        turns.filter(({ pinned, open }) => pinned || open || shield),
+      );
       expect(spared.filter(({ id }) => gone.includes(id))).toEqual([]);
       expect((await going(sessions.toReversed(), limits)).sort()).toEqual(gone.sort());
     }),

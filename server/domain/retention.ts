@@ -5,37 +5,30 @@ import {
   type RetentionPolicy,
   type Verdict,
 } from '../../shared/api/retention.ts';
-
 import { DAY_MS } from '../../shared/expiry.ts';
-
-export interface TurnFacts {
-  id: string;
-  startedAtMs: number;
-  pinned: boolean;
-  open: boolean;
-}
+import type { TurnFacts } from './turn.ts';
 
 /** Why nothing of a session may be touched. */
-export type Hold = Extract<KeptBecause, 'running' | 'recent' | 'unreadable' | 'unsupported'>;
+export type Shield = Extract<KeptBecause, 'running' | 'recent' | 'unreadable' | 'unsupported'>;
 
-export interface SessionFacts<Turn extends TurnFacts = TurnFacts> {
+export interface SessionFacts {
   workspace: string | null;
-  hold?: Hold;
+  shield?: Shield;
   /** In session order. */
-  turns: Turn[];
+  turns: TurnFacts[];
 }
 
 export function limitsOf(policy: RetentionPolicy, workspace: string | null): RetentionLimits {
   return policy.overrides.find((override) => override.workspace === workspace) ?? policy;
 }
 
-function protectionOf(turn: TurnFacts, { hold }: SessionFacts): KeptBecause | undefined {
-  if (turn.pinned) return 'pinned';
-  return turn.open ? 'open' : hold;
+function protectionOf(turn: TurnFacts, { shield }: SessionFacts): KeptBecause | undefined {
+  if (turn.pinned || turn.flagged) return 'pinned';
+  return turn.open ? 'open' : shield;
 }
 
 /** The order in which a size limit takes turns. Within a session it is session order, whatever the clock did. */
-export function oldestFirst<Turn extends TurnFacts>(sessions: readonly SessionFacts<Turn>[]): Turn[] {
+export function oldestFirst(sessions: readonly SessionFacts[]): TurnFacts[] {
   const queue = sessions.flatMap((session) => {
     let atMs = Number.NEGATIVE_INFINITY;
     const sessionKey = session.turns[0]?.id ?? '';

@@ -14,6 +14,6 @@ export function isMissing(error: unknown): boolean {
 
 export function isOutOfSpace(error: unknown): boolean {
   const code = codeOf(error);
-  if (code === 'ENOSPC' || code === 'EDQUOT' || code === 'SQLITE_FULL' || code === 'SQLITE_IOERR_SHMSIZE') return true;
+  if (['ENOSPC', 'EDQUOT', 'SQLITE_FULL', 'SQLITE_IOERR_SHMSIZE', 'no_space'].includes(code ?? '')) return true;
   return error instanceof Error && isOutOfSpace(error.cause);
 }

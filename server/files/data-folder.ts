@@ -1,9 +1,15 @@
 import { randomBytes } from 'node:crypto';
-import { chmodSync, existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { openSqlite } from '../db/sqlite.ts';
+import { RewindowError } from '../../shared/errors.ts';
+import { openSqlite, refuseIfNotOurs } from '../db/sqlite.ts';
 import { codeOf, isMissing, isOutOfSpace } from '../domain/system-error.ts';
+
+/** Says that the folder is ours. It holds the id of the last operation, by which its own state.db is known. */
+const MARKER = 'rewindow-data';
+/** What systems put in a folder that users call empty. */
+const LITTER = /^(?:\.DS_Store|\.directory|desktop\.ini|Thumbs\.db|lost\+found)$/;
 
 export interface DataFolder {
   path: string;
@@ -22,6 +28,30 @@ function writeIfSpace(file: string, text: string): void {
   }
 }
 
+export const markOf = (dataDir: string): string => readFileSync(join(dataDir, MARKER), 'utf8').trim();
+
+export const setMark = (dataDir: string, operationId: string): void => writeIfSpace(join(dataDir, MARKER), operationId);
+
+/** Format 1 had no marker, and a backup may be no more than state.db and the vault. */
+function hasOurFiles(path: string, names: string[]): boolean {
+  if (['lock', 'token', 'index.db'].every((name) => names.includes(name))) return true;
+  return names.includes('state.db') && readFileSync(join(path, 'state.db')).includes('declined_pins');
+}
+
+/** Makes a data folder of a new or empty one. A folder with anyone else's files is refused before it is touched. */
+export function markDataFolder(path: string): void {
+  mkdirSync(path, { recursive: true, mode: 0o700 });
+  const names = readdirSync(path).filter((name) => !LITTER.test(name));
+  if (names.includes(MARKER)) return;
+  if (names.length > 0 && !hasOurFiles(path, names)) {
+    throw new RewindowError(
+      'bad_request',
+      `${path} holds files that are not Rewindow's, so it was left as it is. Pass --data-dir with a new or empty folder.`,
+    );
+  }
+  writeFileSync(join(path, MARKER), '', { flag: 'a', mode: 0o600 });
+}
+
 function tokenOf(path: string): string {
   const file = join(path, 'token');
   const saved = existsSync(file) ? readFileSync(file, 'utf8').trim() : '';
@@ -36,7 +66,8 @@ function tokenOf(path: string): string {
  * the moment its holder dies, so nothing goes stale.
  */
 export function claimDataFolder(path: string): DataFolder | null {
-  mkdirSync(path, { recursive: true, mode: 0o700 });
+  for (const name of ['', 'state.db', 'index.db', 'lock', 'token']) refuseIfNotOurs(join(path, name));
+  markDataFolder(path);
   chmodSync(path, 0o700);
   const lock = openSqlite(join(path, 'lock'), { timeout: 0 });
   try {

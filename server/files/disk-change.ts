@@ -2,13 +2,22 @@ import { appendFileSync, mkdirSync, readdirSync, rmdirSync, rmSync, unlinkSync }
 import { dirname, join } from 'node:path';
 import { RewindowError } from '../../shared/errors.ts';
 import { causeOf } from '../domain/system-error.ts';
-import { flush, removeTemporaryOf, setModified, writeAtomically } from './atomic-write.ts';
+import { readObject, type VaultPlace } from '../vault/objects.ts';
+import {
+  flush,
+  patiently,
+  removeTemporaryOf,
+  setModified,
+  writeAtomically,
+  writeInPlace,
+  writeLink,
+} from './atomic-write.ts';
 import { type Branch, setBranch } from './branch.ts';
 import { type FilePlace, type FileState, hasContent, hasState, readFileState } from './file-state.ts';
 import { copyEntry, firstClash, moveTree } from './move-tree.ts';
 import { entryAt } from './obstacle.ts';
+import { Rivals } from './rivals.ts';
 import { MANIFEST } from './trash.ts';
-import { readFromVault } from './vault.ts';
 
 export interface FileSwap extends FilePlace {
   type: 'file';
@@ -33,20 +42,21 @@ export type DiskChange =
   | ({ type: 'branch'; exists: boolean } & Branch);
 
 export interface OwnFolders {
-  vaultDir: string;
+  vault: VaultPlace;
   trashDir: string;
 }
 
 const changedMeanwhile = (path: string) => new RewindowError('conflict', `${path} has changed in the meantime.`);
 
-function putFile(place: FilePlace, state: FileState | null, vaultDir: string): void {
+function putFile(place: FilePlace, state: FileState | null, vault: VaultPlace): void {
   if (state === null) {
-    unlinkSync(place.path);
+    patiently(() => unlinkSync(place.path));
     return;
   }
-  const bytes = readFromVault(vaultDir, state.contentId);
+  const bytes = readObject(vault, state.contentId);
   if (!bytes) throw new RewindowError('content_unavailable', `The vault's copy of ${place.path} is gone or damaged.`);
-  writeAtomically(place.path, bytes, state);
+  const write = state.link ? writeLink : place.within === null ? writeAtomically : writeInPlace;
+  write(place.path, bytes, state);
   if (!hasContent(readFileState(place), state)) {
     throw new RewindowError('conflict', `${place.path} does not hold the bytes that were just written to it.`);
   }
@@ -54,7 +64,7 @@ function putFile(place: FilePlace, state: FileState | null, vaultDir: string): v
 
 function setFolder(path: string, exists: boolean): void {
   if (exists) mkdirSync(path, { recursive: true });
-  else if (entryAt(path)?.isDirectory() && readdirSync(path).length === 0) rmdirSync(path);
+  else if (entryAt(path)?.isDirectory() && readdirSync(path).length === 0) patiently(() => rmdirSync(path));
 }
 
 function putInTrash({ type, path, slot }: ToTrash, trashDir: string): void {
@@ -66,11 +76,11 @@ function putInTrash({ type, path, slot }: ToTrash, trashDir: string): void {
   (type === 'trash' ? moveTree : copyEntry)(path, place);
 }
 
-async function perform(change: DiskChange, { vaultDir, trashDir }: OwnFolders): Promise<void> {
+async function perform(change: DiskChange, { vault, trashDir }: OwnFolders): Promise<void> {
   switch (change.type) {
     case 'file':
       if (!hasContent(readFileState(change), change.from)) throw changedMeanwhile(change.path);
-      return putFile(change, change.to, vaultDir);
+      return putFile(change, change.to, vault);
     case 'trash':
     case 'copy':
       return putInTrash(change, trashDir);
@@ -83,14 +93,17 @@ async function perform(change: DiskChange, { vaultDir, trashDir }: OwnFolders): 
   }
 }
 
-async function revert(change: DiskChange, { vaultDir, trashDir }: OwnFolders): Promise<void> {
+async function revert(change: DiskChange, { vault, trashDir }: OwnFolders, rivals: Rivals): Promise<void> {
   switch (change.type) {
     case 'file': {
+      const isDisplaced = rivals.inPlaceOf(change.path);
+      if (isDisplaced && change.from) throw changedMeanwhile(change.path);
+      if (isDisplaced) return;
       removeTemporaryOf(change.path);
       const found = readFileState(change);
       if (hasState(found, change.from)) return;
       if (!hasContent(found, change.to)) throw changedMeanwhile(change.path);
-      return putFile(change, change.from, vaultDir);
+      return putFile(change, change.from, vault);
     }
     case 'trash':
     case 'copy': {
@@ -141,8 +154,9 @@ export async function performChanges(changes: DiskChange[], folders: OwnFolders)
 /** Last first. Never overwrites what someone else has written since; returns why each such change had to stay. */
 export async function revertChanges(changes: DiskChange[], folders: OwnFolders): Promise<string[]> {
   const failures: string[] = [];
+  const rivals = new Rivals(changes.filter((change) => change.type === 'file'));
   for (const change of changes.toReversed()) {
-    await revert(change, folders).catch((error) => failures.push(causeOf(error)));
+    await revert(change, folders, rivals).catch((error) => failures.push(causeOf(error)));
   }
   flushParents(changes, folders.trashDir);
   resetParentTimes(changes);

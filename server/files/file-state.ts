@@ -1,15 +1,17 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, readlinkSync } from 'node:fs';
 import { RewindowError } from '../../shared/errors.ts';
 import { LIMITS } from '../../shared/limits.ts';
 import { contentIdOf } from '../domain/ids.ts';
+import { type VaultPlace, writeObject } from '../vault/objects.ts';
 import { entryAt, obstacleAt } from './obstacle.ts';
-import { writeToVault } from './vault.ts';
+import { Rivals } from './rivals.ts';
 
 /** A file's content and mode. Where it stands in a change, the vault has its bytes. */
 export interface FileState {
   contentId: string;
   mode: number | null;
-  /** Left out where a write should look new, as it should to a build tool. */
+  /** The content is the link's target. */
+  link?: boolean;
   mtimeMs?: number;
 }
 
@@ -19,25 +21,32 @@ export interface FilePlace {
   within: string | null;
 }
 
-/** Null is absent. `other` is a link, a folder or anything else that must not be written. */
+/** Null is absent. `other` is a folder or anything else that must not be written. */
 export type FoundFile = FileState | null | 'other';
 
-/** With `vaultDir`, its bytes are durably in the vault when this returns. */
-export function readFileState({ path, within }: FilePlace, vaultDir?: string): FoundFile {
+/** With a vault, its bytes are durably in there when this returns. */
+export function readFileState({ path, within }: FilePlace, vault?: VaultPlace): FoundFile {
   if (within !== null && obstacleAt(path, within)) return 'other';
   const entry = entryAt(path);
   if (!entry) return null;
-  if (!entry.isFile()) return 'other';
+  const link = entry.isSymbolicLink() && within !== null;
+  if (!entry.isFile() && !link) return 'other';
   if (entry.size > LIMITS.contentBytes) {
     throw new RewindowError('too_large', `${path} is too large to keep a copy of, so it is not replaced.`);
   }
-  const bytes = readFileSync(path);
-  const contentId = vaultDir === undefined ? contentIdOf(bytes) : writeToVault(vaultDir, bytes);
-  return { contentId, mode: entry.mode & 0o7777, mtimeMs: entry.mtimeMs };
+  const bytes = link ? readlinkSync(path, 'buffer') : readFileSync(path);
+  const contentId = vault ? writeObject(vault, bytes) : contentIdOf(bytes);
+  return { contentId, mtimeMs: entry.mtimeMs, ...(link ? { mode: null, link } : { mode: entry.mode & 0o7777 }) };
+}
+
+/** Read together, a file counts as absent while another of them has its place. */
+export function readFileStates(places: FilePlace[], vault?: VaultPlace): FoundFile[] {
+  const rivals = new Rivals(places);
+  return places.map((place) => (rivals.inPlaceOf(place.path) ? null : readFileState(place, vault)));
 }
 
 export function hasContent(found: FoundFile, state: FileState | null): boolean {
-  return found !== 'other' && found?.contentId === state?.contentId;
+  return found !== 'other' && found?.contentId === state?.contentId && !found?.link === !state?.link;
 }
 
 /** A mode counts only where both have one. */

@@ -15,7 +15,7 @@ import {
 import { dirname, join } from 'node:path';
 import { RewindowError } from '../../shared/errors.ts';
 import { codeOf } from '../domain/system-error.ts';
-import { flush, removeTemporaryOf, replaceAtomically, setModified } from './atomic-write.ts';
+import { flush, patiently, removeTemporaryOf, replaceAtomically, setModified } from './atomic-write.ts';
 import { entryAt } from './obstacle.ts';
 
 function isSameEntry(a: string, b: string): boolean {
@@ -50,7 +50,7 @@ export function copyEntry(from: string, to: string): void {
 
 function renamed(from: string, to: string): boolean {
   try {
-    renameSync(from, to);
+    patiently(() => renameSync(from, to));
     return true;
   } catch (error) {
     if (codeOf(error) === 'EXDEV') return false;

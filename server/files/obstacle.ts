@@ -2,7 +2,7 @@ import { lstatSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { codeOf, isMissing } from '../domain/system-error.ts';
 
-export type Obstacle = 'symlink' | 'hard-link' | 'leads-out' | 'not-a-file';
+export type Obstacle = 'hard-link' | 'leads-out' | 'not-a-file';
 
 /** Undefined where nothing has that name. */
 export function entryAt(path: string): Stats | undefined {
@@ -37,8 +37,7 @@ export function obstacleAt(path: string, within: string): Obstacle | null {
     if (!isInside(realPathOf(within), join(realPathOf(parent), basename(path)))) return 'leads-out';
     if (!statSync(nearestExisting(parent)).isDirectory()) return 'not-a-file';
     const entry = entryAt(path);
-    if (!entry) return null;
-    if (entry.isSymbolicLink()) return 'symlink';
+    if (!entry || entry.isSymbolicLink()) return null;
     if (!entry.isFile()) return 'not-a-file';
     return entry.nlink > 1 ? 'hard-link' : null;
   } catch (error) {

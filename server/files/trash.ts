@@ -16,13 +16,17 @@ export const slotOf = (operationId: string, position: number, path: string): str
 
 const namesIn = (folder: string): string[] => (entryAt(folder)?.isDirectory() ? readdirSync(folder) : []);
 
+/** Whatever else lies there is not ours to count or delete. */
+const oursIn = (trashDir: string): string[] =>
+  namesIn(trashDir).filter((name) => /^[0-9a-f]{20}(?:\.purging)*$/.test(name));
+
 export const isInTrash = (trashDir: string, operationId: string): boolean => !!entryAt(join(trashDir, operationId));
 
 /** What emptying would free, by operation. */
 export function measureTrash(trashDir: string): Map<string, number> {
   const freedBy = freedBytesCounter();
   return new Map(
-    namesIn(trashDir).map((id) => [
+    oursIn(trashDir).map((id) => [
       id,
       namesIn(join(trashDir, id)).reduce(
         (sum, name) => sum + (name === MANIFEST ? 0 : freedBy(join(trashDir, id, name))),
@@ -43,7 +47,7 @@ export function purgeFromTrash(trashDir: string, operationIds: string[]): void {
       rmSync(folder, { recursive: true, force: true });
     }
   }
-  for (const name of namesIn(trashDir)) {
+  for (const name of oursIn(trashDir)) {
     if (name.endsWith(PURGING)) rmSync(join(trashDir, name), { recursive: true, force: true });
   }
 }

@@ -1,5 +1,7 @@
+import { isAbsolute } from 'node:path';
 import { RewindowError } from '../../shared/errors.ts';
 import { type FileBytes, gitModeOf, gitQuoted } from '../domain/export/exported-file.ts';
+import { usersIgnores } from './ignores.ts';
 import { formatOf, type GitRead, objectIdOf, type TreeEntry } from './objects.ts';
 import { openWorkTree, type Repository } from './repository.ts';
 import { runGit } from './run-git.ts';
@@ -15,7 +17,12 @@ export interface NewCommit {
 
 export type BranchSite =
   | { state: 'no-repository'; detail: string }
-  | { state: 'bad-branch-name' | 'branch-exists' | 'free'; headId: string | null; inSubmodules: Set<string> };
+  | {
+      state: 'bad-branch-name' | 'branch-exists' | 'free';
+      headId: string | null;
+      inSubmodules: Set<string>;
+      ignored: Set<string>;
+    };
 
 /** Never created: the import ends by forgetting it, so the commits are written and no ref moves. */
 const SCRATCH_REF = 'refs/rewindow/import';
@@ -31,6 +38,22 @@ async function isInSubmodule(repository: Repository, headId: string, path: strin
     if (kind !== 'tree') return kind === 'submodule';
   }
   return false;
+}
+
+async function ignoredAmong(folder: string, paths: string[]): Promise<string[]> {
+  // The dot keeps a name that starts with a colon from being read as a pattern.
+  const input = paths.map((path) => `./${path}\0`).join('');
+  const run = await runGit({ folder }, ['check-ignore', '--no-index', '-z', '--stdin'], {
+    input,
+    variables: await usersIgnores(),
+  });
+  if (run.state === 'failed' && run.exitCode === 1) return [];
+  if (run.state !== 'ok') throw new RewindowError('git_failed', run.detail);
+  return run.stdout
+    .toString()
+    .split('\0')
+    .filter(Boolean)
+    .map((path) => path.slice(2));
 }
 
 async function nameState(folder: string, name: string): Promise<'bad-branch-name' | 'branch-exists' | 'free'> {
@@ -59,7 +82,15 @@ export async function inspectBranchSite(folder: string, name: string, paths: str
     for (const path of paths) {
       if (headId && (await isInSubmodule(repository, headId, prefix + path))) inSubmodules.add(path);
     }
-    return { state: await nameState(folder, name), headId, inSubmodules };
+    const ignored = new Set(
+      await ignoredAmong(
+        folder,
+        paths.filter((path) => !inSubmodules.has(path) && !isAbsolute(path)),
+      ),
+    );
+    for (const path of ignored)
+      if (headId && unwrap(await repository.entryAt(headId, prefix + path))) ignored.delete(path);
+    return { state: await nameState(folder, name), headId, inSubmodules, ignored };
   } finally {
     await repository.close();
   }
@@ -96,8 +127,15 @@ export async function writeCommits({ folder, parentId, start, commits, nowMs }: 
   } finally {
     await repository.close();
   }
-  const modes = new Map([...inParent].map(([path, entry]) => [path, gitModeOf(entry?.mode ?? null)]));
-  const modeOf = (path: string, { mode }: FileBytes) => (mode === null ? modes.get(path) : gitModeOf(mode)) as string;
+  const modes = new Map(
+    [...inParent].map(([path, entry]) => [
+      path,
+      gitModeOf({ mode: entry?.mode ?? null, link: entry?.kind === 'link' }),
+    ]),
+  );
+  // Where the store has no mode, a file stays as executable as it was.
+  const modeOf = (path: string, file: FileBytes): string =>
+    gitModeOf({ ...file, mode: file.mode ?? (modes.get(path) === '100755' ? 0o755 : null) });
   const departures = [...start.files].filter(([path, file]) => {
     const entry = inParent.get(path);
     if (!file || !entry) return Boolean(file) !== Boolean(entry && entry.kind !== 'tree');

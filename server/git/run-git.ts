@@ -10,10 +10,12 @@ import { causeOf, codeOf } from '../domain/system-error.ts';
  */
 export type PlumbingCommand =
   | 'cat-file'
+  | 'check-ignore'
   | 'check-ref-format'
   | 'config'
   | 'fast-import'
   | 'for-each-ref'
+  | 'ls-files'
   | 'rev-parse'
   | 'symbolic-ref'
   | 'update-ref'

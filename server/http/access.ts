@@ -2,14 +2,7 @@ import { hash, timingSafeEqual } from 'node:crypto';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { RewindowError } from '../../shared/errors.ts';
 
-declare module 'fastify' {
-  interface FastifyRequest {
-    authorised: boolean;
-  }
-}
-
 const LOOPBACK_HOST = /^(?:127\.0\.0\.1|localhost|\[::1\])(?::\d{1,5})?$/i;
-const COOKIE_SECONDS = 400 * 24 * 60 * 60;
 
 const digest = (text: string): Buffer => hash('sha256', text, 'buffer');
 
@@ -22,35 +15,19 @@ function refuseForeign({ headers: { host = '', origin } }: FastifyRequest): void
   }
 }
 
+/** The token comes in a header alone. A cookie would also go to every other server on this host, whatever its port. */
 export function guardAccess(app: FastifyInstance, token: string): void {
   const expected = digest(token);
-  const isToken = (given: string | null | undefined): boolean =>
-    Boolean(given) && timingSafeEqual(digest(given ?? ''), expected);
-  // Cookies ignore the port, so each data folder has a name of its own.
-  const cookieName = `rewindow_${digest(`cookie ${token}`).toString('hex', 0, 4)}`;
-
-  app.decorateRequest('authorised', false);
   app.addHook('onRequest', async (request, reply) => {
     refuseForeign(request);
-    const bearer = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
-    request.authorised = isToken(bearer) || isToken(request.cookies[cookieName]);
-
     // The matched route decides too, since a path can be spelled with escapes.
-    if (request.routeOptions.url?.startsWith('/api/') || request.url.startsWith('/api/')) {
-      reply.header('cache-control', 'no-store');
-      if (request.authorised) return;
-      throw new RewindowError(
-        'unauthorized',
-        'Open the address that rewindow printed, or send its token as a Bearer token.',
-      );
-    }
-
-    const address = new URL(`http://localhost/${request.url.replace(/^[/\\]+/, '')}`);
-    if (!address.searchParams.has('token')) return;
-    if (isToken(address.searchParams.get('token'))) {
-      reply.setCookie(cookieName, token, { httpOnly: true, sameSite: 'strict', path: '/', maxAge: COOKIE_SECONDS });
-    }
-    address.searchParams.delete('token');
-    return reply.header('cache-control', 'no-store').redirect(address.pathname.replace(/^\/+/, '/') + address.search);
+    if (!request.routeOptions.url?.startsWith('/api/') && !request.url.startsWith('/api/')) return;
+    reply.header('cache-control', 'no-store');
+    const bearer = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1] ?? '';
+    if (timingSafeEqual(digest(bearer), expected)) return;
+    throw new RewindowError(
+      'unauthorized',
+      'Open the address that rewindow printed, or send its token as a Bearer token.',
+    );
   });
 }

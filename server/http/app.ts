@@ -1,8 +1,7 @@
-import cookie from '@fastify/cookie';
 import helmet from '@fastify/helmet';
 import { fastifySSE } from '@fastify/sse';
 import swagger from '@fastify/swagger';
-import Fastify, { type FastifyInstance } from 'fastify';
+import Fastify, { type FastifyBaseLogger, type FastifyInstance } from 'fastify';
 import { jsonSchemaTransform, serializerCompiler, validatorCompiler } from 'fastify-type-provider-zod';
 import { startDemo } from '../../shared/api/status.ts';
 import { LIMITS } from '../../shared/limits.ts';
@@ -17,7 +16,6 @@ import { findRoutes } from './routes/find.ts';
 import { historyRoutes } from './routes/history.ts';
 import { operationsRoutes } from './routes/operations.ts';
 import { pinsRoutes } from './routes/pins.ts';
-import { restoreRoutes } from './routes/restore.ts';
 import { statusRoutes } from './routes/status.ts';
 import { storageRoutes } from './routes/storage.ts';
 
@@ -48,6 +46,8 @@ export async function buildApp(
   { token, openDemo, serveSource }: AppOptions,
 ): Promise<FastifyInstance> {
   const app = Fastify({
+    // Its own messages can quote an address, which can hold the token.
+    loggerInstance: services.log.logger.child({}, { level: 'error' }) as FastifyBaseLogger,
     bodyLimit: LIMITS.requestBodyBytes,
     // An open event stream would otherwise hold `close` for ever.
     forceCloseConnections: true,
@@ -59,13 +59,12 @@ export async function buildApp(
   app.setValidatorCompiler(validatorCompiler);
   app.setSerializerCompiler(serializerCompiler);
   acceptOnlyJson(app);
-  answerErrors(app, services.core.events.reportFailure);
+  answerErrors(app, services.log);
 
   await app.register(helmet, {
     contentSecurityPolicy: !serveSource && { useDefaults: false, directives: CONTENT_SECURITY_POLICY },
     strictTransportSecurity: false,
   });
-  await app.register(cookie);
   await app.register(fastifySSE);
   await app.register(swagger, {
     openapi: {
@@ -76,21 +75,16 @@ export async function buildApp(
     transform: jsonSchemaTransform,
   });
   guardAccess(app, token);
+  app.addHook('onResponse', async ({ method, routeOptions }, { statusCode, elapsedTime }) =>
+    services.log.debug('request', { method, route: routeOptions.url, statusCode, ms: Math.round(elapsedTime) }),
+  );
 
-  const router = new Router(app, () => services.core.indexer.rebuildIfDamaged());
-  for (const routes of [
-    statusRoutes,
-    historyRoutes,
-    operationsRoutes,
-    pinsRoutes,
-    storageRoutes,
-    restoreRoutes,
-    findRoutes,
-  ]) {
+  const router = new Router(app, () => services.indexer.rebuildIfDamaged());
+  for (const routes of [statusRoutes, historyRoutes, operationsRoutes, pinsRoutes, storageRoutes, findRoutes]) {
     routes(router, services);
   }
   if (openDemo) router.json(startDemo, async () => ({ url: await openDemo() }));
-  streamEvents(app, services.core.events);
+  streamEvents(app, services.events);
   app.get('/api/openapi.json', { schema: { hide: true } }, () => app.swagger());
   await (serveSource ?? serveDashboard)(app);
   return app;

@@ -2,6 +2,7 @@ import type { FastifyInstance } from 'fastify';
 import { type ErrorBody, type ErrorCode, RewindowError } from '../../shared/errors.ts';
 import { LIMITS } from '../../shared/limits.ts';
 import { causeOf, codeOf, isOutOfSpace } from '../domain/system-error.ts';
+import type { Log } from '../services/log.ts';
 
 const STATUS: Record<ErrorCode, number> = {
   bad_request: 400,
@@ -22,6 +23,7 @@ const STATUS: Record<ErrorCode, number> = {
   permission_denied: 409,
   no_space: 507,
   cannot_start: 500,
+  unavailable: 503,
   internal: 500,
 };
 
@@ -41,11 +43,11 @@ function explain(error: unknown): ErrorBody | undefined {
   return status < 500 ? { code: 'bad_request', message: causeOf(error) } : undefined;
 }
 
-export function answerErrors(app: FastifyInstance, reportFailure: (error: unknown) => void): void {
-  app.setErrorHandler((error, _, reply) => {
+export function answerErrors(app: FastifyInstance, log: Log): void {
+  app.setErrorHandler((error, { method, routeOptions }, reply) => {
     const known = explain(error);
-    if (!known) reportFailure(error);
-    const body = known ?? { code: 'internal', message: "Something went wrong. The server's terminal has the details." };
+    if (!known) log.failure(`${method} ${routeOptions.url}`, error);
+    const body = known ?? { code: 'internal', message: 'Something went wrong. Settings and the log have the details.' };
     return reply.status(STATUS[body.code]).type('application/json').send(body);
   });
 }

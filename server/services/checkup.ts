@@ -1,18 +1,31 @@
-import { eq } from 'drizzle-orm';
 import type { Finding } from '../../shared/api/checkup.ts';
 import type { Operation } from '../../shared/api/plans.ts';
 import type { StoreSummary } from '../../shared/api/status.ts';
-import { damageOfStateDb } from '../db/state-db.ts';
-import { journal, pins, savedTurns } from '../db/state-schema.ts';
-import { contentIdsOf } from '../domain/sides.ts';
-import { vaultFindings } from '../domain/vault-finding.ts';
-import type { Core } from './core.ts';
+import { damageOfStateDb, type StateDb } from '../db/state-db.ts';
+import type { Custody } from '../vault/custody.ts';
+import { holdFindings, objectFindings } from '../vault/findings.ts';
+import type { Vault } from '../vault/vault.ts';
+import type { Health } from './history/health.ts';
+import type { Indexer } from './indexing/indexer.ts';
+import type { Journal } from './operations/journal.ts';
 import type { Operations } from './operations/operations.ts';
-import { listProblems, storeSummaries } from './status.ts';
 
 const PROBLEMS_SHOWN = 5;
 
-function storeFindings(core: Core, { id, source, root, health, sessionCount, problemCount }: StoreSummary): Finding[] {
+interface CheckupParts {
+  state: StateDb;
+  indexer: Indexer;
+  health: Health;
+  vault: Vault;
+  custody: Custody;
+  journal: Journal;
+  operations: Operations;
+}
+
+function storeFindings(
+  stores: Health,
+  { id, source, root, health, sessionCount, problemCount }: StoreSummary,
+): Finding[] {
   const area = 'stores';
   const name = `${source} in ${root}`;
   if (health === 'missing') return [{ area, level: 'ok', message: `${name}: nothing there.` }];
@@ -21,7 +34,7 @@ function storeFindings(core: Core, { id, source, root, health, sessionCount, pro
     health === 'partial'
       ? 'Part of it cannot be listed, so nothing in it is cleaned. Check its permissions, and that its disk is mounted.'
       : 'The rest is read as usual. Settings lists every problem; pin what you need before more is lost.';
-  const { items } = listProblems(core, { storeId: id, limit: PROBLEMS_SHOWN });
+  const { items } = stores.problems({ storeId: id, limit: PROBLEMS_SHOWN });
   return [
     { area, level: 'warning', message: `${name}: sessions: ${sessionCount}, problems: ${problemCount}.`, advice },
     ...items.map(({ file, line, detail }): Finding => {
@@ -30,60 +43,45 @@ function storeFindings(core: Core, { id, source, root, health, sessionCount, pro
   ];
 }
 
-/** What depends on objects that the vault does not have whole. */
-function lostCopies({ state }: Core, whole: Set<string>): Finding[] {
-  const lacks = (contentIds: string[]) => contentIds.some((contentId) => !whole.has(contentId));
-  const pinned = state
-    .select({ id: pins.checkpointId, session: savedTurns.session, files: savedTurns.files })
-    .from(pins)
-    .innerJoin(savedTurns, eq(savedTurns.checkpointId, pins.checkpointId))
-    .all();
-  const batches = state.select({ id: journal.operationId, contentIds: journal.contentIds }).from(journal).all();
-  return [
-    ...pinned
-      .filter(({ files }) => lacks(contentIdsOf(files)))
-      .map(({ id, session }) => ({
-        message: `A pin of "${session.title}" has lost some of its copies.`,
-        advice: `While the agent still has the checkpoint, "rewindow pin ${id}" copies it again.`,
-      })),
-    ...[...new Set(batches.flatMap(({ id, contentIds }) => (lacks(contentIds) ? id : [])))].map((id) => ({
-      message: `Operation ${id} has lost some of its copies, so undoing it may fail.`,
-      advice: 'Put the vault back from a backup of the data folder.',
-    })),
-  ].map((finding) => ({ area: 'vault', level: 'error', ...finding }));
-}
-
 function operationFinding({ id, kind, state, failure, undoable }: Operation): Finding {
   const area = 'operations';
   if (state === 'running') {
     const advice = 'Start Rewindow again, which finishes it or rolls it back. It prints the cause if it cannot.';
     return { area, level: 'error', message: `${kind} ${id} has not ended.`, advice };
   }
-  const advice = undoable ? 'Remove that cause, then choose Undo in Activity.' : 'Activity lists what it touched.';
+  const advice = undoable
+    ? 'Activity lists what it touched, and can undo the part that was done.'
+    : 'Activity lists what it touched.';
   return { area, level: 'warning', message: `${kind} ${id} stopped partway. ${failure}`, advice };
 }
 
 /** Everything that `rewindow doctor` reports. It mends the index, and changes nothing else. */
-export async function checkUp(core: Core, operations: Operations): Promise<Finding[]> {
-  const rebuilt = await core.indexer.rebuildIfDamaged();
-  const findings: Finding[] = [
-    ...storeSummaries(core).flatMap((store) => storeFindings(core, store)),
-    { area: 'index', level: 'ok', message: rebuilt ? 'It was damaged, and has been rebuilt.' : 'index.db is whole.' },
-  ];
-  return operations.exclusively(async () => {
-    const vault = await core.pool.tasks('operations').checkVault(core.vaultDir);
-    const damage = damageOfStateDb(core.state);
-    if (damage) return [...findings, { area: 'state', level: 'error', message: damage }, ...vaultFindings(vault)];
-    const unfinished = [...operations.journal.inState('running'), ...operations.journal.inState('incomplete')]
-      .filter(({ undoneBy, undoes }) => !undoneBy && !(undoes && operations.journal.row(undoes).undoneBy))
-      .map(operationFinding);
-    const none: Finding = { area: 'operations', level: 'ok', message: 'None is unfinished.' };
-    return [
-      ...findings,
-      { area: 'state', level: 'ok', message: 'state.db is whole.' },
-      ...vaultFindings(vault),
-      ...lostCopies(core, new Set(vault.whole)),
-      ...(unfinished.length > 0 ? unfinished : [none]),
+export class Checkup {
+  constructor(private readonly parts: CheckupParts) {}
+
+  async run(): Promise<Finding[]> {
+    const { state, indexer, health, vault, custody, journal, operations } = this.parts;
+    const rebuilt = await indexer.rebuildIfDamaged();
+    const findings: Finding[] = [
+      ...health.stores().flatMap((store) => storeFindings(health, store)),
+      { area: 'index', level: 'ok', message: rebuilt ? 'It was damaged, and has been rebuilt.' : 'index.db is whole.' },
     ];
-  });
+    return operations.exclusively(async () => {
+      const objects = await vault.check();
+      const damage = damageOfStateDb(state);
+      if (damage) return [...findings, { area: 'state', level: 'error', message: damage }, ...objectFindings(objects)];
+      const unfinished = [...journal.inState('running'), ...journal.inState('incomplete')]
+        .filter(({ undoneBy, undoes }) => !undoneBy && !(undoes && journal.row(undoes).undoneBy))
+        .map(operationFinding);
+      const none: Finding = { area: 'operations', level: 'ok', message: 'None is unfinished.' };
+      return [
+        ...findings,
+        { area: 'state', level: 'ok', message: 'state.db is whole.' },
+        ...custody.findings(),
+        ...objectFindings(objects),
+        ...holdFindings(vault, vault.holds(journal.needs()), objects),
+        ...(unfinished.length > 0 ? unfinished : [none]),
+      ];
+    });
+  }
 }

@@ -1,10 +1,8 @@
 import type { ServerEvent } from '../../shared/api/status.ts';
 
+/** Tells open pages what to fetch again. Nothing in the server depends on these. */
 export class Events {
   private readonly listeners = new Set<(event: ServerEvent) => void>();
-
-  /** `reportFailure` takes the errors of background work, which has no caller to throw to. */
-  constructor(readonly reportFailure: (error: unknown) => void) {}
 
   emit(event: ServerEvent): void {
     for (const listener of this.listeners) listener(event);

@@ -50,8 +50,8 @@ export interface StoreAdapter<Place = unknown, Cursor = unknown, Locator = unkno
 }
 
 export interface RestoreRules {
-  /** Undone turns come back oldest first, and none while a later turn stands. */
-  redoInOrder?: boolean;
+  /** Turns are kept and redone in their order, and none behind a later one that stands. */
+  inOrder?: boolean;
   /** A file that cannot be restored, or is not just as the turn left it, stops the whole turn. */
   wholeTurns?: boolean;
   /** Another session's later or unfinished turn on a file stops the restore, whatever the bytes are. */
@@ -76,6 +76,8 @@ export interface Store {
   source: string;
   /** The agent's whole folder. */
   root: string;
+  /** The spelling that its ids are made from, where it was first reached by another. */
+  knownAs?: string;
   pathMap: PathMapping[];
   /** Values for `info.options`. */
   options: Record<string, string>;

@@ -2,6 +2,8 @@ import { getPriority, setPriority } from 'node:os';
 import { type ErrorCode, RewindowError } from '../../shared/errors.ts';
 import { causeOf, codeOf } from '../domain/system-error.ts';
 
+process.setSourceMapsEnabled(true);
+
 // Where cores are few, the thread that answers requests goes first. Only Linux keeps a priority for each thread.
 if (process.platform === 'linux') {
   try {
@@ -16,9 +18,10 @@ const groups = {
   indexing: () => import('./tasks/indexing.ts'),
   contents: () => import('./tasks/contents.ts'),
   operations: () => import('./tasks/operations.ts'),
+  vault: () => import('../vault/objects.ts'),
   storage: () => import('./tasks/storage.ts'),
   restore: () => import('./tasks/restore.ts'),
-  find: () => import('./tasks/find.ts'),
+  export: () => import('./tasks/export.ts'),
 };
 
 export type TaskGroups = { [Group in keyof typeof groups]: Awaited<ReturnType<(typeof groups)[Group]>> };

@@ -16,3 +16,10 @@ export const runCheckup = {
   summary: 'Checks the stores, both databases, every vault object and unfinished operations',
   response: z.object({ findings: z.array(Finding) }),
 } satisfies Endpoint;
+
+export const adoptVault = {
+  method: 'POST',
+  path: '/checkup/adopt-vault',
+  summary: 'Accepts a state.db that did not fill the vault; emptying the trash then deletes what it does not hold',
+  response: z.object({}),
+} satisfies Endpoint;

@@ -16,7 +16,12 @@ export const CleanupRequest = z.discriminatedUnion('kind', [
     unreferenced: z.boolean().optional(),
     deleteNow,
   }),
-  z.strictObject({ kind: z.literal('retention'), deleteNow }),
+  z.strictObject({
+    kind: z.literal('retention'),
+    deleteNow,
+    /** Leaves the turns that the user has put back after an earlier run, as automatic retention does. */
+    sparePutBack: z.boolean().optional(),
+  }),
   z.strictObject({
     kind: z.literal('agent-settings'),
     storeId: Id,

@@ -3,6 +3,7 @@ import { Effect } from '../effects.ts';
 import { FileChange, Id } from '../model.ts';
 import { type Endpoint, IdParams, PageQuery, pageOf } from './endpoint.ts';
 import { ListedCheckpoint } from './history.ts';
+import { RangeGap } from './restore.ts';
 
 export const WORKSPACE_POINT = 'workspace';
 
@@ -41,6 +42,10 @@ export const Comparison = z.object({
   turnCount: z.number(),
   /** Turns between the points whose changes a rewind took back, and which are therefore not in `files`. */
   rewoundTurnCount: z.number(),
+  /** The numbers of those that are in `files` and have been undone since. */
+  undoneTurns: z.array(z.number()),
+  /** Why `files` may be incomplete. */
+  gaps: z.array(RangeGap),
 });
 export type Comparison = z.infer<typeof Comparison>;
 
@@ -83,6 +88,8 @@ export const Attempt = z.object({
   cause: BranchCause.nullable(),
   /** Where an attempt itself branches, it goes on with its latest branch. */
   turns: z.array(AttemptTurn),
+  /** Where the files on disk are just as one of its turns left them, and hold nothing of the others: that turn. */
+  onDiskUpTo: Id.nullable(),
 });
 export type Attempt = z.infer<typeof Attempt>;
 

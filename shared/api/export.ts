@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { InferredReason, UnknownReason } from '../reasons.ts';
 import { Range } from './compare.ts';
 import { type Endpoint, IdParams } from './endpoint.ts';
+import { RangeGap } from './restore.ts';
 
 export const SecretsChoice = z.object({
   /** Leaves out files whose names suggest a secret. */
@@ -32,6 +33,7 @@ export const getExport = {
 export const LeftOutReason = z.enum([
   ...UnknownReason.options,
   'secret',
+  'ignored',
   'outside-workspace',
   'git-folder',
   'submodule',
@@ -43,7 +45,7 @@ export const ExportNotes = z.object({
   fileCount: z.number(),
   leftOut: z.array(z.object({ path: z.string(), reason: LeftOutReason })),
   inferred: z.array(z.object({ path: z.string(), reason: InferredReason })),
-  /** Every secret-looking file that could be in it, whether or not it is. */
+  /** Every file that is secret-looking or, for a branch, ignored by git, and that could be in it, whether or not it is. */
   secrets: z.array(z.object({ path: z.string(), key: z.string() })),
 });
 export type ExportNotes = z.infer<typeof ExportNotes>;
@@ -53,7 +55,7 @@ export type ExportNotes = z.infer<typeof ExportNotes>;
 export const BranchRequest = Range.extend({
   kind: z.literal('save-branch'),
   name: z.string().trim().min(1).max(200),
-  omitSecrets: z.boolean().optional(),
+  /** Secrets and files that git ignores are left out unless they are named here. */
   keep: SecretsChoice.shape.keep,
 });
 export type BranchRequest = z.infer<typeof BranchRequest>;
@@ -64,5 +66,8 @@ export const BranchBlocker = z.enum(['branch-exists', 'bad-branch-name', 'no-rep
 export const BranchPreview = ExportNotes.extend({
   /** The first line of each turn's commit message. */
   subjects: z.array(z.string()),
+  /** The numbers of the turns that are left out because they were undone. */
+  undoneTurns: z.array(z.number()),
+  gaps: z.array(RangeGap),
 });
 export type BranchPreview = z.infer<typeof BranchPreview>;

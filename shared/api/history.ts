@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Effect } from '../effects.ts';
-import { Checkpoint, CheckpointStatus, FileChange, Id, Session, SessionLink, SessionState } from '../model.ts';
+import { Checkpoint, CheckpointStatus, FileChange, Gap, Id, Session, SessionLink, SessionState } from '../model.ts';
 import { type Endpoint, IdParams, PageQuery, pageOf } from './endpoint.ts';
 
 export const SessionQuery = PageQuery.extend({
@@ -85,6 +85,7 @@ export const countCheckpoints = {
 
 export const CheckpointDetail = Checkpoint.extend({
   files: z.array(FileChange),
+  gaps: z.array(Gap),
   effects: z.array(Effect),
   /** Every shell command of the turn, read-only ones too. */
   commands: z.array(z.string()),

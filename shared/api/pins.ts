@@ -9,7 +9,7 @@ import { Outcome } from './plans.ts';
 export const PINNING = 'pinning';
 
 const Copying = z.object({
-  /** The vault is not encrypted. For content that the agent had encrypted, `ask` answers 409 and copies nothing. */
+  /** The vault is not encrypted. Content that the agent had encrypted gets 409 unless this is `copy` or `skip`. */
   encrypted: z.enum(['copy', 'ask', 'skip']).optional(),
 });
 

@@ -1,10 +1,11 @@
 import { z } from 'zod';
-import { CheckpointStatus, Id, LocalText } from '../model.ts';
+import { AgentSetting, CheckpointStatus, Id, LocalText } from '../model.ts';
 import { KeepReason } from '../reasons.ts';
 import { CleanupPreview, CleanupRequest } from './cleanup.ts';
 import { type Endpoint, IdParams, PageQuery, pageOf } from './endpoint.ts';
 import { BranchBlocker, BranchPreview, BranchRequest } from './export.ts';
 import { RestoreBlocker, RestorePreview, RestoreRequest, RestoreSkipReason } from './restore.ts';
+import { RetentionLimits } from './retention.ts';
 
 const EmptyTrashRequest = z.object({
   kind: z.literal('empty-trash'),
@@ -69,6 +70,9 @@ export const Step = About.extend({
   /** For `trash` and `purge`, what the step frees. */
   sizeBytes: z.number().optional(),
   status: CheckpointStatus.optional(),
+  statusBefore: CheckpointStatus.optional(),
+  /** On a session's first step: the turns that lose their data. */
+  turnNumbers: z.array(z.number()).optional(),
 });
 export type Step = z.infer<typeof Step>;
 
@@ -98,6 +102,8 @@ export const Plan = z.object({
 });
 export type Plan = z.infer<typeof Plan>;
 
+const SettingValue = AgentSetting.shape.value;
+
 /** What the log names an operation by. */
 export const Subject = z.object({
   /** A session's title, a file's name or a branch's. */
@@ -106,6 +112,13 @@ export const Subject = z.object({
   checkpointId: Id.optional(),
   turnNumber: z.number().optional(),
   workspace: z.string().optional(),
+  /** For a partial restore, the first files and commands that made it so. */
+  doubts: z.array(z.string()).optional(),
+  /** For an agent's settings. An operation that `reverses` went from `to` back to `from`. */
+  storeId: Id.optional(),
+  settings: z.array(z.object({ key: z.string(), label: LocalText, from: SettingValue, to: SettingValue })).optional(),
+  /** For retention, the general limits at the time. */
+  limits: RetentionLimits.optional(),
 });
 export type Subject = z.infer<typeof Subject>;
 
@@ -127,7 +140,12 @@ export const Operation = z.object({
   undoneBy: Id.nullable(),
   /** Nothing is left to undo it from. */
   final: z.boolean(),
+  /** For one that was rolled back after a kill, undoing applies it again. */
   undoable: z.boolean(),
+  /** A restore that was known to be a guess or incomplete. */
+  partial: z.boolean(),
+  /** When the user moved what it holds in the vault to the trash. */
+  releasedAtMs: z.number().nullable(),
   /** How many steps there were of each type. */
   counts: z.partialRecord(Step.shape.type, z.number()),
   skippedCount: z.number(),
@@ -142,6 +160,7 @@ export type OperationDetail = z.infer<typeof OperationDetail>;
 export const Outcome = z.object({
   operationId: Id,
   operation: Operation,
+  partial: z.literal(true).optional(),
   /** What was in the preview and was left after all, because it had changed. */
   skipped: z.array(Skipped),
 });
@@ -216,4 +235,29 @@ export const putTrashSettings = {
   summary: 'Sets after how many days the trash empties itself',
   body: TrashSettings,
   response: TrashSettings,
+} satisfies Endpoint;
+
+export const Held = Operation.extend({
+  /** What it and its reversals hold, and no pin does. Other operations may hold the same. */
+  heldBytes: z.number(),
+  released: z.boolean(),
+});
+export type Held = z.infer<typeof Held>;
+
+export const HeldList = z.object({ items: z.array(Held), nextCursor: z.null(), totalBytes: z.number() });
+export type HeldList = z.infer<typeof HeldList>;
+
+export const listHeld = {
+  method: 'GET',
+  path: '/held',
+  summary: 'The operations that keep copies in the vault so that they can be undone, newest first',
+  response: HeldList,
+} satisfies Endpoint;
+
+export const putHeld = {
+  method: 'PUT',
+  path: '/held',
+  summary: 'Releases those copies, so that emptying the trash deletes them, or keeps them after all',
+  body: z.strictObject({ released: z.boolean(), operationIds: z.array(Id).optional() }),
+  response: HeldList,
 } satisfies Endpoint;

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { Effect } from '../effects.ts';
-import { FileChange, Id, LocalText } from '../model.ts';
+import { FileChange, Gap, Id, LocalText } from '../model.ts';
+import { InferredReason } from '../reasons.ts';
 import { type Endpoint, IdParams } from './endpoint.ts';
 
 // Part of `plans.ts`, which imports this file.
@@ -10,13 +11,15 @@ const Paths = z.array(z.string().min(1));
 
 /** What the user has decided, file by file. Without any, nothing is overwritten that the session did not leave. */
 export const FileChoices = z.object({
-  /** Go ahead despite a conflict, or take the last known content that the preview offers. */
+  /** Go ahead despite a conflict, or take what the preview offers for a file that it would skip. */
   overwrite: Paths.optional(),
   /** Take the change back and keep the later ones, where that is clean. */
   merge: Paths.optional(),
   skip: Paths.optional(),
   /** Files outside the workspace that may be written. */
   outside: Paths.optional(),
+  /** Goes ahead with a restore that is known to be a guess or incomplete. It lifts no other blocker. */
+  bestEffort: z.boolean().optional(),
 });
 export type FileChoices = z.infer<typeof FileChoices>;
 
@@ -34,8 +37,8 @@ export const RestoreRequest = z.discriminatedUnion('kind', [
   FileChoices.extend({ kind: ChainAction, checkpointId: Id }),
   Version.extend({
     kind: z.literal('restore-files'),
-    /** Restores all that these turns changed, and takes back what only the other attempt did. Oldest first. */
-    attempt: z.object({ checkpointIds: z.array(Id).min(1), otherIds: z.array(Id) }).optional(),
+    /** Restores all that these turns changed, oldest first, and takes back their later turns and every other attempt. */
+    attempt: z.object({ checkpointIds: z.array(Id).min(1) }).optional(),
   }),
   Version.extend({
     kind: z.literal('save-copy'),
@@ -71,6 +74,7 @@ export const RestoreBlocker = z.enum([
   'key-missing',
   'missing-blob',
   'unknown-content',
+  'best-effort',
 ]);
 export type RestoreBlocker = z.infer<typeof RestoreBlocker>;
 
@@ -83,6 +87,7 @@ export const RestoreRefusal = RestoreBlocker.exclude([
   'conflict',
   'key-missing',
   'missing-blob',
+  'best-effort',
 ]);
 export type RestoreRefusal = z.infer<typeof RestoreRefusal>;
 
@@ -96,6 +101,8 @@ export const RestoreSkipReason = z.enum([
   'unknown-content',
   'outside-workspace',
   'left-out',
+  'may-be-yours',
+  'unrecorded', // it was written, or went missing, while these turns ran, and they have no record of it
 ]);
 export type RestoreSkipReason = z.infer<typeof RestoreSkipReason>;
 
@@ -132,11 +139,28 @@ export const RestoreFile = FileChange.extend({
   offers: z.array(z.enum(['overwrite', 'merge'])),
   chosen: z.enum(['overwrite', 'merge']).optional(),
   outside: z.boolean(),
+  /** It is written on a guess, or stays as the turns changed it. */
+  doubtful: z.boolean(),
+  /** Why what the session left in it, which a conflict is judged by, is only inferred. */
+  leftInferred: InferredReason.optional(),
 });
 export type RestoreFile = z.infer<typeof RestoreFile>;
 
 export const RangeEffect = Effect.extend({ checkpointId: Id, turnNumber: z.number() });
 export type RangeEffect = z.infer<typeof RangeEffect>;
+
+export const RangeGap = Gap.extend({ turnNumber: z.number() });
+export type RangeGap = z.infer<typeof RangeGap>;
+
+/** One that no choice about a file lifts, with the turn in the way. */
+export const Refusal = z.object({
+  code: RestoreRefusal,
+  turn: TurnLink.optional(),
+  note: LocalText.optional(),
+  /** For `running`: the agent's own marker, or a log that ends in mid-turn. */
+  evidence: z.object({ by: z.enum(['marker', 'log']), file: z.string(), pid: z.number().optional() }).optional(),
+});
+export type Refusal = z.infer<typeof Refusal>;
 
 /** What a restore's preview shows besides its steps. */
 export const RestorePreview = z.object({
@@ -144,10 +168,19 @@ export const RestorePreview = z.object({
   /** The workspace, or the folder of a copy. */
   folder: z.string().nullable(),
   files: z.array(RestoreFile),
+  verdict: z.object({
+    /** The files that should go back, and those of them that will be just as they were. */
+    fileCount: z.number(),
+    sureCount: z.number(),
+    /** What changed further files that cannot be named. */
+    gaps: z.array(RangeGap),
+    isWhole: z.boolean(),
+    /** It is applied only with `bestEffort`. */
+    needsConsent: z.boolean(),
+  }),
   /** The numbers of the turns whose status changes. */
   turnNumbers: z.array(z.number()),
-  /** Refusals that no choice about a file lifts, each with the turn in the way. */
-  refusals: z.array(z.object({ code: RestoreRefusal, turn: TurnLink.optional(), note: LocalText.optional() })),
+  refusals: z.array(Refusal),
   effects: z.array(RangeEffect),
   /** Commands to copy. Rewindow never runs them. */
   nextSteps: z.array(z.string()),

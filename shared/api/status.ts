@@ -5,6 +5,10 @@ import { type Endpoint, PageQuery, pageOf } from './endpoint.ts';
 export const Progress = z.object({ done: z.number(), total: z.number() });
 export type Progress = z.infer<typeof Progress>;
 
+/** Of work that nobody was waiting for. */
+export const Failure = z.object({ atMs: z.number(), during: z.string(), message: z.string() });
+export type Failure = z.infer<typeof Failure>;
+
 export const Status = z.object({
   indexing: z.boolean(),
   /** Sessions scanned so far, while indexing. */
@@ -17,6 +21,9 @@ export const Status = z.object({
   demo: z.boolean(),
   version: z.string(),
   dataDir: z.string(),
+  logFile: z.string(),
+  /** Since the server started, newest first. */
+  failures: z.array(Failure),
   /** The home folders that are searched, so that paths can be shown with `~`. */
   homes: z.array(z.string()),
 });
@@ -33,6 +40,8 @@ export const rescan = {
   method: 'POST',
   path: '/rescan',
   summary: 'Reads the stores again, and answers once the index reflects the disk',
+  /** False leaves out the walk that the storage figures need. */
+  query: z.object({ storage: z.stringbool().optional() }),
   response: Status,
 } satisfies Endpoint;
 

@@ -19,10 +19,10 @@ function printPins(listed: pins.Pin[]): void {
     printLine('Nothing is pinned. "rewindow pin <id>" pins a checkpoint or a session from "rewindow list".');
     return;
   }
-  const rows = listed.map(({ id, number, startedAtMs, copied, lostFileCount, session, name, prompt }) => [
+  const rows = listed.map(({ id, number, startedAtMs, pinnedBy, lostFileCount, session, name, prompt }) => [
     id,
     formatTime(startedAtMs),
-    copied ? (lostFileCount > 0 ? 'partial' : 'whole') : 'none',
+    pinnedBy === 'rewindow' ? (lostFileCount > 0 ? 'partial' : 'whole') : 'none',
     `${session.title.slice(0, 40)} #${number}: ${(name || prompt).slice(0, 80)}`,
   ]);
   printTable([['ID', 'TIME', 'COPY', 'CHECKPOINT'], ...rows]);

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
-import { applyPlan, createPlan, type Plan, undoOperation } from '../../../shared/api/plans.ts';
+import { applyPlan, createPlan, type Outcome, type Plan, undoOperation } from '../../../shared/api/plans.ts';
 import {
   ChainAction,
   type FileChoices,
@@ -9,7 +9,7 @@ import {
 } from '../../../shared/api/restore.ts';
 import { groupByTopic } from '../../../shared/effects.ts';
 import { RewindowError } from '../../../shared/errors.ts';
-import { fileWords, refusalWords } from '../../domain/restore/words.ts';
+import { fileWords, gapWords, refusalWords, verdictWords } from '../../domain/restore/words.ts';
 import type { ApiClient } from '../api-client.ts';
 import { printJson, printLine, printTable } from '../terminal.ts';
 import { withApi } from '../with-api.ts';
@@ -47,8 +47,8 @@ const HEADINGS: Record<RestoreRequest['kind'], string> = {
 const refuse = (message: string): RewindowError => new RewindowError('bad_request', message);
 
 function requestOf(checkpointId: string, named: string[], flags: RestoreFlags): RestoreRequest {
-  const { overwrite, merge, skip, outside, copyTo, wholeSession } = flags;
-  const common = { checkpointId, overwrite, merge, skip, outside };
+  const { overwrite, merge, skip, outside, copyTo, wholeSession, bestEffort } = flags;
+  const common = { checkpointId, overwrite, merge, skip, outside, bestEffort };
   const kind = ChainAction.options.find((action) => flags[action]);
   if (wholeSession && copyTo === undefined) throw refuse('--whole-session goes with --copy-to.');
   if (kind && (named.length > 0 || flags.before)) {
@@ -70,7 +70,7 @@ function printFiles({ files }: RestorePreview): void {
     const isWaiting = blocked || (skipReason !== undefined && skipReason !== 'left-out');
     const notes = [
       action !== 'skip' && lines && `+${lines.added} -${lines.deleted}`,
-      action !== 'skip' && after.state !== 'unknown' && after.reason && `inferred (${after.reason})`,
+      action !== 'skip' && after.state !== 'unknown' && after.reason && `a guess (${after.reason})`,
       fileWords(file),
       isWaiting && ways.length > 0 && `use ${ways.map((way) => `--${way}`).join(' or ')}`,
     ];
@@ -81,9 +81,11 @@ function printFiles({ files }: RestorePreview): void {
 }
 
 function printPreview(kind: RestoreRequest['kind'], preview: RestorePreview): void {
-  const { turn, folder, effects, nextSteps, turnNumbers } = preview;
+  const { turn, folder, effects, nextSteps, turnNumbers, verdict } = preview;
   const section = (heading: string) => [printLine(), printLine(heading)];
   printLine(`${HEADINGS[kind]} turn ${turn.number} of "${turn.sessionTitle}": ${turn.prompt.slice(0, 100)}`);
+  if (verdict.fileCount > 0 || !verdict.isWhole) section(verdictWords(preview));
+  for (const gap of verdict.gaps) printLine(`  ${gapWords(gap)}`);
   if (preview.files.length > 0) section(folder === null ? 'Files:' : `Files in ${folder}:`);
   printFiles(preview);
   if (turnNumbers.length > 0) section(`Turns whose status changes: ${turnNumbers.join(', ')}`);
@@ -94,13 +96,21 @@ function printPreview(kind: RestoreRequest['kind'], preview: RestorePreview): vo
   if (nextSteps.length > 0) section('Afterwards you may want to run:');
   for (const command of nextSteps) printLine(`  ${command}`);
   if (kind !== 'keep' && kind !== 'save-copy') section(`The conversation stays where it is. ${preview.rewindHint.en}`);
-  for (const { code, turn: other, note } of preview.refusals) section(`${refusalWords(code, other)} ${note?.en ?? ''}`);
+  for (const refusal of preview.refusals) section(refusalWords(refusal));
   printLine();
 }
 
 function endingOf({ blockers, steps }: Plan): string {
+  if (blockers.length > 0 && blockers.every(({ code }) => code === 'best-effort')) {
+    return 'This would not put everything back as it was, so nothing was changed. Add --best-effort to go ahead.';
+  }
   if (blockers.length > 0) return 'This restore is blocked, as shown above. Nothing was changed.';
   return steps.length === 0 ? 'There is nothing to do.' : 'This is a preview. Add --yes to apply it.';
+}
+
+function resultOf({ partial, operation: { subject } }: Outcome): string {
+  if (!partial) return 'Done.';
+  return subject.doubts?.length ? `Partly restored. Check: ${subject.doubts.join(', ')}.` : 'Partly restored.';
 }
 
 async function restore(api: ApiClient, request: RestoreRequest, { yes, json }: RestoreFlags): Promise<void> {
@@ -108,10 +118,15 @@ async function restore(api: ApiClient, request: RestoreRequest, { yes, json }: R
   if (!json && plan.restore) printPreview(request.kind, plan.restore);
   const isBlocked = plan.blockers.length > 0;
   const applies = yes && !isBlocked && plan.steps.length > 0;
-  const operationId = applies ? (await api.call(applyPlan, { params: { id: plan.id } })).operationId : null;
+  const outcome = applies ? await api.call(applyPlan, { params: { id: plan.id } }) : undefined;
   if (isBlocked) process.exitCode = 1;
-  if (json) printJson({ ...plan, operationId });
-  else printLine(operationId ? `Done. To take it back: rewindow restore --take-back ${operationId}` : endingOf(plan));
+  if (json) printJson({ ...plan, operationId: outcome?.operationId ?? null, partial: outcome?.partial });
+  else
+    printLine(
+      outcome
+        ? `${resultOf(outcome)} To take it back: rewindow restore --take-back ${outcome.operationId}`
+        : endingOf(plan),
+    );
 }
 
 async function takeBack(api: ApiClient, id: string, { json }: RestoreFlags): Promise<void> {
@@ -141,6 +156,7 @@ export function restoreCommand(program: Command): void {
     .option('--merge <path>', 'keep the other changes in this file, where that is clean (repeatable)', collect)
     .option('--skip <path>', 'leave this file as it is (repeatable)', collect)
     .option('--outside <path>', 'write this file although it is outside the workspace (repeatable)', collect)
+    .option('--best-effort', 'go ahead although it is known to be a guess or incomplete')
     .option('-y, --yes', 'apply it')
     .option('--json', 'print JSON')
     .action((id: string, paths: string[], flags: RestoreFlags) => {

@@ -1,9 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { DEFAULT_PORT, type ServeFlags, serve } from '../serve.ts';
+import { closeOnSignals } from '../signals.ts';
 import { printLine } from '../terminal.ts';
-
-/** An operation that is cut short here is recovered by the next start. */
-const SHUTDOWN_MS = 1500;
 
 function parsePort(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 65_535)
@@ -19,14 +17,8 @@ export function serveCommand(program: Command): void {
     .option('--no-open', 'do not open a browser')
     .action(async (_, command: Command) => {
       const flags = command.optsWithGlobals<ServeFlags & { open: boolean }>();
-      const { url, close } = await serve(flags);
-      if (close) {
-        const stop = (): void => {
-          setTimeout(() => process.exit(0), SHUTDOWN_MS);
-          void close().finally(() => process.exit(0));
-        };
-        process.once('SIGINT', stop).once('SIGTERM', stop);
-      }
+      const { url, close, isWriting } = await serve(flags);
+      if (close && isWriting) closeOnSignals({ close, isWriting }, { isServer: true });
       printLine(`Rewindow is ${close ? '' : 'already '}running at ${url}`);
       if (!flags.open) return;
       const { default: open } = await import('open');

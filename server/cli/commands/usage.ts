@@ -64,14 +64,18 @@ export function usageCommand(program: Command): void {
     .option('--all', `list every session, not the largest ${LARGEST_SESSIONS}`)
     .option('--json', 'print JSON')
     .action(({ all, json }: { all?: boolean; json?: boolean }, command: Command) =>
-      withApi(command, async (api) => {
-        const summary = await api.call(getStorage);
-        const sessions = all
-          ? await api.all(listSessionUsage)
-          : (await api.call(listSessionUsage, { query: { limit: LARGEST_SESSIONS } })).items;
-        if (json) return printJson({ ...summary, sessions });
-        printSummary(summary);
-        printSessions(sessions);
-      }),
+      withApi(
+        command,
+        async (api) => {
+          const summary = await api.call(getStorage);
+          const sessions = all
+            ? await api.all(listSessionUsage)
+            : (await api.call(listSessionUsage, { query: { limit: LARGEST_SESSIONS } })).items;
+          if (json) return printJson({ ...summary, sessions });
+          printSummary(summary);
+          printSessions(sessions);
+        },
+        { storage: true },
+      ),
     );
 }

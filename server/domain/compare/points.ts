@@ -1,46 +1,45 @@
 import type { Side } from '../../../shared/model.ts';
-import { isSameSide } from '../sides.ts';
-import type { Turn, TurnTree } from './turn-tree.ts';
+import { isExact, isSameSide } from '../sides.ts';
+import type { ResolvedTurn } from '../turn.ts';
+import type { TurnTree } from './turn-tree.ts';
 
 type SideName = 'before' | 'after';
 
-export interface Moment<T extends Turn> {
-  tree: TurnTree<T>;
-  turn: T;
+export interface Moment {
+  tree: TurnTree;
+  turn: ResolvedTurn;
   side: SideName;
 }
 
 /** A file at some moment, and the turn that its bytes come from. */
-export interface Reading<T> {
+export interface Sighted {
   side: Side;
-  source?: T;
+  source?: ResolvedTurn;
 }
 
-export interface PairedReading<T> {
+export interface SightedPair {
   path: string;
-  before: Reading<T>;
-  after: Reading<T>;
+  before: Sighted;
+  after: Sighted;
 }
 
 const NOT_RECORDED = { side: { state: 'unknown', reason: 'not-recorded' } } as const;
 
-const isExact = (side: Side | undefined): side is Side => side?.state !== 'unknown' && side?.certainty === 'exact';
-
-export function lineAt<T extends Turn>({ tree, turn, side }: Moment<T>): T[] {
+export function lineAt({ tree, turn, side }: Moment): ResolvedTurn[] {
   return tree.lineTo(side === 'after' ? turn : tree.branchingOf(turn).base);
 }
 
 /** For each file, the first of these turns that changed it. */
-function firstChanges<T extends Turn>(turns: readonly T[]): Map<string, T> {
+function firstChanges(turns: readonly ResolvedTurn[]): Map<string, ResolvedTurn> {
   return lastChanges(turns.toReversed());
 }
 
-function lastChanges<T extends Turn>(turns: readonly T[]): Map<string, T> {
+function lastChanges(turns: readonly ResolvedTurn[]): Map<string, ResolvedTurn> {
   return new Map(turns.flatMap((turn) => [...turn.files.keys()].map((path) => [path, turn] as const)));
 }
 
 /** Whether the records on either side of the moment both vouch for these bytes. */
-function isWitnessed<T extends Turn>({ tree, turn }: Moment<T>, path: string, side: Side): boolean {
+function isWitnessed({ tree, turn }: Moment, path: string, side: Side): boolean {
   const records = tree.recordsOf(path);
   const next = records.findIndex((each) => tree.positionOf(each) > tree.positionOf(turn));
   const witnesses = [records[next - 1]?.files.get(path)?.after, records[next]?.files.get(path)?.before];
@@ -48,24 +47,24 @@ function isWitnessed<T extends Turn>({ tree, turn }: Moment<T>, path: string, si
 }
 
 /** A side that another turn recorded is only our best reading of this moment. */
-function borrow<T extends Turn>(moment: Moment<T>, path: string, source: T | undefined, name: SideName) {
+function borrow(moment: Moment, path: string, source: ResolvedTurn | undefined, name: SideName) {
   const side = source?.files.get(path)?.[name];
   if (!side) return undefined;
   if (side.state === 'unknown' || side.certainty === 'inferred' || isWitnessed(moment, path, side)) {
     return { side, source };
   }
   const reason = name === 'after' ? 'carried-forward' : 'carried-back';
-  return { side: { ...side, certainty: 'inferred', reason }, source } satisfies Reading<T>;
+  return { side: { ...side, certainty: 'inferred', reason }, source } satisfies Sighted;
 }
 
 /**
  * Reads files at a moment. `shared` holds the turns that the other end of a comparison has too, and `ahead` those
  * that only it has; what they found says more about this moment than an older turn does.
  */
-export function readerAt<T extends Turn>(moment: Moment<T>, shared: ReadonlySet<T> = new Set(), ahead: T[] = []) {
+export function readerAt(moment: Moment, shared: ReadonlySet<ResolvedTurn> = new Set(), ahead: ResolvedTurn[] = []) {
   const latest = lastChanges(lineAt(moment));
   const upcoming = firstChanges(ahead);
-  return (path: string): Reading<T> => {
+  return (path: string): Sighted => {
     const own = moment.turn.files.get(path)?.[moment.side];
     if (own) return { side: own, source: moment.turn };
     const last = latest.get(path);
@@ -79,17 +78,17 @@ export function readerAt<T extends Turn>(moment: Moment<T>, shared: ReadonlySet<
   };
 }
 
-export interface Divergence<T> {
-  pairs: PairedReading<T>[];
+export interface Divergence {
+  pairs: SightedPair[];
   /** The turns that lead from the first moment to the second; none where the two are not on one line. */
-  between: T[];
+  between: ResolvedTurn[];
   rewoundCount: number;
 }
 
 /** `mayShareTurns` is false for sessions of different stores, whose turns are never copies of each other. */
-export function diverge<T extends Turn>(from: Moment<T>, to: Moment<T>, mayShareTurns: boolean): Divergence<T> {
+export function diverge(from: Moment, to: Moment, mayShareTurns: boolean): Divergence {
   const sameSession = from.tree === to.tree;
-  const keyOf = (turn: T): string => (sameSession || !mayShareTurns ? turn.id : turn.identity);
+  const keyOf = (turn: ResolvedTurn): string => (sameSession || !mayShareTurns ? turn.id : turn.identity);
   const [fromLine, toLine] = [lineAt(from), lineAt(to)];
   const [fromKeys, toKeys] = [new Set(fromLine.map(keyOf)), new Set(toLine.map(keyOf))];
   const shared = new Set(

@@ -1,27 +1,15 @@
 import type { BranchCause } from '../../../shared/api/compare.ts';
-import type { FileChange, Side } from '../../../shared/model.ts';
+import type { Side } from '../../../shared/model.ts';
 import { isSameSide } from '../sides.ts';
+import type { ResolvedTurn } from '../turn.ts';
 
-export interface Turn {
-  id: string;
-  /** The turn that the conversation went on from. */
-  parentId: string | null;
-  abandoned: boolean;
-  /** Shared by the turns that one revert undid. */
-  revertBatch?: string;
-  /** Shared with its copies in forks. */
-  identity: string;
-  /** By path. */
-  files: ReadonlyMap<string, FileChange>;
-}
-
-export interface Branching<T> {
+export interface Branching {
   /** The turn that this one follows as an attempt. Two turns with one parent make a branch point. */
-  parent: T | null;
+  parent: ResolvedTurn | null;
   /** Why that is not simply the turn before it. */
   cause: BranchCause | null;
   /** The turn whose result the files stood at when this one began. */
-  base: T | null;
+  base: ResolvedTurn | null;
 }
 
 /** What the next sight of a file says about the turns that changed it, given as positions among those turns. */
@@ -37,19 +25,19 @@ const isKnown = (side: Side | undefined): side is Side => side !== undefined && 
  * A session's turns as a tree. The conversation's own rewinds are in its parent links. Whether the files went back
  * with it, and a rewind of the files alone, are written nowhere, and are told from what later turns found.
  */
-export class TurnTree<T extends Turn> {
-  private readonly branchings = new Map<T, Branching<T>>();
-  private readonly positions = new Map<T, number>();
-  private readonly records = new Map<string, T[]>();
-  private readonly children = new Map<T | null, T[]>();
+export class TurnTree {
+  private readonly branchings = new Map<ResolvedTurn, Branching>();
+  private readonly positions = new Map<ResolvedTurn, number>();
+  private readonly records = new Map<string, ResolvedTurn[]>();
+  private readonly children = new Map<ResolvedTurn | null, ResolvedTurn[]>();
 
   /** `turns` are in session order. */
-  constructor(readonly turns: readonly T[]) {
+  constructor(readonly turns: readonly ResolvedTurn[]) {
     for (const [position, turn] of turns.entries()) {
       this.positions.set(turn, position);
       for (const path of turn.files.keys()) append(this.records, path, turn);
     }
-    const earlier = new Map<string | null, T>();
+    const earlier = new Map<string | null, ResolvedTurn>();
     const batchEnds = new Map(turns.map((turn) => [turn.revertBatch, turn]));
     for (const [position, turn] of turns.entries()) {
       const previous = turns[position - 1] ?? null;
@@ -64,20 +52,20 @@ export class TurnTree<T extends Turn> {
     for (const turn of turns) append(this.children, this.branchingOf(turn).parent, turn);
   }
 
-  branchingOf(turn: T): Branching<T> {
-    return this.branchings.get(turn) as Branching<T>;
+  branchingOf(turn: ResolvedTurn): Branching {
+    return this.branchings.get(turn) as Branching;
   }
 
-  positionOf(turn: T): number {
+  positionOf(turn: ResolvedTurn): number {
     return this.positions.get(turn) ?? -1;
   }
 
-  childrenOf(turn: T | null): readonly T[] {
+  childrenOf(turn: ResolvedTurn | null): readonly ResolvedTurn[] {
     return this.children.get(turn) ?? [];
   }
 
   /** The turns that changed this file, in session order. */
-  recordsOf(path: string): readonly T[] {
+  recordsOf(path: string): readonly ResolvedTurn[] {
     return this.records.get(path) ?? [];
   }
 
@@ -86,20 +74,20 @@ export class TurnTree<T extends Turn> {
   }
 
   /** The turns whose changes were in place once `last` had ended, oldest first. */
-  lineTo(last: T | null): T[] {
-    const line: T[] = [];
+  lineTo(last: ResolvedTurn | null): ResolvedTurn[] {
+    const line: ResolvedTurn[] = [];
     for (let turn = last; turn; turn = this.branchingOf(turn).base) line.push(turn);
     return line.reverse();
   }
 
   /** From `first` on, taking the latest branch wherever there are several. */
-  attemptFrom(first: T): T[] {
-    const line: T[] = [];
-    for (let turn: T | undefined = first; turn; turn = this.childrenOf(turn).at(-1)) line.push(turn);
+  attemptFrom(first: ResolvedTurn): ResolvedTurn[] {
+    const line: ResolvedTurn[] = [];
+    for (let turn: ResolvedTurn | undefined = first; turn; turn = this.childrenOf(turn).at(-1)) line.push(turn);
     return line;
   }
 
-  private followConversationRewind(turn: T): void {
+  private followConversationRewind(turn: ResolvedTurn): void {
     const branching = this.branchingOf(turn);
     const shared = new Set(this.lineTo(branching.parent));
     const givenUp = this.lineTo(branching.base).filter((each) => !shared.has(each));
@@ -109,13 +97,13 @@ export class TurnTree<T extends Turn> {
     if (!filesStayed) branching.base = branching.parent;
   }
 
-  private followRevert(turn: T): void {
+  private followRevert(turn: ResolvedTurn): void {
     const { base } = this.branchingOf(turn);
     const first = this.lineTo(base).find((each) => each.revertBatch === base?.revertBatch);
     if (first) this.startAgain(turn, first);
   }
 
-  private recogniseCodeRewind(turn: T): void {
+  private recogniseCodeRewind(turn: ResolvedTurn): void {
     const { base } = this.branchingOf(turn);
     const paths = [...turn.files.keys()].filter((path) => this.changedBetweenTurns(turn, path));
     if (paths.length === 0) return;
@@ -133,11 +121,11 @@ export class TurnTree<T extends Turn> {
     // One file put back by hand, while others of the same turns stay, is an outside edit.
     if (lastGone < 0 || stayed.some(({ first }) => first <= lastGone)) return;
     // Later turns whose work is still there must have come after the rewind.
-    this.startAgain((stayed.length > 0 && suspects[lastGone + 1]) || turn, suspects[0] as T);
+    this.startAgain((stayed.length > 0 && suspects[lastGone + 1]) || turn, suspects[0] as ResolvedTurn);
   }
 
   /** Whether `turn` found the file other than as the last turn before it had left it. */
-  private changedBetweenTurns(turn: T, path: string): boolean {
+  private changedBetweenTurns(turn: ResolvedTurn, path: string): boolean {
     const records = this.recordsOf(path);
     const left = records[records.indexOf(turn) - 1]?.files.get(path)?.after;
     const found = turn.files.get(path)?.before;
@@ -145,7 +133,7 @@ export class TurnTree<T extends Turn> {
   }
 
   /** The files were taken back to before `first`, and `turn` began there. */
-  private startAgain(turn: T, first: T): void {
+  private startAgain(turn: ResolvedTurn, first: ResolvedTurn): void {
     const branching = this.branchingOf(turn);
     const { parent, base } = this.branchingOf(first);
     branching.base = base;
@@ -153,7 +141,7 @@ export class TurnTree<T extends Turn> {
   }
 
   /** For each file of `line` that `from` or a later turn found either as `line` left it or as `line` found it. */
-  private sightings(line: T[], from: T): Sighting[] {
+  private sightings(line: ResolvedTurn[], from: ResolvedTurn): Sighting[] {
     const spans = new Map<string, { first: number; last: number; before: Side; after: Side }>();
     for (const [position, turn] of line.entries()) {
       for (const [path, { before, after }] of turn.files) {

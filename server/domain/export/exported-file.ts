@@ -1,9 +1,13 @@
 import type { ExportNotes, LeftOutReason } from '../../../shared/api/export.ts';
+import type { RangeGap } from '../../../shared/api/restore.ts';
+import { isSureGap } from '../../../shared/model.ts';
 
 export interface FileBytes {
   bytes: Uint8Array;
   /** Permission bits, where the store has them. */
   mode: number | null;
+  /** The bytes are its target. */
+  link?: boolean;
 }
 
 /** Null is an absent file; undefined a side that is not known. */
@@ -14,7 +18,8 @@ export interface ExportedFile {
   after: FileBytes | null | undefined;
 }
 
-export const gitModeOf = (mode: number | null): string => ((mode ?? 0) & 0o100 ? '100755' : '100644');
+export const gitModeOf = ({ mode, link }: Omit<FileBytes, 'bytes'>): string =>
+  link ? '120000' : (mode ?? 0) & 0o100 ? '100755' : '100644';
 
 /** Git's own quoting, which keeps any name to one line of plain ASCII. */
 export function gitQuoted(path: string): string {
@@ -27,18 +32,28 @@ export function gitQuoted(path: string): string {
 
 const LEFT_OUT_WORDS: Partial<Record<LeftOutReason, string>> = {
   secret: 'its name suggests a secret',
+  ignored: 'git ignores it',
   'outside-workspace': 'outside the workspace',
   'git-folder': "inside git's own folder",
   submodule: 'inside a submodule',
 };
 
-/** One line for each file that was left out or inferred. No name can break out of its line. */
-export function noteLines({ leftOut, inferred }: Pick<ExportNotes, 'leftOut' | 'inferred'>): string[] {
+/** One line for each file that was left out or inferred, and for each known gap. No name can break out of its line. */
+export function noteLines(
+  { leftOut, inferred }: Pick<ExportNotes, 'leftOut' | 'inferred'>,
+  gaps: RangeGap[] = [],
+): string[] {
   const named = (path: string): string => (/[\p{C}\p{Zl}\p{Zp}]/u.test(path) ? gitQuoted(path) : path);
   return [
     ...leftOut.map(
       ({ path, reason }) => `Left out: ${named(path)} (${LEFT_OUT_WORDS[reason] ?? `unknown: ${reason}`})`,
     ),
     ...inferred.map(({ path, reason }) => `Inferred: ${named(path)} (${reason})`),
+    // A command can hold a secret, so it stays out of what is passed on.
+    ...new Set(
+      gaps
+        .filter(isSureGap)
+        .map(({ turnNumber }) => `Incomplete: not all that turn ${turnNumber} changed was recorded`),
+    ),
   ];
 }

@@ -59,7 +59,7 @@ function textHunks(before: Buffer, after: Buffer): string | undefined {
 }
 
 function modeLines({ before, after }: ExportedFile): string[] {
-  const [from, to] = [gitModeOf(before?.mode ?? null), gitModeOf(after?.mode ?? null)];
+  const [from, to] = [before, after].map((side) => side && gitModeOf(side));
   if (!before) return [`new file mode ${to}`];
   if (!after) return [`deleted file mode ${from}`];
   return before.mode === null || after.mode === null || from === to ? [] : [`old mode ${from}`, `new mode ${to}`];
@@ -67,13 +67,16 @@ function modeLines({ before, after }: ExportedFile): string[] {
 
 function filePatch(file: ExportedFile): string {
   const { path, before, after } = file;
+  // Git has no way to say that a file became a link but to delete it and add it again.
+  if (before && after && !before.link !== !after.link)
+    return filePatch({ ...file, after: null }) + filePatch({ ...file, before: null });
   const [oldName, newName] = [gitQuoted(`a/${path}`), gitQuoted(`b/${path}`)];
   const [oldId, newId] = [blobId(before), blobId(after)];
   const modes = modeLines(file);
   const header = [`diff --git ${oldName} ${newName}`, ...modes].join('\n');
   // Git knows only the executable bit, so another change of mode leaves nothing to say.
   if (oldId === newId) return modes.length > 0 ? `${header}\n` : '';
-  const start = `${header}\nindex ${oldId}..${newId}\n`;
+  const start = `${header}\nindex ${oldId}..${newId}${before?.link && after ? ` ${gitModeOf(after)}` : ''}\n`;
   const [oldBytes, newBytes] = [before, after].map((side) => asBuffer(side?.bytes ?? new Uint8Array())) as [
     Buffer,
     Buffer,

@@ -3,6 +3,7 @@ import type { ExportedFile } from './exported-file.ts';
 
 const UNIX = 3;
 const REGULAR_FILE = 0o100000;
+const LINK = 0o120777;
 
 /** Each file under `before/` and under `after/`, as far as it was there, and the notes beside them. */
 export function zipOf(files: ExportedFile[], notes: string[]): Uint8Array {
@@ -10,7 +11,10 @@ export function zipOf(files: ExportedFile[], notes: string[]): Uint8Array {
   for (const name of ['before', 'after'] as const) {
     for (const { path, [name]: side } of files) {
       if (side)
-        entries[`${name}/${path}`] = [side.bytes, { os: UNIX, attrs: (REGULAR_FILE | (side.mode ?? 0o644)) << 16 }];
+        entries[`${name}/${path}`] = [
+          side.bytes,
+          { os: UNIX, attrs: (side.link ? LINK : REGULAR_FILE | (side.mode ?? 0o644)) << 16 },
+        ];
     }
   }
   if (notes.length > 0) entries['NOTES.txt'] = strToU8(`${notes.join('\n')}\n`);

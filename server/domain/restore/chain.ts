@@ -1,85 +1,78 @@
 import type { ChainAction, RestoreRefusal } from '../../../shared/api/restore.ts';
-import type { CheckpointStatus, FileChange } from '../../../shared/model.ts';
+import type { FileChange } from '../../../shared/model.ts';
 import type { Standing } from '../../stores/parts.ts';
+import type { RestoreRules } from '../../stores/store.ts';
+import type { ResolvedTurn } from '../turn.ts';
 
-export interface ChainTurn {
-  id: string;
-  nativeId: string;
-  /** A native id. */
-  parentId: string | null;
-  number: number;
-  status: CheckpointStatus;
-  undoneFrom?: 'active' | 'kept';
-  abandoned: boolean;
-  /** The files that it changed. A turn without any has no status and is not part of the chain. */
-  paths: string[];
-  /** Whether later and earlier turns have to wait for it. One that could never be undone or redone would hold them for good. */
-  binding: boolean;
-  startedAtMs: number;
-  endedAtMs: number;
-  files: FileChange[];
-}
-
-export interface Refusal<Turn> {
-  code: RestoreRefusal;
-  turn?: Turn;
-  /** Set where it concerns one file only. */
-  path?: string;
-}
-
-export interface Ruling<Turn> {
-  refusals: Refusal<Turn>[];
+export interface Ruling {
+  /** One with a path concerns that file only. */
+  refusals: { code: RestoreRefusal; turn?: ResolvedTurn; path?: string }[];
   /** The turns whose changes are taken back or, for a redo, made again. Oldest first. */
-  moved: Turn[];
+  moved: ResolvedTurn[];
   /** Turns that stay, and whose files have to end up as they left them. Oldest first. */
-  settled: Turn[];
-  standings: { turn: Turn; standing: Standing }[];
+  settled: ResolvedTurn[];
+  standings: { turn: ResolvedTurn; standing: Standing }[];
 }
 
-const isLive = (turn: ChainTurn): boolean => turn.status !== 'undone';
+export const isReversible = ({ before, after }: FileChange): boolean =>
+  before.state !== 'unknown' && after.state !== 'unknown';
 
-const undone = (turn: ChainTurn): Standing => ({
+const isLive = (turn: ResolvedTurn): boolean => turn.status !== 'undone';
+
+export const undone = (turn: ResolvedTurn): Standing => ({
   status: 'undone',
   undoneFrom: turn.status === 'kept' ? 'kept' : 'active',
 });
 
 /** The turns that the conversation went through to reach this one, oldest first. */
-export function ancestorsOf<Turn extends ChainTurn>(turn: Turn, turns: readonly Turn[]): Turn[] {
-  const unvisited = new Map(turns.map((each) => [each.nativeId, each]));
-  const ancestors: Turn[] = [];
+export function ancestorsOf(turn: ResolvedTurn, turns: readonly ResolvedTurn[]): ResolvedTurn[] {
+  const unvisited = new Map(turns.map((each) => [each.id, each]));
+  const ancestors: ResolvedTurn[] = [];
   for (let parent = unvisited.get(turn.parentId ?? ''); parent; parent = unvisited.get(parent.parentId ?? '')) {
-    unvisited.delete(parent.nativeId);
+    unvisited.delete(parent.id);
     ancestors.push(parent);
   }
   return ancestors.reverse();
 }
 
 /**
- * The rules of dsh-checkpoint-dock, which every store follows here. That plugin knows no abandoned turns: they are
- * taken back with the rest, since their files may still be on disk, but they never hold up the live conversation.
+ * Which turns an action moves, and what stands in its way. Abandoned turns are taken back with the rest, since their
+ * files may still be on disk, but they never hold up the live conversation.
  */
-export function rule<Turn extends ChainTurn>(
+export function rule(
   action: ChainAction,
-  subject: Turn,
-  turns: readonly Turn[],
+  { subject, turns, rules }: { subject: ResolvedTurn; turns: readonly ResolvedTurn[]; rules: RestoreRules },
   revertBatch: string,
-): Ruling<Turn> {
-  const chain = turns.filter((turn) => turn.paths.length > 0);
+): Ruling {
+  // A turn without files has no status, and is not part of the chain.
+  const pathsOf = (turn: ResolvedTurn): string[] => (rules.wholeTurns ? turn.namedPaths : [...turn.files.keys()]);
+  const hasFiles = (turn: ResolvedTurn): boolean => pathsOf(turn).length > 0;
+  // One that could never be undone or redone would hold the others up for good.
+  const binds = (turn: ResolvedTurn): boolean => rules.wholeTurns || [...turn.files.values()].some(isReversible);
+  const chain = turns.filter(hasFiles);
   const earlier = chain.filter((turn) => turn.number < subject.number);
   const later = chain.filter((turn) => turn.number > subject.number);
   const ancestors = ancestorsOf(subject, turns);
   const lineage = new Set(ancestors);
-  const isOnItsLine = (turn: Turn): boolean =>
+  const isOnItsLine = (turn: ResolvedTurn): boolean =>
     !turn.abandoned || (turn.number < subject.number ? lineage.has(turn) : subject.abandoned);
   const liveLater = later.filter((turn) => isLive(turn) && isOnItsLine(turn));
-  const binding = earlier.filter((turn) => turn.binding && isOnItsLine(turn));
+  const binding = earlier.filter((turn) => binds(turn) && isOnItsLine(turn));
   const firstToRedo = binding[binding.findLastIndex(isLive) + 1];
-  const ruling: Ruling<Turn> = { refusals: [], moved: [], settled: [], standings: [] };
+  const ruling: Ruling = { refusals: [], moved: [], settled: [], standings: [] };
   const refuseIf = (code: RestoreRefusal, applies: boolean) => applies && ruling.refusals.push({ code });
-  const refuseFor = (code: RestoreRefusal, turn: Turn | undefined) => turn && ruling.refusals.push({ code, turn });
+  const refuseFor = (code: RestoreRefusal, turn: ResolvedTurn | undefined) =>
+    turn && ruling.refusals.push({ code, turn });
+  const refuseFilesChangedSince = (): void => {
+    const free = new Set(pathsOf(subject));
+    for (const turn of liveLater) {
+      for (const path of pathsOf(turn))
+        if (free.delete(path)) ruling.refusals.push({ code: 'newer-checkpoint', turn, path });
+    }
+  };
 
   if (action === 'revert' || action === 'rewind') {
-    const own = subject.paths.length > 0 && isLive(subject) ? [subject] : [];
+    const own = hasFiles(subject) && isLive(subject) ? [subject] : [];
     refuseIf('undone', action === 'revert' && !isLive(subject));
     refuseIf('not-ready', subject.status === 'open');
     refuseFor(
@@ -87,10 +80,10 @@ export function rule<Turn extends ChainTurn>(
       later.findLast((turn) => turn.status === 'open'),
     );
     // Going back cannot reach a point that the files are already behind.
-    const next = subject.paths.length > 0 ? subject : later[0];
+    const next = hasFiles(subject) ? subject : later[0];
     if (next && !isLive(next) && ruling.refusals.length === 0) refuseFor('earlier-undone', firstToRedo);
     // The agent's own rewind may have taken an abandoned branch's files back, so going there has to bring them again.
-    const branch = ancestors.filter((turn) => turn.abandoned && isLive(turn) && turn.paths.length > 0);
+    const branch = ancestors.filter((turn) => turn.abandoned && isLive(turn) && hasFiles(turn));
     ruling.moved = [...(action === 'rewind' ? own : []), ...later.filter(isLive)];
     ruling.settled = [...branch, ...(action === 'revert' ? own : [])];
     const target = action === 'revert' && own.length > 0 ? subject : earlier.findLast(isLive);
@@ -99,12 +92,12 @@ export function rule<Turn extends ChainTurn>(
     return ruling;
   }
 
-  if (subject.paths.length === 0) return { ...ruling, refusals: [{ code: 'no-changes' }] };
+  if (!hasFiles(subject)) return { ...ruling, refusals: [{ code: 'no-changes' }] };
 
   if (action === 'keep') {
     refuseIf('undone', !isLive(subject));
     refuseIf('not-ready', subject.status === 'open');
-    if (subject.status !== 'kept') refuseFor('newer-checkpoint', liveLater.at(-1));
+    if (rules.inOrder && subject.status !== 'kept') refuseFor('newer-checkpoint', liveLater.at(-1));
     const undecided = [...earlier.filter(isOnItsLine), subject].filter((turn) => turn.status === 'active');
     ruling.standings = undecided.map((turn) => ({ turn, standing: { status: 'kept' } }));
     return ruling;
@@ -112,11 +105,14 @@ export function rule<Turn extends ChainTurn>(
 
   if (action === 'redo') {
     if (isLive(subject)) return { ...ruling, refusals: [{ code: 'not-undone' }] };
-    refuseFor(
-      'newer-active',
-      liveLater.find((turn) => turn.binding),
-    );
-    refuseFor('earlier-undone', firstToRedo);
+    if (rules.inOrder) {
+      refuseFor('newer-active', liveLater.find(binds));
+      refuseFor('earlier-undone', firstToRedo);
+    } else {
+      const isBuiltOn = (turn: ResolvedTurn): boolean => pathsOf(turn).some((path) => subject.files.has(path));
+      refuseFor('earlier-undone', binding.slice(binding.findLastIndex(isLive) + 1).find(isBuiltOn));
+      refuseFilesChangedSince();
+    }
     const standing = { status: subject.undoneFrom ?? 'active' };
     return { ...ruling, moved: [subject], standings: [{ turn: subject, standing }] };
   }
@@ -124,14 +120,11 @@ export function rule<Turn extends ChainTurn>(
   if (!isLive(subject)) return ruling;
   refuseIf('kept', subject.status === 'kept');
   refuseIf('not-ready', subject.status === 'open');
-  refuseFor(
-    'accepted',
-    liveLater.findLast((turn) => turn.status === 'kept'),
-  );
-  const unclaimed = new Set(subject.paths);
-  for (const turn of liveLater) {
-    for (const path of turn.paths)
-      if (unclaimed.delete(path)) ruling.refusals.push({ code: 'newer-checkpoint', turn, path });
-  }
+  if (rules.inOrder)
+    refuseFor(
+      'accepted',
+      liveLater.findLast((turn) => turn.status === 'kept'),
+    );
+  refuseFilesChangedSince();
   return { ...ruling, moved: [subject], standings: [{ turn: subject, standing: undone(subject) }] };
 }

@@ -1,6 +1,7 @@
 import type { Conflict, RestoreBlocker } from '../../../shared/api/restore.ts';
 import type { FileChange, LineCounts, Side } from '../../../shared/model.ts';
-import type { ChainTurn } from './chain.ts';
+import { hasSameBytes } from '../sides.ts';
+import type { ResolvedTurn } from '../turn.ts';
 
 /** One change to make in a file, as a merge would replay it. */
 export interface Hop {
@@ -23,29 +24,28 @@ export interface Move {
   /** From `left[0]` to `target`, where a turn has counted them already. */
   lines?: LineCounts | null;
   /** A change between two of the turns, which going back would drop. */
-  gap?: { atMs: number; side: Side };
+  gap?: { cause: 'between-turns' | 'unverified'; atMs: number; side: Side };
   /** A refusal that stands whatever is on disk. */
   objection?: { code: RestoreBlocker; conflict: Conflict };
   /** Overwriting would drop a later turn's change and leave that turn standing. */
   mergeOnly?: boolean;
   /** Offered where the target is unknown. */
   lastKnown?: Side;
+  /** It is listed, and written only if the user names it. */
+  aside?: 'may-be-yours' | 'unrecorded';
 }
 
 interface Change extends FileChange {
-  turn: ChainTurn;
+  turn: ResolvedTurn;
 }
 
-/** Modes aside: a change of mode alone is no conflict. */
-export function hasSameBytes(a: Side, b: Side): boolean {
-  if (a.state === 'present' && b.state === 'present') return a.contentId === b.contentId;
-  return a.state === 'absent' && b.state === 'absent';
-}
-
-function changesByPath(turns: readonly ChainTurn[]): Map<string, Change[]> {
+function changesByPath(
+  turns: readonly ResolvedTurn[],
+  filesOf = (turn: ResolvedTurn): Iterable<FileChange> => turn.files.values(),
+): Map<string, Change[]> {
   const byPath = new Map<string, Change[]>();
   for (const turn of turns) {
-    for (const file of turn.files) {
+    for (const file of filesOf(turn)) {
       const changes = byPath.get(file.path) ?? [];
       changes.push({ ...file, turn });
       byPath.set(file.path, changes);
@@ -56,19 +56,22 @@ function changesByPath(turns: readonly ChainTurn[]): Map<string, Change[]> {
 
 const sidesOf = (changes: readonly FileChange[]): Side[] => changes.flatMap(({ before, after }) => [after, before]);
 
-const isExact = (side: Side): boolean => side.state !== 'unknown' && side.certainty === 'exact';
+/** An "after" that a later copy gave may hold what the user did in between. */
+export const mayHoldLaterEdits = (side: Side | undefined): boolean =>
+  side !== undefined && side.state !== 'unknown' && side.reason === 'may-include-later-edits';
 
 /** Where the agent's own rules do not apply, a step back to an earlier version is the agent's rewind, and loses nothing. */
 function gapIn(changes: Change[], history: Change[], strict: boolean): Move['gap'] {
   for (const [position, { before, turn }] of changes.entries()) {
     const previous = changes[position - 1];
-    if (!previous || previous.after.state === 'unknown' || before.state === 'unknown') continue;
-    if (hasSameBytes(previous.after, before)) continue;
-    const earlier = history.filter((change) => change.turn.number < turn.number);
-    const isNew = !sidesOf(earlier).some((side) => hasSameBytes(side, before));
-    if (strict || (isExact(previous.after) && isExact(before) && !previous.turn.abandoned && isNew)) {
-      return { atMs: previous.turn.endedAtMs, side: before };
-    }
+    if (!previous || before.state === 'unknown') continue;
+    const between = { atMs: previous.turn.endedAtMs, side: before };
+    const isUnsure = previous.after.state === 'unknown' || mayHoldLaterEdits(previous.after);
+    if (!isUnsure && hasSameBytes(previous.after, before)) continue;
+    const earlier = sidesOf(history.filter((change) => change.turn.number < turn.number));
+    const isNew = !earlier.some((side) => hasSameBytes(side, before) && !mayHoldLaterEdits(side));
+    if (strict ? !isUnsure : isNew && before.state === 'present')
+      return { cause: isUnsure ? 'unverified' : 'between-turns', ...between };
   }
   return undefined;
 }
@@ -86,8 +89,8 @@ function hopsBack(changes: Change[]): Hop[] {
 
 /** Takes `moved` back, and leaves the files of `settled` as those left them. `start` is a turn to go back to before. */
 export function movesBack(
-  { moved, settled }: { moved: ChainTurn[]; settled: ChainTurn[] },
-  { start, history, strict }: { start: ChainTurn | undefined; history: ChainTurn[]; strict: boolean },
+  { moved, settled }: { moved: ResolvedTurn[]; settled: ResolvedTurn[] },
+  { start, history, strict }: { start: ResolvedTurn | undefined; history: ResolvedTurn[]; strict: boolean },
 ): Move[] {
   const staying = new Set(settled);
   const recorded = changesByPath(history);
@@ -114,8 +117,8 @@ export function movesBack(
   });
 }
 
-export function movesForward({ files, endedAtMs }: ChainTurn): Move[] {
-  return files.map(({ path, before, after, lines }) => ({
+export function movesForward({ files, endedAtMs }: ResolvedTurn): Move[] {
+  return [...files.values()].map(({ path, before, after, lines }) => ({
     path,
     target: after,
     targetAtMs: endedAtMs,
@@ -126,8 +129,41 @@ export function movesForward({ files, endedAtMs }: ChainTurn): Move[] {
   }));
 }
 
+/** The differences that may be the user's own, in files that nothing else moves. */
+export function unclaimedMoves(turns: ResolvedTurn[], known: Move[], forward: boolean): Move[] {
+  const byPath = changesByPath(turns, (turn) => turn.unclaimed);
+  for (const { path } of known) byPath.delete(path);
+  return [...byPath].flatMap(([path, changes]) => {
+    const [first, last] = [changes[0], changes.at(-1)];
+    if (!first || !last) return [];
+    const [from, target] = forward ? [first.before, last.after] : [last.after, first.before];
+    const times = { targetAtMs: first.turn.startedAtMs, leftAtMs: last.turn.endedAtMs };
+    return { path, target, left: [from], ...times, hops: [], aside: 'may-be-yours' };
+  });
+}
+
+/** Two spellings of one file are one move: back to the earlier state, or after a rename to the name that it had. */
+export function joinAliases(moves: Move[], fileOf: (path: string) => string): Move[] {
+  const joined = new Map<string, Move>();
+  for (const move of moves) {
+    const other = joined.get(fileOf(move.path));
+    const isAbsent = ({ target }: Move): number => Number(target.state === 'absent');
+    const [first = move, second] = [move, ...(other ? [other] : [])].sort(
+      (a, b) => a.targetAtMs - b.targetAtMs || isAbsent(a) - isAbsent(b),
+    );
+    const both = second && {
+      left: [...second.left, ...first.left],
+      leftAtMs: Math.max(first.leftAtMs, second.leftAtMs),
+      hops: [],
+      lines: undefined,
+    };
+    joined.set(fileOf(move.path), { ...first, ...both });
+  }
+  return [...joined.values()];
+}
+
 /** To chosen versions. Any version that `history` recorded may be replaced, and so may a missing file: nothing is lost. */
-export function movesTo(targets: Map<string, Side>, history: readonly ChainTurn[], targetAtMs: number): Move[] {
+export function movesTo(targets: Map<string, Side>, history: readonly ResolvedTurn[], targetAtMs: number): Move[] {
   const byPath = changesByPath(history);
   return Array.from(targets, ([path, target]) => {
     const changes = (byPath.get(path) ?? []).toSorted((a, b) => b.turn.endedAtMs - a.turn.endedAtMs);
@@ -137,7 +173,7 @@ export function movesTo(targets: Map<string, Side>, history: readonly ChainTurn[
 }
 
 /** Each file as the last of these turns to change it left it, or as the first found it. */
-export function statesOf(turns: readonly ChainTurn[], side: 'before' | 'after'): Map<string, Side> {
+export function statesOf(turns: readonly ResolvedTurn[], side: 'before' | 'after'): Map<string, Side> {
   const ordered = side === 'after' ? turns : turns.toReversed();
-  return new Map(ordered.flatMap(({ files }) => files.map((file) => [file.path, file[side]])));
+  return new Map(ordered.flatMap(({ files }) => [...files].map(([path, file]) => [path, file[side]])));
 }

@@ -1,6 +1,9 @@
 import type {
   Conflict,
+  RangeGap,
+  Refusal,
   RestoreFile,
+  RestorePreview,
   RestoreRefusal,
   RestoreSkipReason,
   TurnLink,
@@ -28,7 +31,7 @@ const UNKNOWN: Record<UnknownReason, string> = {
 };
 
 const SKIPPED: Record<RestoreSkipReason, string> = {
-  symlink: 'it is a symbolic link',
+  symlink: 'a symbolic link is in its place',
   'hard-link': 'it is a hard link, shared with another name',
   'leads-out': 'a link on its path leads out of the folder',
   'not-a-file': 'a folder or a special file is in the way',
@@ -37,6 +40,8 @@ const SKIPPED: Record<RestoreSkipReason, string> = {
   'unknown-content': 'its content is not known',
   'outside-workspace': 'it is outside the workspace',
   'left-out': 'you left it out',
+  'may-be-yours': 'it changed after the turn, perhaps by your own hand',
+  unrecorded: 'it changed while these turns ran, and the agent kept no copy',
 };
 
 const turnName = (turn?: TurnLink): string => (turn ? `turn ${turn.number}` : 'another turn');
@@ -65,13 +70,33 @@ export function fileWords({ skipReason, conflict, after, offers }: RestoreFile):
   return conflict ? conflictWords(conflict) : '';
 }
 
-export function refusalWords(code: RestoreRefusal, turn?: TurnLink): string {
+export function gapWords({ reason, command, turnNumber }: RangeGap): string {
+  if (reason === 'record-missing') return `The record of turn ${turnNumber} is missing, or not whole.`;
+  return `Turn ${turnNumber} changed files that the agent did not record${command ? `: ${command.slice(0, 200)}` : '.'}`;
+}
+
+export function verdictWords({ verdict: { fileCount, sureCount, isWhole } }: RestorePreview): string {
+  if (isWhole)
+    return fileCount === 1 ? 'Puts the 1 file back as it was.' : `Puts all ${fileCount} files back as they were.`;
+  const files = `${sureCount} of ${fileCount} ${fileCount === 1 ? 'file' : 'files'}`;
+  return `Can put back ${files}${sureCount === fileCount ? ', but not all that changed was recorded' : ''}.`;
+}
+
+function evidenceWords({ evidence }: Refusal): string {
+  if (!evidence) return '';
+  const { by, file, pid } = evidence;
+  if (by === 'log') return `${file} was written in the last ten minutes, and ends in mid-turn.`;
+  return `${file} says so${pid === undefined ? '' : `, for process ${pid}`}.`;
+}
+
+export function refusalWords(refusal: Refusal): string {
+  const { code, turn, note } = refusal;
   const words: Record<RestoreRefusal, string> = {
     'foreign-path':
       'This session was recorded on another system, so its paths do not exist here. Map them to a local folder in Settings, or save a copy.',
     'workspace-gone': 'The workspace is gone. If it has moved, map it to its new place in Settings; or save a copy.',
     'interrupted-restore': 'The agent left a restore half done.',
-    running: `A turn is running in this workspace, in ${sessionName(turn)}. Wait for it to end.`,
+    running: `A turn is running in this workspace, in ${sessionName(turn)}. ${evidenceWords(refusal)} Wait for it to end.`,
     inherited: `This fork holds no files of the turns that it inherited. Restore ${turnName(turn)} from ${sessionName(turn)}.`,
     'no-changes': 'This turn has no recorded file changes.',
     'not-undone': 'This turn is not undone.',
@@ -83,7 +108,7 @@ export function refusalWords(code: RestoreRefusal, turn?: TurnLink): string {
     'newer-active': `A later turn, ${turnName(turn)}, is in effect. Undo it first.`,
     'earlier-undone': `An earlier turn, ${turnName(turn)}, is undone. Redo it first.`,
     'newer-checkpoint': `Only the newest turn in effect can be kept, and that is ${turnName(turn)}.`,
-    'unknown-content': 'None of these files can be restored.',
+    'unknown-content': 'Nothing of this can be put back.',
   };
-  return words[code];
+  return [words[code], note?.en].filter(Boolean).join(' ');
 }

@@ -1,22 +1,20 @@
 import { compare, getAttempts, listBranchPoints, rangeOver } from '../../../shared/api/compare.ts';
 import { getExport, getPatch } from '../../../shared/api/export.ts';
 import { getFileHistory, listFiles } from '../../../shared/api/files.ts';
-import { search } from '../../../shared/api/search.ts';
+import { search as searchRoute } from '../../../shared/api/search.ts';
 import type { Services } from '../../compose.ts';
 import { pagedArray } from '../../services/paging.ts';
 import type { Router } from '../router.ts';
 
-export function findRoutes(router: Router, { find }: Services): void {
-  router.json(search, ({ query }) => find.search.find(query));
-  router.json(listFiles, ({ query }) => find.files.list(query));
-  router.json(getFileHistory, ({ params }) => find.files.history(params.id));
-  router.json(compare, ({ query }) => find.comparisons.compare(query));
-  router.json(listBranchPoints, async ({ params, query }) =>
-    pagedArray(query, await find.attempts.branchPoints(params.id)),
-  );
-  router.json(getAttempts, ({ params }) => find.attempts.attempts(params.id));
+export function findRoutes(router: Router, { search, files, comparisons, attempts, downloads }: Services): void {
+  router.json(searchRoute, ({ query }) => search.find(query));
+  router.json(listFiles, ({ query }) => files.list(query));
+  router.json(getFileHistory, ({ params }) => files.of(params.id));
+  router.json(compare, ({ query }) => comparisons.compare(query));
+  router.json(listBranchPoints, async ({ params, query }) => pagedArray(query, await attempts.branchPoints(params.id)));
+  router.json(getAttempts, ({ params }) => attempts.attempts(params.id));
   router.bytes(getPatch, ({ params, query }) =>
-    find.downloads.build({ ...query, ...rangeOver(params.id), format: 'patch' }),
+    downloads.build({ ...query, ...rangeOver(params.id), format: 'patch' }),
   );
-  router.bytes(getExport, ({ query }) => find.downloads.build(query));
+  router.bytes(getExport, ({ query }) => downloads.build(query));
 }

@@ -1,26 +1,26 @@
 import { getRoots, putRoots } from '../../../shared/api/roots.ts';
 import * as api from '../../../shared/api/status.ts';
 import type { Services } from '../../compose.ts';
-import { listProblems, statusOf, storeSummaries } from '../../services/status.ts';
 import { adapters } from '../../stores/registry.ts';
 import type { Router } from '../router.ts';
 
-export function statusRoutes(router: Router, { core, rescan }: Services): void {
-  router.json(api.getStatus, () => statusOf(core));
-  router.json(api.rescan, async () => {
-    await rescan();
-    return statusOf(core);
+export function statusRoutes(router: Router, { status, rescan, health, roots, indexer }: Services): void {
+  router.json(api.getStatus, () => status());
+  router.json(api.rescan, async ({ query }) => {
+    await rescan(query);
+    return status();
   });
   router.json(api.listStores, () => ({
-    items: storeSummaries(core),
+    items: health.stores(),
     nextCursor: null,
     sources: adapters.map((adapter) => adapter.info),
   }));
-  router.json(api.listProblems, ({ query }) => listProblems(core, query));
-  router.json(getRoots, () => ({ roots: core.roots.extra() }));
+  router.json(api.listProblems, ({ query }) => health.problems(query));
+  router.json(getRoots, () => ({ roots: roots.extra() }));
   router.json(putRoots, async ({ body }) => {
-    core.roots.setExtra(body.roots);
+    roots.setExtra(body.roots);
+    indexer.applyUserData();
     await rescan();
-    return { roots: core.roots.extra() };
+    return { roots: roots.extra() };
   });
 }

@@ -3,68 +3,98 @@ import { LRUCache } from 'lru-cache';
 import { RewindowError } from '../../../shared/errors.ts';
 import type { FileChange, Side } from '../../../shared/model.ts';
 import type { IndexDb } from '../../db/index-db.ts';
-import { checkpoints, contentSources, resolutions, sessions } from '../../db/index-schema.ts';
+import { contentSources } from '../../db/index-schema.ts';
+import { ResolutionRows } from '../../db/resolution-rows.ts';
 import { shortHash } from '../../domain/ids.ts';
 import { contentIdsOf } from '../../domain/sides.ts';
+import { allFilesOf, bySession, type ResolvedTurn, type Turn } from '../../domain/turn.ts';
 import type { RecordedSide } from '../../stores/store.ts';
+import type { VaultPlace } from '../../vault/objects.ts';
+import type { Vault } from '../../vault/vault.ts';
 import type { WorkerPool } from '../../workers/pool.ts';
-import type { Sessions } from './sessions.ts';
-
-interface TurnSource {
-  checkpointId: string;
-  path: string;
-}
+import type { Found } from '../../workers/tasks/contents.ts';
+import type { SideSource } from './sources.ts';
+import type { Turns } from './turns.ts';
 
 const SHA256_HEX = /^[0-9a-f]{64}$/;
 const MAX_OFFERS = 100_000;
 
+interface ContentsParts {
+  index: IndexDb;
+  turns: Turns;
+  sources: SideSource[];
+  vault: Vault;
+  pool: WorkerPool;
+}
+
 /** Finds the bytes of a content id wherever they are. Every read is checked against the id, which is their hash. */
 export class Contents {
   private readonly onDisk = new LRUCache<string, string>({ max: MAX_OFFERS });
-  private readonly inTurns = new LRUCache<string, TurnSource>({ max: MAX_OFFERS });
+  private readonly inTurns = new LRUCache<string, { turnId: string; path: string }>({ max: MAX_OFFERS });
   private readonly made = new LRUCache<string, Uint8Array>({
     maxSize: 64 * 1024 * 1024,
     sizeCalculation: (bytes) => bytes.length + 1,
   });
+  private readonly resolutions: ResolutionRows;
 
-  constructor(
-    private readonly index: IndexDb,
-    private readonly sessions: Sessions,
-    private readonly pool: WorkerPool,
-    private readonly vaultDir: string,
-  ) {}
+  constructor(private readonly parts: ContentsParts) {
+    this.resolutions = new ResolutionRows(parts.index);
+  }
 
   async read(contentId: string): Promise<Uint8Array> {
-    const tasks = this.pool.tasks('contents');
-    if (SHA256_HEX.test(contentId)) {
-      const file = this.onDisk.get(contentId);
-      const bytes =
-        this.made.get(contentId) ??
-        (await tasks.readVault(this.vaultDir, contentId)) ??
-        (file === undefined ? null : await tasks.readFromDisk(file, contentId)) ??
-        (await this.readFromTurns(contentId));
-      if (bytes) return bytes;
-    }
+    const bytes = SHA256_HEX.test(contentId) && (await this.find(contentId));
+    if (bytes) return bytes;
     throw new RewindowError('content_unavailable', 'No copy with these bytes is left, in a store or in the vault.');
   }
 
-  /** A side with its bytes, for work that needs them in a worker. */
-  async load(side: Side): Promise<RecordedSide> {
-    if (side.state === 'unknown') return side;
-    if (side.state === 'absent') return { state: 'absent', inferred: side.reason };
-    const bytes = await this.read(side.contentId);
-    return { state: 'present', bytes, mode: side.mode ?? undefined, inferred: side.reason, encrypted: side.encrypted };
+  /** Those of these contents that the turns still give, from one opening of each session. */
+  async readFrom(turns: ResolvedTurn[], contentIds: Iterable<string>, copyTo?: VaultPlace): Promise<Found> {
+    const left = new Set(contentIds);
+    const found: Found = new Map();
+    for (const [session, own] of bySession(turns)) {
+      for (const source of this.parts.sources) {
+        const hasWanted = (file: FileChange): boolean => contentIdsOf([file]).some((id) => left.has(id));
+        const having = own.filter((turn) => allFilesOf(turn).some(hasWanted));
+        if (having.length === 0) break;
+        const paths = new Set(
+          having.flatMap((turn) =>
+            allFilesOf(turn)
+              .filter(hasWanted)
+              .map(({ path }) => path),
+          ),
+        );
+        for (const [id, bytes] of (await source.fetch?.(session, having, { paths, contentIds: left, copyTo })) ?? []) {
+          found.set(id, bytes);
+          left.delete(id);
+        }
+      }
+    }
+    return found;
+  }
+
+  /** Resolves, with the ids of those that can no longer be had, once the vault durably holds the rest. */
+  async copyToVault(place: VaultPlace, contentIds: string[], likelyIn: ResolvedTurn[]): Promise<Set<string>> {
+    const tasks = this.parts.pool.tasks('vault');
+    const missing = await tasks.missingObjects(place, contentIds);
+    const copied = await this.readFrom(likelyIn, missing, place);
+    const lost = new Set<string>();
+    for (const contentId of missing.filter((id) => !copied.has(id))) {
+      const bytes = await this.find(contentId);
+      if (bytes) await tasks.writeObject(place, bytes);
+      else lost.add(contentId);
+    }
+    return lost;
   }
 
   /** A change between any two sides, with its line counts. */
   async describePair(path: string, before: Side, after: Side, workspace: string | null): Promise<FileChange> {
     const change = { path, before: await this.load(before), after: await this.load(after) };
-    return this.pool.tasks('contents').describePair(change, workspace);
+    return this.tasks.describeChange(change, workspace);
   }
 
   /** Files as they are on disk now. Their content ids can be read for as long as the files stay so. */
   async describeOnDisk(files: string[]): Promise<Side[]> {
-    const sides = await this.pool.tasks('contents').describeOnDisk(files);
+    const sides = await this.tasks.describeOnDisk(files);
     for (const [position, side] of sides.entries()) {
       if (side.state === 'present') this.onDisk.set(side.contentId, files[position]);
     }
@@ -73,64 +103,67 @@ export class Contents {
 
   /** Makes bytes that exist nowhere yet, such as a merge, readable for a while. */
   async offer(bytes: Uint8Array): Promise<Side> {
-    const side = await this.pool.tasks('contents').describeBytes(bytes);
+    const side = await this.tasks.describeSide({ state: 'present', bytes });
     if (side.state === 'present') this.made.set(side.contentId, bytes);
     return side;
   }
 
-  /** For a resolved turn that the index could not take. */
-  offerFromTurn(checkpointId: string, files: readonly FileChange[]): void {
-    for (const file of files) {
-      for (const contentId of contentIdsOf([file])) this.inTurns.set(contentId, { checkpointId, path: file.path });
+  /** The index forgets a turn's contents when its agent adds to it, and cannot take them on a full disk. */
+  offerFromTurn(turn: ResolvedTurn): void {
+    for (const file of allFilesOf(turn)) {
+      for (const contentId of contentIdsOf([file])) this.inTurns.set(contentId, { turnId: turn.id, path: file.path });
     }
   }
 
-  /** Resolves once the vault durably holds these bytes. */
-  async copyToVault(contentId: string): Promise<void> {
-    await this.pool.tasks('contents').writeVault(this.vaultDir, await this.read(contentId));
+  private get tasks() {
+    return this.parts.pool.tasks('contents');
   }
 
-  private async readFromTurns(contentId: string): Promise<Uint8Array | null> {
-    for (const { checkpointId, path } of this.turnSources(contentId)) {
-      const found = this.index
-        .select({
-          prompt: checkpoints.prompt,
-          turn: checkpoints.turn,
-          vaultOnly: checkpoints.vaultOnly,
-          session: sessions,
-        })
-        .from(checkpoints)
-        .innerJoin(sessions, eq(sessions.id, checkpoints.sessionId))
-        .where(eq(checkpoints.id, checkpointId))
-        .get();
-      const store = found && this.sessions.storeOf(found.session);
-      if (!store || found.vaultOnly || found.session.entry === null) continue;
-      const source = { store, entryJson: found.session.entry, workspace: found.session.workspace };
-      const turn = { prompt: found.prompt, turn: found.turn };
-      const bytes = await this.pool.tasks('contents').readFromTurn(source, turn, path, contentId);
-      if (bytes) return bytes;
+  private async load(side: Side): Promise<RecordedSide> {
+    if (side.state === 'unknown') return side;
+    if (side.state === 'absent') return { state: 'absent', inferred: side.reason };
+    const { contentId, mode, reason, link, encrypted } = side;
+    return {
+      state: 'present',
+      bytes: await this.read(contentId),
+      mode: mode ?? undefined,
+      inferred: reason,
+      link,
+      encrypted,
+    };
+  }
+
+  private async find(contentId: string): Promise<Uint8Array | null> {
+    const file = this.onDisk.get(contentId);
+    const near =
+      this.made.get(contentId) ??
+      (await this.parts.vault.read(contentId)) ??
+      (file === undefined ? null : await this.tasks.readFromDisk(file, contentId));
+    if (near) return near;
+    for (const { turn, path } of this.turnsWith(contentId)) {
+      for (const source of this.parts.sources) {
+        const wanted = { paths: new Set([path]), contentIds: new Set([contentId]) };
+        const bytes = (await source.fetch?.(turn.session, [turn], wanted))?.get(contentId);
+        if (bytes) return bytes;
+      }
     }
     return null;
   }
 
-  private *turnSources(contentId: string): Iterable<TurnSource> {
+  private *turnsWith(contentId: string): Iterable<{ turn: Turn; path: string }> {
+    const { index, turns } = this.parts;
     const offered = this.inTurns.get(contentId);
-    if (offered) yield offered;
-    const { checkpointKey } = contentSources;
-    const keys = this.index
-      .select({ checkpointKey })
+    const offering = offered && turns.find(offered.turnId);
+    if (offering) yield { turn: offering, path: offered.path };
+    const rows = index
+      .select()
       .from(contentSources)
       .where(eq(contentSources.shortHash, shortHash(contentId)))
       .all();
-    for (const { checkpointKey: key } of keys) {
-      const turn = this.index
-        .select({ checkpointId: checkpoints.id, files: resolutions.files })
-        .from(resolutions)
-        .innerJoin(checkpoints, eq(checkpoints.key, resolutions.checkpointKey))
-        .where(eq(resolutions.checkpointKey, key))
-        .get();
-      const file = turn?.files.find((change) => contentIdsOf([change]).includes(contentId));
-      if (turn && file) yield { checkpointId: turn.checkpointId, path: file.path };
+    for (const { checkpointKey } of rows) {
+      const turn = turns.withKey(checkpointKey);
+      const file = turn && this.resolutions.of(turn).files.find((change) => contentIdsOf([change]).includes(contentId));
+      if (file) yield { turn, path: file.path };
     }
   }
 }

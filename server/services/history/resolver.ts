@@ -1,162 +1,133 @@
 import { isDeepStrictEqual } from 'node:util';
-import { eq, sql } from 'drizzle-orm';
-import type { FileChange } from '../../../shared/model.ts';
+import type { Problem } from '../../../shared/model.ts';
+import { CheckpointRows } from '../../db/checkpoint-rows.ts';
 import type { IndexDb } from '../../db/index-db.ts';
-import type { CheckpointRow, SessionRow } from '../../db/index-schema.ts';
+import type { Resolution } from '../../db/index-schema.ts';
 import { ProblemRows } from '../../db/problem-rows.ts';
-import { ResolutionRows } from '../../db/resolution-rows.ts';
-import type { StateDb } from '../../db/state-db.ts';
-import { savedTurns } from '../../db/state-schema.ts';
-import { scannedTurnOf } from '../../db/turn-row.ts';
-import { mapPath } from '../../domain/recorded-path.ts';
-import { mergeReadings } from '../../domain/sides.ts';
+import { ResolutionRows, totalsOf } from '../../db/resolution-rows.ts';
+import { mergeReadings, type Reading } from '../../domain/readings.ts';
+import { displayPathOf, resolveRecorded } from '../../domain/recorded-path.ts';
+import { looksSensitive } from '../../domain/sensitive-path.ts';
 import { isOutOfSpace } from '../../domain/system-error.ts';
-import type { WorkerPool } from '../../workers/pool.ts';
-import type { ResolvedTurn, ResolveOptions, SessionSource } from '../../workers/tasks/contents.ts';
+import { bySession, type KnownSession, type ResolvedTurn, type Turn, type TurnFile } from '../../domain/turn.ts';
 import type { Events } from '../events.ts';
-import type { IndexWriter } from '../indexing/index-writer.ts';
 import type { Contents } from './contents.ts';
-import type { Sessions } from './sessions.ts';
+import type { SideSource } from './sources.ts';
 
-export interface ResolverParts {
-  index: IndexDb;
-  state: StateDb;
-  writer: IndexWriter;
-  sessions: Sessions;
-  contents: Contents;
-  pool: WorkerPool;
-  events: Events;
-  vaultDir: string;
-  now(): number;
+function localFile(file: TurnFile, { workspace, localPath }: KnownSession): TurnFile {
+  const path = localPath(file.path);
+  const from = file.renamedFrom && localPath(resolveRecorded(workspace ?? path, file.renamedFrom));
+  return {
+    ...file,
+    path,
+    displayPath: displayPathOf(workspace, path),
+    sensitive: looksSensitive(path),
+    ...(path !== file.path && { recordedPath: file.path }),
+    ...(from && { renamedFrom: displayPathOf(workspace, from) }),
+  };
 }
 
-/** The second depth of indexing: bytes, certainty and line counts, from the store and from our saved copies. */
+function withResolution(turn: Turn, resolution: Resolution): ResolvedTurn {
+  const { files, gaps } = resolution;
+  const own = files.filter((file) => file.changedBy !== 'unknown');
+  const unclaimed = files.filter((file) => file.changedBy === 'unknown');
+  return { ...turn, ...totalsOf(resolution), files: new Map(own.map((file) => [file.path, file])), unclaimed, gaps };
+}
+
+/** The second depth of indexing: bytes, certainty and line counts, from every source that knows a turn. */
 export class Resolver {
-  /** Sessions that someone has opened and that still have unresolved turns, the latest last. */
-  readonly wanted = new Set<string>();
-  onWanted: () => void = () => {};
   private readonly cache: ResolutionRows;
+  private readonly rows: CheckpointRows;
   private readonly problems: ProblemRows;
-  private readonly findSaved;
 
-  constructor(private readonly parts: ResolverParts) {
-    this.cache = new ResolutionRows(parts.index);
-    this.problems = new ProblemRows(parts.index);
-    this.findSaved = parts.state
-      .select({ turn: savedTurns.turn, files: savedTurns.files })
-      .from(savedTurns)
-      .where(eq(savedTurns.checkpointId, sql.placeholder('id')))
-      .prepare();
+  /** Where two sources are as sure of a side, the earlier one stands. */
+  constructor(
+    private readonly sources: SideSource[],
+    private readonly index: IndexDb,
+    private readonly contents: Contents,
+    private readonly events: Events,
+  ) {
+    this.cache = new ResolutionRows(index);
+    this.rows = new CheckpointRows(index);
+    this.problems = new ProblemRows(index);
   }
 
-  /** A turn's files from the disk as it is now. Whatever shows or writes bytes uses this or `readTurns`. */
-  async readTurn(session: SessionRow, row: CheckpointRow): Promise<FileChange[]> {
-    return (await this.readTurns(session, [row]))[0] ?? [];
+  /** From the disk as it is now. Whatever shows or writes bytes uses this. */
+  async read(turns: readonly Turn[]): Promise<ResolvedTurn[]> {
+    const resolved = new Map<string, ResolvedTurn>();
+    for (const [session, own] of bySession(turns)) {
+      for (const turn of await this.readSession(session, own)) resolved.set(turn.id, turn);
+    }
+    return turns.flatMap(({ id }) => resolved.get(id) ?? []);
   }
 
-  readTurns(session: SessionRow, rows: CheckpointRow[]): Promise<FileChange[][]> {
-    return this.resolve(session, rows, {});
+  async readOne(turn: Turn): Promise<ResolvedTurn> {
+    const [resolved] = (await this.read([turn])) as [ResolvedTurn];
+    this.contents.offerFromTurn(resolved);
+    return resolved;
   }
 
-  /** Like `readTurns`, but a turn that was resolved before is not read again. */
-  async cachedTurns(session: SessionRow, rows: CheckpointRow[]): Promise<FileChange[][]> {
-    const cached = rows.map((row) => (row.resolved ? this.cache.filesOf(row) : undefined));
-    const read = await this.readTurns(
-      session,
-      rows.filter((row) => !row.resolved),
-    );
-    read.reverse();
-    return cached.map((files) => files ?? read.pop() ?? []);
+  /** Like `read`, but a turn that was resolved before is not read again. */
+  async cached(turns: readonly Turn[]): Promise<ResolvedTurn[]> {
+    const known = turns.map((turn) => turn.lines && withResolution(turn, this.cache.of(turn)));
+    const read = (await this.read(turns.filter((turn) => !turn.lines))).reverse();
+    return known.flatMap((turn) => turn ?? read.pop() ?? []);
   }
 
-  /** Resolves as many as the time allows, and asks the background for the rest. */
-  async resolveSome(session: SessionRow, rows: CheckpointRow[], budgetMs: number): Promise<void> {
-    if ((await this.resolve(session, rows, { budgetMs })).length === rows.length) return;
-    this.wanted.delete(session.id);
-    this.wanted.add(session.id);
-    this.onWanted();
+  /** Brings these up to date in place: a backup may have gone, or the workspace moved on, since they were read. */
+  async readAgain(turns: Iterable<ResolvedTurn>): Promise<void> {
+    const stale = [...new Set(turns)];
+    for (const [position, fresh] of (await this.read(stale)).entries()) Object.assign(stale[position] ?? {}, fresh);
   }
 
-  /** Copies both sides of every file to the vault and records the turns in state.db. Resolves once that is durable. */
-  async saveTurns(session: SessionRow, rows: CheckpointRow[]): Promise<FileChange[][]> {
-    const { state, sessions, vaultDir, now } = this.parts;
-    const filesByTurn = await this.resolve(session, rows, { copyTo: vaultDir });
-    const pathMap = sessions.storeOf(session)?.pathMap ?? [];
-    const { source, root, nativeId, workspace, createdAtMs, updatedAtMs } = session;
-    const remembered = { title: session.agentTitle ?? session.title, workspace, createdAtMs, updatedAtMs };
-    state.transaction(() => {
-      for (const [position, row] of rows.entries()) {
-        const scanned = scannedTurnOf(row);
-        const files = filesByTurn[position] ?? [];
-        const paths = new Set([
-          ...scanned.paths.map((path) => mapPath(pathMap, path)),
-          ...files.map((file) => file.path),
-        ]);
-        const turn = { ...scanned, paths: [...paths], locator: null };
-        const saved = { session: remembered, turn, files, savedAtMs: now(), digest: row.digest };
-        state
-          .insert(savedTurns)
-          .values({ checkpointId: row.id, sessionId: session.id, source, root, sessionNativeId: nativeId, ...saved })
-          .onConflictDoUpdate({ target: savedTurns.checkpointId, set: saved })
-          .run();
-      }
+  /** As many of one session's turns as `budgetMs` allows. */
+  async readSession(session: KnownSession, turns: Turn[], budgetMs?: number): Promise<ResolvedTurn[]> {
+    let readings = turns.map((): Reading[] => []);
+    for (const source of this.sources) {
+      const further = await source.read(session, turns.slice(0, readings.length), budgetMs);
+      readings = further.map((found, position) => [...(readings[position] ?? []), ...found]);
+    }
+    const results = readings.map((found, position) => {
+      const local = found.map((reading) => ({
+        ...reading,
+        files: reading.files.map((file) => localFile(file, session)),
+      }));
+      const { problems, ...resolution } = mergeReadings(local);
+      return { turn: turns[position] as Turn, resolution, problems };
     });
-    return filesByTurn;
+    this.remember(session, results);
+    return results.map(({ turn, resolution }) => withResolution(turn, resolution));
   }
 
-  async resolve(session: SessionRow, rows: CheckpointRow[], options: ResolveOptions): Promise<FileChange[][]> {
-    const store = this.parts.sessions.storeOf(session);
-    const source: SessionSource | undefined =
-      store && session.entry !== null ? { store, entryJson: session.entry, workspace: session.workspace } : undefined;
-    const inStore = source ? rows.filter((row) => !row.vaultOnly) : [];
-    const turns = inStore.map(({ prompt, turn }) => ({ prompt, turn }));
-    const read =
-      source && turns.length > 0 ? await this.parts.pool.tasks('contents').resolveTurns(source, turns, options) : [];
-    const unreached = inStore[read.length];
-    const reached = unreached ? rows.slice(0, rows.indexOf(unreached)) : rows;
-    const readings = new Map(inStore.map((row, position) => [row, read[position]]));
-    const resolved = reached.map((row) => ({ row, ...this.withSavedCopy(row, readings.get(row)) }));
-    this.remember(session, resolved);
-    return resolved.map(({ files }) => files);
-  }
-
-  private withSavedCopy(row: CheckpointRow, reading: ResolvedTurn = { files: [], problems: [] }): ResolvedTurn {
-    const saved = this.findSaved.get({ id: row.id });
-    if (!saved) return reading;
-    // A copy taken while the turn was still going is out of date, not surer.
-    const wentOn = saved.turn.endedAtMs < scannedTurnOf(row).endedAtMs;
-    const early = (file: FileChange): FileChange => ({
-      ...file,
-      after:
-        file.after.state === 'unknown'
-          ? file.after
-          : { ...file.after, certainty: 'inferred', reason: 'last-known-content' },
-    });
-    const files = wentOn
-      ? mergeReadings(reading.files, saved.files.map(early))
-      : mergeReadings(saved.files, reading.files);
-    return { ...reading, files };
-  }
-
-  private remember(session: SessionRow, resolved: (ResolvedTurn & { row: CheckpointRow })[]): void {
-    const { index, writer, contents, events } = this.parts;
-    const news = resolved.filter(
-      ({ row, files }) => !row.resolved || !isDeepStrictEqual(files, this.cache.filesOf(row)),
+  private remember(
+    session: KnownSession,
+    results: { turn: Turn; resolution: Resolution; problems: Problem[] }[],
+  ): void {
+    const news = results.filter(
+      ({ turn, resolution }) =>
+        !turn.lines || !isDeepStrictEqual(JSON.parse(JSON.stringify(resolution)), this.cache.of(turn)),
     );
     if (news.length === 0) return;
+    const uncached = new Set(news);
     try {
-      index.transaction(() => {
-        for (const { row, files, problems } of news) {
-          const finder = { foundBy: row.id, storeId: session.storeId, sessionId: session.id };
-          if (this.cache.save(row, files)) this.problems.replace(finder, problems);
-          else contents.offerFromTurn(row.id, files);
+      this.index.transaction(() => {
+        for (const each of news) {
+          const { turn, resolution, problems } = each;
+          if (!this.cache.save(turn, resolution)) continue;
+          uncached.delete(each);
+          this.problems.replace({ foundBy: turn.id, storeId: session.storeId, sessionId: session.id }, problems);
+          this.rows.setPaths(
+            turn,
+            resolution.files.map(({ path }) => path),
+          );
         }
-        writer.recount(session.id);
+        this.rows.recount(session.id);
       });
     } catch (error) {
       if (!isOutOfSpace(error)) throw error;
-      for (const { row, files } of news) contents.offerFromTurn(row.id, files);
+      for (const each of news) uncached.add(each);
     }
-    if (news.some(({ problems }) => problems.length > 0)) events.emit({ topic: 'status' });
+    for (const { turn, resolution } of uncached) this.contents.offerFromTurn(withResolution(turn, resolution));
+    if (news.some(({ problems }) => problems.length > 0)) this.events.emit({ topic: 'status' });
   }
 }

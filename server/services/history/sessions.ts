@@ -1,19 +1,24 @@
-import { and, asc, count, desc, eq, inArray, isNotNull, max, or, type SQL, sql } from 'drizzle-orm';
+import { and, asc, count, desc, eq, gt, inArray, isNotNull, max, or, type SQL, sql } from 'drizzle-orm';
 import type { Page, PageQuery } from '../../../shared/api/endpoint.ts';
 import type { SessionDetail, SessionQuery, Workspace } from '../../../shared/api/history.ts';
 import { RewindowError } from '../../../shared/errors.ts';
 import type { Session } from '../../../shared/model.ts';
 import type { IndexDb } from '../../db/index-db.ts';
-import { type SessionRow, sessions } from '../../db/index-schema.ts';
+import { checkpoints, type SessionRow, sessions } from '../../db/index-schema.ts';
 import { scannedTurnOf } from '../../db/turn-row.ts';
+import { mapPath } from '../../domain/recorded-path.ts';
 import { commandIn } from '../../domain/resume-command.ts';
+import type { KnownSession } from '../../domain/turn.ts';
 import { adapterFor } from '../../stores/registry.ts';
-import type { IndexedSession, Store } from '../../stores/store.ts';
+import type { IndexedSession } from '../../stores/store.ts';
 import type { IndexWriter } from '../indexing/index-writer.ts';
 import type { StoreRoots } from '../indexing/store-roots.ts';
 import { paged } from '../paging.ts';
 
 const visible = eq(sessions.visible, true);
+const forkedFrom = sql`coalesce(${sessions.forkedFromId}, ${sessions.lineageParentId})`;
+
+export const parentIdOf = (session: SessionRow): string | null => session.forkedFromId ?? session.lineageParentId;
 
 /** Of the sessions that record one conversation, the one that knows the most. */
 const speaksForConversation = sql`not exists (
@@ -64,29 +69,59 @@ export class Sessions {
         .orderBy(sessions.createdAtMs)
         .all();
     return {
-      ...this.get(id),
-      forks: links(sql`coalesce(${sessions.forkedFromId}, ${sessions.lineageParentId}) = ${id}`),
+      ...this.view(id),
+      forks: links(eq(forkedFrom, id)),
       subagents: links(eq(sessions.subagentOfId, id)),
     };
   }
 
-  get(id: string): Session {
-    return this.views([this.row(id)])[0] as Session;
+  view(id: string): Session {
+    return this.views([this.get(id)])[0] as Session;
   }
 
-  row(id: string): SessionRow {
-    const row = this.index
-      .select()
+  find(id: string): KnownSession | undefined {
+    return this.select(eq(sessions.id, id))[0];
+  }
+
+  get(id: string): KnownSession {
+    const session = this.find(id);
+    if (!session) throw new RewindowError('not_found', 'There is no such session. Its agent may have removed it.');
+    return session;
+  }
+
+  /** Those that their stores still have, oldest first. */
+  inStores(only: { storeIds?: string[]; root?: string; deleted?: true } = {}): KnownSession[] {
+    const { storeIds, root, deleted } = only;
+    return this.select(
+      isNotNull(sessions.entry),
+      storeIds && inArray(sessions.storeId, storeIds),
+      root === undefined ? undefined : eq(sessions.root, root),
+      deleted && eq(sessions.state, 'deleted'),
+    );
+  }
+
+  /** Those that are running, or have been written to since then. */
+  activeSince(atMs: number): KnownSession[] {
+    return this.select(or(eq(sessions.running, true), gt(sessions.updatedAtMs, atMs)));
+  }
+
+  /** The one that it was forked from, and the forks of both. */
+  relativesOf(session: KnownSession): KnownSession[] {
+    const parentId = parentIdOf(session) ?? session.id;
+    const related = this.select(or(eq(sessions.id, parentId), inArray(forkedFrom, [session.id, parentId])));
+    return related.filter(({ id, subagentOfId }) => id !== session.id && subagentOfId === null);
+  }
+
+  /** The newest last. */
+  unresolvedIds(): string[] {
+    const hasUnresolved = sql`exists (select 1 from ${checkpoints}
+      where ${checkpoints.sessionId} = ${sessions.id} and ${checkpoints.resolved} = 0)`;
+    const rows = this.index
+      .select({ id: sessions.id })
       .from(sessions)
-      .where(and(eq(sessions.id, id), visible))
-      .get();
-    if (!row) throw new RewindowError('not_found', 'There is no such session. Its agent may have removed it.');
-    return row;
-  }
-
-  /** Undefined when only pins remain of the session. */
-  storeOf(row: SessionRow): Store | undefined {
-    return row.entry === null ? undefined : this.roots.all().get(row.storeId);
+      .where(hasUnresolved)
+      .orderBy(sessions.updatedAtMs);
+    return rows.all().map((row) => row.id);
   }
 
   /** The session as its adapter last gave it, to hand back to that adapter. */
@@ -119,9 +154,21 @@ export class Sessions {
     );
   }
 
-  views(rows: readonly SessionRow[]): Session[] {
-    const parentOf = (row: SessionRow): string | null => row.forkedFromId ?? row.lineageParentId;
-    const linkedIds = rows.flatMap((row) => [parentOf(row), row.subagentOfId]).filter((id) => id !== null);
+  private select(...filters: (SQL | undefined)[]): KnownSession[] {
+    const rows = this.index
+      .select()
+      .from(sessions)
+      .where(and(visible, ...filters))
+      .orderBy(sessions.createdAtMs, sessions.id);
+    return rows.all().map((row) => {
+      const store = this.roots.all().get(row.storeId);
+      const localPath = (recorded: string): string => mapPath(store?.pathMap ?? [], recorded);
+      return { ...row, store: row.entry === null ? undefined : store, localPath };
+    });
+  }
+
+  private views(rows: readonly SessionRow[]): Session[] {
+    const linkedIds = rows.flatMap((row) => [parentIdOf(row), row.subagentOfId]).filter((id) => id !== null);
     const { id, title, source, conversationId } = sessions;
     const related = this.index
       .select({ id, title, source, conversationId, visible: sessions.visible })
@@ -148,7 +195,7 @@ export class Sessions {
       ]);
     }
     return rows.map((row) => {
-      const resume = row.state === 'deleted' ? undefined : adapterFor(row.source).resumeCommand?.(row.nativeId);
+      const resume = row.deletedBecause ? undefined : adapterFor(row.source).resumeCommand?.(row.nativeId);
       return {
         id: row.id,
         source: row.source,
@@ -166,7 +213,7 @@ export class Sessions {
         changedCount: row.changedCount,
         commandCount: row.commandCount,
         pinnedCount: row.pinnedCount,
-        forkedFrom: links.get(parentOf(row)) ?? null,
+        forkedFrom: links.get(parentIdOf(row)) ?? null,
         subagentOf: links.get(row.subagentOfId) ?? null,
         siblings: conversations.get(row.conversationId)?.filter((sibling) => sibling.id !== row.id) ?? [],
         resumeCommand: resume ? commandIn(row.workspace, resume) : null,

@@ -4,11 +4,13 @@ import { CheckpointRows, type NewCheckpoint } from '../../db/checkpoint-rows.ts'
 import type { IndexDb } from '../../db/index-db.ts';
 import { checkpoints, type SessionRow, scanCursors, sessions } from '../../db/index-schema.ts';
 import { ProblemRows } from '../../db/problem-rows.ts';
-import type { StateDb } from '../../db/state-db.ts';
 import type { TurnRow } from '../../db/turn-row.ts';
 import { storeIdOf } from '../../domain/ids.ts';
 import type { Store } from '../../stores/store.ts';
+import type { Vault } from '../../vault/vault.ts';
 import type { ListedSession, ScanRequest, ScanResult } from '../../workers/tasks/indexing.ts';
+import type { UserData } from '../user-data.ts';
+import { linkForks } from './link-forks.ts';
 import { type SessionFacts, summarise } from './session-summary.ts';
 import type { StoreRoots } from './store-roots.ts';
 import { type Overlay, UserOverlay } from './user-overlay.ts';
@@ -59,12 +61,13 @@ export class IndexWriter {
 
   constructor(
     private readonly index: IndexDb,
-    state: StateDb,
     private readonly roots: StoreRoots,
+    userData: UserData,
+    vault: Vault,
   ) {
     this.rows = new CheckpointRows(index);
     this.problems = new ProblemRows(index);
-    this.overlay = new UserOverlay(index, state, this.rows);
+    this.overlay = new UserOverlay(index, this.rows, userData, vault, roots);
     this.statements = prepareStatements(index);
   }
 
@@ -145,10 +148,13 @@ export class IndexWriter {
     });
   }
 
-  /** Brings a session's counts in line with its checkpoint rows. */
-  recount(sessionId: string): void {
-    const { firstPrompt: _, ...counts } = this.rows.totals(sessionId);
-    this.index.update(sessions).set(counts).where(eq(sessions.id, sessionId)).run();
+  /** Returns the sessions whose inherited turns have changed. */
+  linkForks(): string[] {
+    return this.index.transaction(() => {
+      const sessionIds = linkForks(this.index);
+      for (const id of sessionIds) this.rows.recount(id);
+      return sessionIds;
+    });
   }
 
   private row(id: string): SessionRow | undefined {
@@ -159,12 +165,9 @@ export class IndexWriter {
     const overlay = this.overlay.apply(id);
     const row = this.row(id);
     if (row?.entry) {
-      const store = this.roots.all().get(row.storeId) ?? {
-        source: row.source,
-        root: row.root,
-        pathMap: [],
-        options: {},
-      };
+      const store = this.roots.all().get(row.storeId);
+      // It is forgotten at the end of the pass that is under way.
+      if (!store) return;
       const scanned = JSON.parse(row.scanned ?? 'null');
       this.put(
         id,
@@ -172,14 +175,15 @@ export class IndexWriter {
         overlay,
       );
     } else if (overlay.saved) {
-      const { source, root, sessionNativeId: nativeId } = overlay.saved;
-      const store = { source, root, pathMap: [], options: {} };
+      const [store, { nativeId }] = [this.roots.storeAt(overlay.saved), overlay.saved.session];
       this.put(id, { store, nativeId, entryJson: null, stamp: null, scanned: null }, overlay);
     } else this.index.delete(sessions).where(eq(sessions.id, id)).run();
   }
 
   private put(id: string, facts: SessionFacts, overlay: Overlay): void {
-    this.statements.putSession.run(summarise(facts, overlay, this.rows.totals(id)));
+    this.statements.putSession.run(
+      summarise(facts, overlay, this.rows.totals(id), this.roots.all().has(storeIdOf(facts.store))),
+    );
   }
 
   /** Leaves the turns that have not changed, with their resolved files, and returns those to be added. */

@@ -44,7 +44,7 @@ describe('indexing', () => {
     const place = testHome();
     const app = await runningApp(place);
     for (let n = 0; n < 120; n++) await place.record('claude-code', `Session ${n}`, [turn(n)]);
-    const unsubscribe = app.services.core.events.subscribe(({ topic }) => {
+    const unsubscribe = app.services.events.subscribe(({ topic }) => {
       if (topic === 'history') rmSync(join(place.home, '.claude'), { recursive: true, force: true });
     });
     await app.rescan();
@@ -97,7 +97,7 @@ describe('index.db', () => {
     expect(reopened('select count(*) from paths')).toBe(0);
 
     const app = await runningApp(place);
-    expect(app.services.core.index.$client.pragma('synchronous', { simple: true })).toBe(1);
+    expect(app.services.index.$client.pragma('synchronous', { simple: true })).toBe(1);
     await app.close();
     expect(reopened('select count(*) from sessions')).toBe(2);
   });
@@ -106,7 +106,7 @@ describe('index.db', () => {
     const place = await homeWithHistory();
     const first = await runningApp(place);
     const before = await everything(first);
-    const { rootpage } = first.services.core.index.$client
+    const { rootpage } = first.services.index.$client
       .prepare('select rootpage from sqlite_schema where name = ?')
       .get(table);
     await first.close();
@@ -115,7 +115,7 @@ describe('index.db', () => {
 
     const app = await runningApp(place);
     expect(await everything(app)).toEqual(before);
-    expect(app.services.core.index.$client.pragma('integrity_check', { simple: true })).toBe('ok');
+    expect(app.services.index.$client.pragma('integrity_check', { simple: true })).toBe('ok');
   });
 });
 

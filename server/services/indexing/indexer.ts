@@ -1,13 +1,12 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import type { Progress } from '../../../shared/api/status.ts';
-import { emptyIndexDb, type IndexDb, isDamaged, sealIndexDb } from '../../db/index-db.ts';
+import { emptyIndexDb, type IndexDb, isDamaged } from '../../db/index-db.ts';
 import type { Store } from '../../stores/store.ts';
 import { BACKGROUND_THREADS, type WorkerPool } from '../../workers/pool.ts';
 import type { ListedSession, StoreListing } from '../../workers/tasks/indexing.ts';
 import type { Events } from '../events.ts';
 import type { IndexWriter, KnownSession } from './index-writer.ts';
-import { linkForks } from './link-forks.ts';
 import type { StoreRoots } from './store-roots.ts';
 
 /** The first batch is small so that the newest sessions show at once. */
@@ -17,15 +16,6 @@ const BATCH = 24;
 const OPEN_BATCHES = 2 * BACKGROUND_THREADS;
 
 export type StoreHealth = Omit<StoreListing, 'sessions' | 'digest'> & { digest?: number };
-
-export interface Pass {
-  changed: boolean;
-  /** Start-up, a rescan or the end of an operation: someone is waiting for everything to reflect the disk. */
-  thorough: boolean;
-}
-
-/** Starts once every store is listed. `indexed` settles when their sessions are in the index too. */
-type Companion = (indexed: Promise<unknown>) => Promise<unknown>;
 
 export interface IndexerParts {
   index: IndexDb;
@@ -43,8 +33,8 @@ export class Indexer {
   readonly slots = pLimit(BACKGROUND_THREADS);
   private readonly onePassAtATime = pLimit(1);
   private readonly oneWriteAtATime = pLimit(1);
-  private readonly listeners: ((pass: Pass) => void | Promise<void>)[] = [];
-  private readonly companions: Companion[] = [];
+  /** Counts the passes that found a change. */
+  changeCount = 0;
   private thoroughPasses = 0;
   private everFinished = false;
   private rebuilding: Promise<boolean> | undefined;
@@ -60,16 +50,6 @@ export class Indexer {
     return this.indexing ? this.scanned : null;
   }
 
-  /** A thorough pass waits for its listeners, so they must not wait for one themselves. */
-  afterPass(listener: (pass: Pass) => void | Promise<void>): void {
-    this.listeners.push(listener);
-  }
-
-  /** For work that a thorough pass waits for, and that can begin while it scans. */
-  besideThoroughPass(companion: Companion): void {
-    this.companions.push(companion);
-  }
-
   /** The first pass. The index may be behind state.db, after a crash, or damaged. */
   async start(): Promise<void> {
     await this.thoroughPass(async () => this.applyUserData()).catch(async (error) => {
@@ -77,7 +57,7 @@ export class Indexer {
     });
   }
 
-  /** Resolves once sessions, checkpoints, search and whatever listens to `afterPass` reflect the disk. */
+  /** Resolves once sessions, checkpoints and search reflect the disk, taking nothing as unchanged. */
   rescan(): Promise<void> {
     return this.thoroughPass(async () => {});
   }
@@ -98,7 +78,11 @@ export class Indexer {
 
   /** Resolves once the sessions and checkpoints of these stores, or of all, reflect the disk. */
   refresh(storeIds?: readonly string[]): Promise<void> {
-    return this.run(false, storeIds);
+    return this.onePassAtATime(() => this.pass(storeIds));
+  }
+
+  foundStoreIds(): string[] {
+    return [...this.health].filter(([, health]) => health.found).map(([storeId]) => storeId);
   }
 
   /** Call after changing pins, standings or local titles in state.db. */
@@ -110,10 +94,11 @@ export class Indexer {
   private async thoroughPass(prepare: () => Promise<void>): Promise<void> {
     this.thoroughPasses++;
     try {
-      await this.run(true, undefined, () => {
+      await this.onePassAtATime(async () => {
         // Another thread's cache or a failed scan may have hidden something, so nothing is taken as unchanged.
         for (const health of this.health.values()) health.digest = undefined;
-        return prepare();
+        await prepare();
+        await this.pass();
       });
     } finally {
       this.thoroughPasses--;
@@ -122,48 +107,20 @@ export class Indexer {
     }
   }
 
-  private async run(thorough: boolean, storeIds?: readonly string[], prepare?: () => Promise<void>): Promise<void> {
-    let accompanied: Promise<unknown> | undefined;
-    const passing: Promise<boolean> = this.onePassAtATime(async () => {
-      await prepare?.();
-      return this.pass(storeIds, () => {
-        if (!thorough) return;
-        accompanied = Promise.all(this.companions.map((companion) => companion(passing)));
-        // It is awaited below, unless the pass itself fails.
-        accompanied.catch(() => {});
-      });
-    });
-    const changed = await passing;
-    const heard = Promise.all(this.listeners.map(async (listener) => listener({ changed, thorough })));
-    // Sealing waits for the disk, so it lets the others hand their work to the workers first.
-    if (thorough) await Promise.all([heard, accompanied, nextTurn().then(() => sealIndexDb(this.parts.index))]);
-    else heard.catch((error) => this.parts.events.reportFailure(error));
-  }
-
-  private async pass(storeIds: readonly string[] | undefined, onListed: () => void): Promise<boolean> {
+  private async pass(storeIds?: readonly string[]): Promise<void> {
     const { index, writer, roots, events } = this.parts;
     const stores = [...roots.all()].filter(([id]) => !storeIds || storeIds.includes(id));
     try {
-      const listings = stores.map(([id, store]) => this.listStore(id, store));
-      const refreshing = Promise.allSettled(
-        stores.map(async ([id, store], at) => this.refreshStore(id, store, await listings[at])),
-      );
-      await Promise.allSettled(listings);
-      onListed();
-      const outcomes = await refreshing;
+      const outcomes = await Promise.allSettled(stores.map(([id, store]) => this.refreshStore(id, store)));
       const failure = outcomes.find((outcome) => outcome.status === 'rejected');
       if (failure) throw failure.reason;
       const dropped = storeIds ? false : this.dropRemovedStores();
-      if (!dropped && !outcomes.some((outcome) => outcome.status === 'fulfilled' && outcome.value)) return false;
-      const relinked = index.transaction(() => {
-        const sessionIds = linkForks(index);
-        for (const id of sessionIds) writer.recount(id);
-        return sessionIds;
-      });
+      if (!dropped && !outcomes.some((outcome) => outcome.status === 'fulfilled' && outcome.value)) return;
+      this.changeCount++;
+      const relinked = writer.linkForks();
       if (this.scanned.total > BATCH) index.$client.pragma('wal_checkpoint(TRUNCATE)');
       events.emit({ topic: 'history', sessionIds: relinked });
       events.emit({ topic: 'status' });
-      return true;
     } finally {
       this.scanned = { done: 0, total: 0 };
     }
@@ -190,16 +147,12 @@ export class Indexer {
     return sessionIds;
   }
 
-  /** Null when nothing has changed since the last pass. */
-  private listStore(storeId: string, store: Store): Promise<StoreListing | null> {
-    const { pool, now } = this.parts;
+  /** False when nothing has changed since the last pass. */
+  private async refreshStore(storeId: string, store: Store): Promise<boolean> {
+    const { writer, pool, events, now } = this.parts;
     const knownDigest = this.health.get(storeId)?.digest;
-    return this.slots(() => pool.tasks('indexing').listStore(store, now(), knownDigest));
-  }
-
-  private async refreshStore(storeId: string, store: Store, listing?: StoreListing | null): Promise<boolean> {
+    const listing = await this.slots(() => pool.tasks('indexing').listStore(store, now(), knownDigest));
     if (!listing) return false;
-    const { writer, events } = this.parts;
     const { sessions, digest, ...rest } = listing;
     const health: StoreHealth = rest;
     this.health.set(storeId, health);

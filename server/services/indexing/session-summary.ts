@@ -22,17 +22,21 @@ export function summarise(
   { store, nativeId, entryJson, stamp, scanned }: SessionFacts,
   { localTitle, saved }: Overlay,
   { firstPrompt, ...counts }: TurnTotals,
+  isRead: boolean,
 ): Omit<SessionRow, 'lineageParentId'> {
   const storeId = storeIdOf(store);
   const entry: SessionEntry | null = JSON.parse(entryJson ?? 'null');
-  const session = scanned ?? saved?.session;
+  const session: ScannedSession | undefined = scanned ?? saved?.session;
   const deletedBecause = !entry
-    ? 'store-gone'
+    ? isRead
+      ? 'store-gone'
+      : 'not-read'
     : (scanned?.deletedBecause ?? (entry.state === 'deleted' ? (entry.deletedBecause ?? 'log-gone') : null));
   // A pin remembers the real title, where a deleted session's leftovers only hint at it.
   const agentTitle =
     (deletedBecause && saved?.session.title) || session?.title.trim() || firstPrompt?.trim().split('\n')[0] || '';
-  const workspace = scanned?.workspace ? mapPath(store.pathMap, scanned.workspace) : (saved?.session.workspace ?? null);
+  const recorded = scanned?.workspace || saved?.session.workspace;
+  const workspace = recorded ? mapPath(store.pathMap, recorded) : null;
   const idOf = (otherNativeId?: string): string | null => (otherNativeId ? sessionIdOf(storeId, otherNativeId) : null);
   return {
     id: sessionIdOf(storeId, nativeId),
@@ -49,7 +53,7 @@ export function summarise(
     agentTitle: localTitle === undefined ? null : storableText(agentTitle, TITLE_CHARS),
     workspace,
     workspaceId: workspace && workspaceIdOf(workspace),
-    state: deletedBecause ? 'deleted' : (entry?.state ?? 'live'),
+    state: deletedBecause === 'not-read' ? 'archived' : deletedBecause ? 'deleted' : (entry?.state ?? 'live'),
     deletedBecause,
     running: entry?.running ?? false,
     createdAtMs: Math.round(session?.createdAtMs ?? 0) || 0,
@@ -61,5 +65,6 @@ export function summarise(
     forkedFromId: idOf(session?.forkedFrom),
     subagentOfId: idOf(session?.subagentOf),
     ...counts,
+    lastNumber: Math.max(counts.lastNumber, (!entry && saved?.session.lastNumber) || 0),
   };
 }

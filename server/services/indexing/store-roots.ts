@@ -1,14 +1,33 @@
 import { statSync } from 'node:fs';
 import { isAbsolute, join, resolve } from 'node:path';
+import { z } from 'zod';
 import { ExtraRoot } from '../../../shared/api/roots.ts';
 import { RewindowError } from '../../../shared/errors.ts';
 import { storeIdOf } from '../../domain/ids.ts';
 import { rulesOf } from '../../domain/recorded-path.ts';
+import { isOutOfSpace } from '../../domain/system-error.ts';
+import { realPathOf } from '../../files/obstacle.ts';
 import { adapters } from '../../stores/registry.ts';
 import type { Machine, Store } from '../../stores/store.ts';
 import type { Setting, Settings } from '../settings.ts';
 
 const EXTRA_ROOTS: Setting<ExtraRoot[]> = { key: 'roots', schema: ExtraRoot.array(), fallback: [] };
+
+/** By real path, the spelling under which each root was first read. Ids, and so pins, go by that. */
+const SPELLINGS: Setting<Record<string, string>> = {
+  key: 'root-spellings',
+  schema: z.record(z.string(), z.string()),
+  fallback: {},
+};
+
+function realOrAsGiven(path: string): string {
+  try {
+    return realPathOf(path);
+  } catch {
+    // A link that leads nowhere, or a folder that we may not look into.
+    return path;
+  }
+}
 
 /** Every place where a store might be: under the homes that we were started with, and those added in Settings. */
 export class StoreRoots {
@@ -17,12 +36,19 @@ export class StoreRoots {
   constructor(
     readonly machines: Machine[],
     private readonly settings: Settings,
+    /** Spellings that pins were filed under before any was noted. */
+    private readonly pinnedRoots: () => string[],
   ) {
     this.stores = this.locate();
   }
 
   all(): ReadonlyMap<string, Store> {
     return this.stores;
+  }
+
+  /** The store that our copies came from, with its mapping if it is still read. */
+  storeAt({ source, root }: Pick<Store, 'source' | 'root'>): Store {
+    return this.stores.get(storeIdOf({ source, root })) ?? { source, root, pathMap: [], options: {} };
   }
 
   extra(): ExtraRoot[] {
@@ -79,7 +105,31 @@ export class StoreRoots {
       }
     }
     // An added root that names a store we already read gives it a mapping or options.
-    return new Map(stores.map((store) => [storeIdOf(store), store]));
+    return new Map(this.withSpellings(stores).map((store) => [storeIdOf(store), store]));
+  }
+
+  private withSpellings(stores: Store[]): Store[] {
+    const noted = this.settings.get(SPELLINGS);
+    const seeds =
+      Object.keys(noted).length === 0 ? this.pinnedRoots().map((root) => [realOrAsGiven(root), root] as const) : [];
+    const spellings = new Map([...seeds, ...Object.entries(noted)]);
+    const spelled = stores.map((store) => {
+      const real = realOrAsGiven(store.root);
+      if (!spellings.has(real)) {
+        // A link that now leads elsewhere takes its ids along.
+        for (const [other, spelling] of spellings) if (spelling === store.root) spellings.delete(other);
+        spellings.set(real, store.root);
+      }
+      const knownAs = spellings.get(real);
+      return knownAs === store.root ? store : { ...store, knownAs };
+    });
+    try {
+      if ([...spellings].some(([real, spelling]) => noted[real] !== spelling))
+        this.settings.set(SPELLINGS, Object.fromEntries(spellings));
+    } catch (error) {
+      if (!isOutOfSpace(error)) throw error;
+    }
+    return spelled;
   }
 }
 

@@ -1,129 +1,112 @@
-import { and, eq, inArray, or, sql } from 'drizzle-orm';
-import { union } from 'drizzle-orm/sqlite-core';
+import { and, eq, inArray, or, type SQL, sql } from 'drizzle-orm';
 import type { CheckpointRows } from '../../db/checkpoint-rows.ts';
 import type { IndexDb } from '../../db/index-db.ts';
 import { checkpoints } from '../../db/index-schema.ts';
-import type { StateDb } from '../../db/state-db.ts';
-import { localTitles, pins, type SavedTurn, savedTurns, standings } from '../../db/state-schema.ts';
 import { turnRowsOf } from '../../db/turn-row.ts';
-
-export type SavedSession = Pick<SavedTurn, 'source' | 'root' | 'sessionNativeId' | 'session'>;
+import type { SavedHeading } from '../../vault/saved-turn.ts';
+import type { PinnedTurn, Vault } from '../../vault/vault.ts';
+import type { UserData } from '../user-data.ts';
+import type { StoreRoots } from './store-roots.ts';
 
 export interface Overlay {
   localTitle?: string;
   /** The session as its newest pin remembers it. */
-  saved?: SavedSession;
+  saved?: SavedHeading;
 }
 
-/** Lays the user's own data (pins, statuses, titles) over what the stores say, so that one query can filter by both. */
+const among = (values: unknown[]): SQL => sql`(select value from json_each(${JSON.stringify(values)}))`;
+
+/** Lays the user's own data (pins, statuses, titles) over what the stores say. Nothing else does. */
 export class UserOverlay {
   constructor(
     private readonly index: IndexDb,
-    private readonly state: StateDb,
     private readonly rows: CheckpointRows,
+    private readonly userData: UserData,
+    private readonly vault: Vault,
+    private readonly roots: StoreRoots,
   ) {}
 
   /** Sessions that have any such data. */
   sessionIds(): Set<string> {
-    const rows = union(
-      this.state.select({ id: pins.sessionId }).from(pins),
-      this.state.select({ id: standings.sessionId }).from(standings),
-      this.state.select({ id: localTitles.sessionId }).from(localTitles),
-    ).all();
-    return new Set(rows.map((row) => row.id));
+    return new Set([...this.vault.pinnedSessionIds(), ...this.userData.sessionIds()]);
   }
 
   /** Sessions whose index rows show any, which after a crash may be out of date. */
   markedSessionIds(): string[] {
-    return this.index
+    const marked = sql`(select key from checkpoints indexed by checkpoints_by_standing where pinned or status != 'active')`;
+    const rows = this.index
       .selectDistinct({ id: checkpoints.sessionId })
       .from(checkpoints)
-      .where(
-        inArray(
-          checkpoints.key,
-          sql`(select key from checkpoints indexed by checkpoints_by_standing where copied or status != 'active')`,
-        ),
-      )
-      .all()
-      .map((row) => row.id);
+      .where(inArray(checkpoints.key, marked));
+    return rows.all().map((row) => row.id);
   }
 
   apply(sessionId: string): Overlay {
-    const { source, root, sessionNativeId, session, turn, checkpointId } = savedTurns;
-    const pinned = this.state
-      .select({ source, root, sessionNativeId, session, turn, checkpointId })
-      .from(pins)
-      .innerJoin(savedTurns, eq(savedTurns.checkpointId, pins.checkpointId))
-      .where(eq(pins.sessionId, sessionId))
-      .orderBy(savedTurns.savedAtMs)
-      .all();
-    this.dropStandIns(
-      sessionId,
-      pinned.flatMap(({ turn }) => (turn.standIn ? [] : turn.prompt)),
-    );
+    const pinned = this.vault.pinnedIn(sessionId);
+    this.dropStandIns(sessionId, pinned);
     this.listPinnedTurns(sessionId, pinned);
-    this.mark(
-      sessionId,
-      pinned.map((pin) => pin.checkpointId),
-    );
-    const localTitle = this.state.select().from(localTitles).where(eq(localTitles.sessionId, sessionId)).get()?.title;
-    return { localTitle, saved: pinned.at(-1) };
+    this.renumber(sessionId, pinned);
+    this.mark(sessionId, pinned);
+    return { localTitle: this.userData.titleOf(sessionId), saved: pinned.at(-1)?.heading };
   }
 
   /** What a store pieces together of a deleted turn gives way to the pinned copy of that turn. */
-  private dropStandIns(sessionId: string, pinnedPrompts: string[]): void {
-    const { prompt, turn, copied } = checkpoints;
-    const isPinned = sql`trim(${prompt}) in (select value from json_each(${JSON.stringify(pinnedPrompts)}))`;
+  private dropStandIns(sessionId: string, pinned: PinnedTurn[]): void {
+    const prompts = pinned.flatMap(({ heading: { turn } }) => (turn.standIn ? [] : turn.prompt));
+    const isReplaced = sql`${checkpoints.standIn} and not ${checkpoints.pinned} and trim(${checkpoints.prompt}) in ${among(prompts)}`;
     this.index
       .delete(checkpoints)
-      .where(and(eq(checkpoints.sessionId, sessionId), eq(copied, false), isPinned, sql`${turn} ->> 'standIn'`))
+      .where(and(eq(checkpoints.sessionId, sessionId), isReplaced))
       .run();
   }
 
-  /** A pinned turn stays on the timeline, in its place by date, after its store has dropped it. */
-  private listPinnedTurns(
-    sessionId: string,
-    pinned: (SavedSession & Pick<SavedTurn, 'turn' | 'checkpointId'>)[],
-  ): void {
-    const pinnedIds = new Set(pinned.map((pin) => pin.checkpointId));
-    const stamps = this.rows.stamps(sessionId);
-    const unpinned = stamps.filter((stamp) => stamp.vaultOnly && !pinnedIds.has(stamp.id));
-    for (const { key } of unpinned) this.rows.remove(key);
-    const listed = new Set(stamps.map((stamp) => stamp.id));
-    const rows = pinned.flatMap(({ source, root, turn }) =>
-      turnRowsOf({ source, root, pathMap: [], options: {} }, sessionId, [{ ...turn, pinned: false }]),
+  /** A pinned turn stays on the timeline after its store has dropped it. */
+  private listPinnedTurns(sessionId: string, pinned: PinnedTurn[]): void {
+    const stamps = new Map(this.rows.stamps(sessionId).map((stamp) => [stamp.id, stamp]));
+    const rows = pinned.flatMap(({ heading: { turn, ...place } }) =>
+      turnRowsOf(this.roots.storeAt(place), sessionId, [{ ...turn, locator: null }]),
     );
-    const dropped = rows.filter((row) => !listed.has(row.id));
-    for (const row of rows) if (listed.has(row.id)) this.rows.fillPrompt(row);
-    this.rows.add(dropped.map((row) => ({ row, sessionId, number: 0, vaultOnly: true })));
-    if (dropped.length + unpinned.length === 0 && !stamps.some((stamp) => stamp.vaultOnly)) return;
-    const byDate = this.index
-      .select({ key: checkpoints.key })
-      .from(checkpoints)
-      .where(eq(checkpoints.sessionId, sessionId))
-      .orderBy(checkpoints.startedAtMs, checkpoints.number)
-      .all();
-    for (const [position, { key }] of byDate.entries()) this.rows.renumber(key, position + 1);
+    const digests = new Map(rows.map((row) => [row.id, row.digest]));
+    for (const { id, key, vaultOnly, digest } of stamps.values()) {
+      if (vaultOnly && digests.get(id) !== digest && stamps.delete(id)) this.rows.remove(key);
+    }
+    for (const row of rows) if (stamps.has(row.id)) this.rows.fillPrompt(row);
+    this.rows.add(rows.flatMap((row) => (stamps.has(row.id) ? [] : { row, sessionId, number: 0, vaultOnly: true })));
   }
 
-  private mark(sessionId: string, pinnedIds: string[]): void {
-    const isPinned = sql`${checkpoints.id} in (select value from json_each(${JSON.stringify(pinnedIds)}))`;
+  /** A pinned turn keeps its number, so numbers can have gaps. */
+  private renumber(sessionId: string, pinned: PinnedTurn[]): void {
+    const numbers = new Map(pinned.map(({ checkpointId, heading }) => [checkpointId, heading.turn.number]));
+    const stamps = this.rows.stamps(sessionId);
+    const dropped = stamps.filter((stamp) => stamp.vaultOnly);
+    const allNumbered = dropped.every(({ id }) => numbers.get(id));
+    const rank = ({ id, startedAtMs }: (typeof stamps)[number]) => (allNumbered ? (numbers.get(id) ?? 0) : startedAtMs);
+    dropped.sort((a, b) => rank(b) - rank(a));
+    const ordered: typeof stamps = [];
+    for (const stamp of stamps.filter(({ vaultOnly }) => !vaultOnly)) {
+      while ((dropped.at(-1)?.startedAtMs ?? Infinity) < stamp.startedAtMs) ordered.push(...dropped.splice(-1));
+      ordered.push(stamp);
+    }
+    let number = 0;
+    for (const stamp of ordered.concat(dropped.reverse())) {
+      number = Math.max(number + 1, numbers.get(stamp.id) ?? 0);
+      if (stamp.number !== number) this.rows.renumber(stamp.key, number);
+    }
+  }
+
+  private mark(sessionId: string, pinnedTurns: PinnedTurn[]): void {
+    const { id, digest, vaultOnly, storeStatus, standing } = checkpoints;
+    const pinned = sql`${id} in ${among(pinnedTurns.map((pin) => pin.checkpointId))}`;
+    const copies = among(pinnedTurns.map((pin) => `${pin.checkpointId} ${pin.digest}`));
+    const outgrown = sql`(${pinned} and not ${vaultOnly} and ${id} || ' ' || ${digest} not in ${copies})`;
     this.index
       .update(checkpoints)
-      .set({ copied: isPinned, status: checkpoints.storeStatus })
-      .where(
-        and(
-          eq(checkpoints.sessionId, sessionId),
-          or(sql`${checkpoints.copied} != (${isPinned})`, sql`${checkpoints.status} != ${checkpoints.storeStatus}`),
-        ),
-      )
+      .set({ pinned, outgrown, status: storeStatus, standing: null })
+      .where(and(eq(checkpoints.sessionId, sessionId), or(pinned, sql`${checkpoints.pinned} or ${standing} not null`)))
       .run();
-    for (const { checkpointId, standing } of this.state
-      .select()
-      .from(standings)
-      .where(eq(standings.sessionId, sessionId))
-      .all()) {
-      this.index.update(checkpoints).set({ status: standing.status }).where(eq(checkpoints.id, checkpointId)).run();
+    for (const own of this.userData.standingsIn(sessionId)) {
+      const values = { status: own.standing.status, standing: own.standing };
+      this.index.update(checkpoints).set(values).where(eq(id, own.checkpointId)).run();
     }
   }
 }

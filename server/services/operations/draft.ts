@@ -1,9 +1,27 @@
 import type { Blocker, Plan, PlanKind, PlanRequest, Skipped, Subject } from '../../../shared/api/plans.ts';
+import type { ResolvedTurn, Turn, TurnFacts } from '../../domain/turn.ts';
 import type { RemovalRequest, Rewrite, Standing } from '../../stores/parts.ts';
 import type { Store } from '../../stores/store.ts';
 
+import type { Heading } from './journal.ts';
+
+export type DraftedRequests = { [Kind in Exclude<PlanKind, 'empty-trash'>]: PlanRequest & { kind: Kind } };
+
 /** Reads, and says what would have to change. It writes nothing: `Operations` does that. */
-export type Planner<Kind extends PlanKind> = (request: PlanRequest & { kind: Kind }) => Promise<Draft>;
+export type Planner<Kind extends keyof DraftedRequests> = (request: DraftedRequests[Kind]) => Promise<Draft>;
+
+export type Planners = { [Kind in keyof DraftedRequests]: Planner<Kind> };
+
+/** A plan that can be run, once. */
+export interface Prepared extends Pick<Plan, 'steps' | 'skipped' | 'final'> {
+  run(heading: Heading): Promise<Applied>;
+}
+
+export interface Applied {
+  operationId: string;
+  /** What was previewed and had to stay. */
+  skipped?: Skipped[];
+}
 
 /** The plan's steps and freed bytes are worked out from `work`. */
 export interface Draft {
@@ -11,6 +29,8 @@ export interface Draft {
   work: Removal | Edit;
   skipped?: Skipped[];
   blockers?: Blocker[];
+  /** It is known to be a guess or incomplete. */
+  partial?: boolean;
   preview?: Pick<Plan, 'cleanup' | 'restore' | 'branch'>;
 }
 
@@ -21,7 +41,9 @@ export interface Draft {
 export interface Removal {
   type: 'removal';
   stores: StoreRemoval[];
-  /** Bypasses the trash, and so cannot be undone. */
+  /** The turns that lose their data, where the planner chose by turn. */
+  turns?: TurnFacts[];
+  /** Bypasses the trash, and so is final. */
   deleteNow?: boolean;
 }
 
@@ -34,9 +56,13 @@ export interface Edit {
   type: 'edit';
   files?: FileEdit[];
   /** Written to the agent's records where it has them, else to state.db. */
-  standings?: { checkpointId: string; standing: Standing }[];
-  /** Checkpoints whose sides go to the vault first. */
-  saveTurns?: string[];
+  standings?: { turn: Turn; standing: Standing }[];
+  /** The turns that the new contents come from. */
+  sources?: ResolvedTurn[];
+  /** Turns whose sides of the written files go to the vault first. */
+  saveTurns?: ResolvedTurn[];
+  /** A folder that was made since then goes with the last of its files. */
+  sinceMs?: number;
   /** An agent's own settings files. */
   rewrites?: Rewrite[];
   branch?: NewBranch;
@@ -59,7 +85,7 @@ export interface FileEdit {
 export interface FileVersion {
   contentId: string;
   mode: number | null;
-  sizeBytes: number;
+  link?: boolean;
 }
 
 export interface NewBranch {

@@ -1,16 +1,17 @@
 import { randomUUID } from 'node:crypto';
-import { desc, eq, getTableColumns, inArray } from 'drizzle-orm';
+import { and, desc, eq, getTableColumns, inArray, isNotNull, ne, not, or, type SQL, sql } from 'drizzle-orm';
 import type { Page, PageQuery } from '../../../shared/api/endpoint.ts';
 import type { Operation, OperationDetail, Skipped, Step } from '../../../shared/api/plans.ts';
 import { RewindowError } from '../../../shared/errors.ts';
 import type { StateDb } from '../../db/state-db.ts';
 import { journal, type OperationRow, operations, type TurnChange } from '../../db/state-schema.ts';
 import type { DiskChange } from '../../files/disk-change.ts';
+import type { Needs } from '../../vault/vault.ts';
 import { paged } from '../paging.ts';
 
 /** What is known of an operation before it starts. */
 export type Heading = Pick<OperationRow, 'kind' | 'subject'> &
-  Partial<Pick<OperationRow, 'planId' | 'automatic' | 'undoes' | 'reverses' | 'request' | 'final'>>;
+  Partial<Pick<OperationRow, 'planId' | 'automatic' | 'undoes' | 'reverses' | 'request' | 'final' | 'partial'>>;
 
 export interface Result {
   steps: Step[];
@@ -33,10 +34,16 @@ export const totalBytesOf = (steps: Step[]): number =>
     steps.reduce((sum, step) => sum + (step.sizeBytes ?? 0), 0),
   );
 
-function viewOf({ position: _, planId: __, method, ...row }: Pick<OperationRow, keyof typeof listed>): Operation {
+function viewOf({
+  position: _,
+  planId: __,
+  method,
+  recovered,
+  ...row
+}: Pick<OperationRow, keyof typeof listed>): Operation {
   // A put-back that stopped is finished by undoing its cleanup again.
   const tookEffect = row.state === 'done' || (row.state === 'incomplete' && method !== 'put-back');
-  return { ...row, undoable: tookEffect && !row.final && row.undoneBy === null };
+  return { ...row, undoable: (tookEffect || recovered) && !row.final && row.undoneBy === null };
 }
 
 function columnsOf({ steps, skipped = [], turns = [] }: Result) {
@@ -52,13 +59,14 @@ export class Journal {
     private readonly now: () => number,
   ) {}
 
-  begin(heading: Heading, method: OperationRow['method'], steps: Step[]): string {
+  /** `alsoWrite` becomes true in the same transaction. */
+  begin(heading: Heading, method: OperationRow['method'], planned: Result, alsoWrite?: (id: string) => void): string {
     const id = newId();
-    const row = { ...heading, ...columnsOf({ steps }), id, method, startedAtMs: this.now() };
-    this.state
-      .insert(operations)
-      .values({ ...row, state: 'running' })
-      .run();
+    const row = { ...heading, ...columnsOf(planned), id, method, startedAtMs: this.now(), state: 'running' as const };
+    this.state.transaction(() => {
+      this.state.insert(operations).values(row).run();
+      alsoWrite?.(id);
+    });
     return id;
   }
 
@@ -80,14 +88,28 @@ export class Journal {
     });
   }
 
-  fail(id: string, state: 'rolled-back' | 'incomplete', failure: string): void {
+  fail(id: string, state: 'rolled-back' | 'incomplete', failure: string, recovered = false): void {
     this.state.transaction(() => {
-      this.update(id, { state, failure });
-      if (state === 'rolled-back') this.state.delete(journal).where(eq(journal.operationId, id)).run();
+      this.update(id, { state, failure, recovered });
+      if (state === 'rolled-back' && !recovered) this.state.delete(journal).where(eq(journal.operationId, id)).run();
     });
   }
 
-  /** Gives up what undoing these operations would need. */
+  setReleased(ids: string[], releasedAtMs: number | null): void {
+    this.state.transaction(() => {
+      for (const id of ids) this.update(id, { releasedAtMs });
+    });
+  }
+
+  /** What came back and has now been cleaned anew cannot be cleaned again. */
+  supersedePutBacks(id: string, paths: Set<string | undefined>): void {
+    const standing = this.where(eq(operations.method, 'put-back')).filter(({ undoable }) => undoable);
+    for (const putBack of standing) {
+      if (this.row(putBack.id).steps.every(({ path }) => paths.has(path))) this.update(putBack.id, { undoneBy: id });
+    }
+  }
+
+  /** Gives up what reversing these operations would need. */
   makeFinal(ids: string[]): void {
     this.state.transaction(() => {
       for (const id of ids) {
@@ -114,20 +136,66 @@ export class Journal {
     return { ...viewOf(row), steps, skipped };
   }
 
+  /** A rule pins after every turn, which would bury all else. */
   list(query: PageQuery): Page<Operation> {
-    return paged(query, ({ offset, limit }) => this.newestFirst().limit(limit).offset(offset).all().map(viewOf));
+    const shown = or(not(operations.automatic), ne(operations.kind, 'pin'));
+    return paged(query, ({ offset, limit }) =>
+      this.newestFirst().where(shown).limit(limit).offset(offset).all().map(viewOf),
+    );
   }
 
-  ofKinds(kinds: Operation['kind'][]): Operation[] {
-    return this.newestFirst().where(inArray(operations.kind, kinds)).all().map(viewOf);
+  /** Those whose data goes when the trash is emptied. Reversing a pin lets go of a copy as unpinning does. */
+  inTrash(): Operation[] {
+    const { kind, reverses, releasedAtMs, final } = operations;
+    const letsGo = and(inArray(kind, ['cleanup', 'retention', 'pin', 'unpin']), sql`(${kind} = 'pin') = ${reverses}`);
+    const found = this.where(and(not(final), or(letsGo, isNotNull(releasedAtMs))));
+    return found.filter((operation) => operation.undoable || operation.releasedAtMs !== null);
+  }
+
+  /** Those that may hold something in the vault, oldest first. */
+  holding(): Operation[] {
+    const { final, state, recovered } = operations;
+    return this.where(and(not(final), or(ne(state, 'rolled-back'), recovered.getSQL()))).reverse();
+  }
+
+  needs(): Needs[] {
+    const needs = new Map(
+      this.holding().map(({ id }): [string, Needs] => [id, { id, contentIds: [], unpinnedIds: [] }]),
+    );
+    for (const batch of this.state
+      .select({ id: journal.operationId, contentIds: journal.contentIds })
+      .from(journal)
+      .all()) {
+      const own = needs.get(batch.id);
+      if (own) own.contentIds = own.contentIds.concat(batch.contentIds);
+    }
+    for (const { id } of this.inTrash().filter(({ kind }) => kind === 'pin' || kind === 'unpin')) {
+      const own = needs.get(id);
+      if (own) own.unpinnedIds = this.row(id).turns.map((turn) => turn.checkpointId);
+    }
+    return [...needs.values()];
   }
 
   inState(state: Operation['state']): Operation[] {
-    return this.newestFirst().where(eq(operations.state, state)).all().map(viewOf);
+    return this.where(eq(operations.state, state));
   }
 
   hasPlan(planId: string): boolean {
     return this.newestFirst().where(eq(operations.planId, planId)).get() !== undefined;
+  }
+
+  has(id: string): boolean {
+    return this.where(eq(operations.id, id)).length > 0;
+  }
+
+  /** With `moving`, of those that move data between the stores and the trash. */
+  latestId({ moving = false } = {}): string | undefined {
+    const ended = and(ne(operations.state, 'running'), moving ? ne(operations.method, 'edit') : undefined);
+    return this.newestFirst().where(ended).get()?.id;
+  }
+
+  private where(filter: SQL | undefined): Operation[] {
+    return this.newestFirst().where(filter).all().map(viewOf);
   }
 
   private newestFirst() {

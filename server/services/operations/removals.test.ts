@@ -28,7 +28,7 @@ describe.each(['claude-code', 'dsh-dock'])('a cleanup of %s', (source) => {
       const before = exactly(place.home);
       const first = await runningApp(place);
       const progress = [];
-      first.services.core.events.subscribe((event) => event.topic === 'progress' && progress.push(event.progress));
+      first.services.events.subscribe((event) => event.topic === 'progress' && progress.push(event.progress));
       const plan = await actions(first).plan(await everything(first));
       const cleaned = await actions(first).apply(plan);
       const after = Object.keys(snapshotFolder(place.home));

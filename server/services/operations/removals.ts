@@ -1,20 +1,18 @@
-import { eq } from 'drizzle-orm';
-import type { Plan, Skipped, Step } from '../../../shared/api/plans.ts';
+import type { Skipped, Step } from '../../../shared/api/plans.ts';
 import { RewindowError } from '../../../shared/errors.ts';
-import { sessions } from '../../db/index-schema.ts';
 import type { OperationRow } from '../../db/state-schema.ts';
 import { sessionIdOf, storeIdOf } from '../../domain/ids.ts';
 import { causeOf, codeOf } from '../../domain/system-error.ts';
-import type { KeptData, RemovalGroup, StoreStep } from '../../stores/parts.ts';
-import type { Removal, StoreRemoval } from './draft.ts';
-import { type Heading, totalBytesOf } from './journal.ts';
+import type { RemovalGroup, StoreStep } from '../../stores/parts.ts';
+import type { UserData } from '../user-data.ts';
+import type { Applied, Removal, StoreRemoval } from './draft.ts';
+import type { Heading } from './journal.ts';
+import type { RemovalPreview, RemovalPreviews } from './removal-preview.ts';
 import type { Runner } from './runner.ts';
 
 /** After this long the agent gets its lock back, and what is left is planned again from the disk. */
 const SLICE_MS = 1000;
 const BATCH_STEPS = 200;
-
-export type RemovalPreview = Pick<Plan, 'steps' | 'skipped' | 'freedBytes'>;
 
 interface Run {
   operationId: string;
@@ -52,30 +50,19 @@ function batchesOf(groups: RemovalGroup[]): RemovalGroup[][] {
 
 /** Moves data from the agents' stores to the trash, and back. */
 export class Removals {
-  constructor(private readonly runner: Runner) {}
-
-  async preview({ stores, deleteNow }: Omit<Removal, 'type'>): Promise<RemovalPreview> {
-    const planned: { step: StoreStep; about: Partial<Step> }[] = [];
-    let skipped: Skipped[] = [];
-    for (const removal of stores) {
-      const { groups, kept } = await this.planStore(removal);
-      skipped = skipped.concat(this.skippedOf(removal, kept));
-      for (const group of groups) {
-        const about = { ...this.about(removal, group.sessionId), note: group.label };
-        for (const step of group.steps) if (!deleteNow || step.type !== 'copy') planned.push({ step, about });
-      }
-    }
-    const trashDir = deleteNow ? undefined : this.runner.folders.trashDir;
-    const storeSteps = planned.map(({ step }) => step);
-    const sizes = await this.runner.tasks.measureSteps(storeSteps, trashDir);
-    const steps = planned.map(({ step: { type, path }, about }, position): Step => {
-      return { ...about, type: deleteNow && type === 'trash' ? 'purge' : type, path, sizeBytes: sizes[position] };
-    });
-    return { steps, skipped, freedBytes: totalBytesOf(steps) };
-  }
+  constructor(
+    private readonly runner: Runner,
+    private readonly previews: RemovalPreviews,
+    private readonly userData: UserData,
+  ) {}
 
   /** `chosen` is the planner's second answer. Returns the operation, and what was previewed but had to stay. */
-  async apply(heading: Heading, preview: Omit<RemovalPreview, 'freedBytes'>, chosen: Removal, notChosen: Skipped[]) {
+  async apply(
+    heading: Heading,
+    preview: Omit<RemovalPreview, 'freedBytes'>,
+    chosen: Removal,
+    notChosen: Skipped[],
+  ): Promise<Applied> {
     const { journal } = this.runner;
     const deleteNow = chosen.deleteNow ?? false;
     const leaving = preview.steps.filter((step) => step.type !== 'copy');
@@ -85,7 +72,7 @@ export class Removals {
     const advance = this.runner.progress(heading, preview.steps.length);
     let left: Skipped[] = [];
     const operationId = await this.runner.allOrNothing(async (began) => {
-      const id = began(journal.begin({ ...heading, final: deleteNow }, 'removal', preview.steps));
+      const id = began(journal.begin({ ...heading, final: deleteNow }, 'removal', { steps: preview.steps }));
       const run: Run = { operationId: id, deleteNow, allowed, done: [], skipped: [...notChosen], advance };
       for (const removal of chosen.stores) {
         const storeId = storeIdOf(removal.store);
@@ -103,17 +90,31 @@ export class Removals {
       }
       left = this.leftAfterAll(run);
       if (heading.undoes && leaving.length > 0 && run.done.length === 0) {
-        throw new RewindowError('conflict', 'That data is in use again, or has changed, so it stays.');
+        throw new RewindowError(
+          'conflict',
+          'There is nothing left to clean: that data is gone, has changed or is in use again.',
+        );
       }
-      journal.finish(id, { steps: run.done, skipped: oncePerSession([...preview.skipped, ...left]) });
+      const cleaned = new Set(run.done.map((step) => step.sessionId));
+      const turns = (chosen.turns ?? []).flatMap(({ id, sessionId }) =>
+        cleaned.has(sessionId) ? { checkpointId: id, sessionId } : [],
+      );
+      journal.finish(id, { steps: run.done, turns, skipped: oncePerSession([...preview.skipped, ...left]) }, () => {
+        this.userData.setSpared(
+          turns.map((turn) => turn.checkpointId),
+          false,
+        );
+        journal.supersedePutBacks(id, new Set(run.done.map((step) => step.path)));
+      });
       return id;
     });
     return { operationId, skipped: left };
   }
 
   /** It is never rolled back: the agent may already be using what has come back. */
-  async putBack(heading: Heading, removal: OperationRow): Promise<string> {
+  async putBack(heading: Heading, removal: OperationRow): Promise<Applied> {
     const { journal, tasks, folders } = this.runner;
+    await this.runner.makeRoom();
     const batches = journal.batches(removal.id);
     const changes = batches.flatMap((batch) => batch.changes);
     if (changes.some(({ type }) => type === 'trash') && !(await tasks.isInTrash(folders.trashDir, removal.id))) {
@@ -123,10 +124,15 @@ export class Removals {
     const steps = removal.steps.flatMap((step): Step | [] =>
       step.type === 'copy' ? [] : { ...step, type: step.type === 'trash' ? 'put-back' : step.type },
     );
-    const id = journal.begin(heading, 'put-back', steps);
+    const spare = () =>
+      this.userData.setSpared(
+        removal.turns.map((turn) => turn.checkpointId),
+        true,
+      );
+    const id = journal.begin(heading, 'put-back', { steps }, spare);
     const failure = await this.finishPutBack(id, removal.id, this.runner.progress(heading, changes.length));
     if (failure) throw new RewindowError('conflict', failure);
-    return id;
+    return { operationId: id };
   }
 
   /** Returns why it could not, if so. */
@@ -150,9 +156,9 @@ export class Removals {
 
   /** Asked before taking the lock, which a store that is read-only or busy need not give when nothing of it goes. */
   private async hasWork(run: Run, removal: StoreRemoval): Promise<boolean> {
-    const { groups, kept } = await this.planStore(removal);
+    const { groups, kept } = await this.previews.planStore(removal);
     if (groups.some(({ steps }) => steps.some((step) => run.allowed.has(keyOf(step))))) return true;
-    run.skipped = run.skipped.concat(this.skippedOf(removal, kept));
+    run.skipped = run.skipped.concat(this.previews.skippedOf(removal, kept));
     return false;
   }
 
@@ -166,18 +172,18 @@ export class Removals {
       return { ...removal, targets: removal.targets.filter(({ entry }) => !nativeIds.has(entry.nativeId)) };
     };
     return this.runner.locked(storeIds, async () => {
-      const { groups, kept } = await this.planStore(removal);
+      const { groups, kept } = await this.previews.planStore(removal);
       // Other sessions' steps may count on this one's, so the store is planned again without it.
       const rest = without(groups.filter((group) => !group.steps.every(isAllowed)));
       if (rest.targets.length < removal.targets.length) return rest;
-      run.skipped = run.skipped.concat(this.skippedOf(removal, kept));
+      run.skipped = run.skipped.concat(this.previews.skippedOf(removal, kept));
       const deadline = performance.now() + SLICE_MS;
       const batches = batchesOf(groups.map((group) => ({ ...group, steps: group.steps.filter(isAllowed) })));
       for (const [position, batch] of batches.entries()) {
         if (position > 0 && performance.now() > deadline) return without(batches.slice(0, position).flat());
         const steps = batch.flatMap((group) => group.steps);
         const { operationId, deleteNow, done } = run;
-        const place = { operationId, deleteNow, position: done.length, vaultDir: folders.vaultDir };
+        const place = { operationId, deleteNow, position: done.length, vault: folders.vault };
         const changes = await tasks.prepareRemoval(steps, place);
         await this.runner.perform(operationId, { storeIds, changes }, run.advance);
         for (const group of batch) this.record(run, removal, group);
@@ -189,7 +195,8 @@ export class Removals {
   private record(run: Run, removal: StoreRemoval, group: RemovalGroup): void {
     for (const step of group.steps) {
       if (step.type === 'copy') {
-        if (!run.deleteNow) run.done.push({ ...this.about(removal, group.sessionId), type: 'copy', path: step.path });
+        if (!run.deleteNow)
+          run.done.push({ ...this.previews.about(removal, group.sessionId), type: 'copy', path: step.path });
         continue;
       }
       const previewed = run.allowed.get(keyOf(step));
@@ -207,20 +214,5 @@ export class Removals {
         return reasons.length > 0 ? reasons : [{ sessionId, title, note, reason: 'changed' }];
       }),
     );
-  }
-
-  private planStore({ store, targets, unreferenced }: StoreRemoval) {
-    return this.runner.tasks.planRemoval(store, { targets, unreferenced, nowMs: this.runner.core.now() });
-  }
-
-  private skippedOf(removal: StoreRemoval, kept: KeptData[]): Skipped[] {
-    return kept.map(({ sessionId, ...why }) => ({ ...why, ...this.about(removal, sessionId) }));
-  }
-
-  private about({ store }: StoreRemoval, nativeId: string | null): Pick<Step, 'sessionId' | 'title'> {
-    if (nativeId === null) return {};
-    const sessionId = sessionIdOf(storeIdOf(store), nativeId);
-    const own = eq(sessions.id, sessionId);
-    return { sessionId, ...this.runner.core.index.select({ title: sessions.title }).from(sessions).where(own).get() };
   }
 }

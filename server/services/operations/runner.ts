@@ -1,32 +1,51 @@
-import { join } from 'node:path';
 import { causeOf } from '../../domain/system-error.ts';
 import type { DiskChange, OwnFolders } from '../../files/disk-change.ts';
 import { spendReserveIfFull } from '../../files/reserve.ts';
 import { adapterFor } from '../../stores/registry.ts';
-import type { Core } from '../core.ts';
-import { type Batch, type Heading, Journal } from './journal.ts';
+import type { WorkerPool } from '../../workers/pool.ts';
+import type { Events } from '../events.ts';
+import type { StoreRoots } from '../indexing/store-roots.ts';
+import type { Log } from '../log.ts';
+import type { Batch, Heading, Journal } from './journal.ts';
 
 const CHANGES_PER_TASK = 50;
+
+export const INTERRUPTED = 'Rewindow was stopped before it had finished.';
+
+export interface RunnerParts {
+  journal: Journal;
+  folders: OwnFolders;
+  dataDir: string;
+  roots: StoreRoots;
+  pool: WorkerPool;
+  events: Events;
+  log: Log;
+  now(): number;
+}
 
 /** Carries out journalled changes in a worker, and takes them back. Every kind of operation goes through it. */
 export class Runner {
   readonly journal: Journal;
   readonly folders: OwnFolders;
 
-  constructor(readonly core: Core) {
-    this.journal = new Journal(core.state, core.now);
-    this.folders = { vaultDir: core.vaultDir, trashDir: join(core.dataDir, 'trash') };
+  constructor(private readonly parts: RunnerParts) {
+    this.journal = parts.journal;
+    this.folders = parts.folders;
   }
 
   get tasks() {
-    return this.core.pool.tasks('operations');
+    return this.parts.pool.tasks('operations');
+  }
+
+  makeRoom(): Promise<void> {
+    return spendReserveIfFull(this.parts.dataDir);
   }
 
   /** Holds the agents' own locks, where they have one. */
   async locked<Value>(storeIds: string[], work: () => Promise<Value>): Promise<Value> {
     const [storeId, ...others] = storeIds;
     if (storeId === undefined) return work();
-    const store = this.core.roots.all().get(storeId);
+    const store = this.parts.roots.all().get(storeId);
     const release = store && (await adapterFor(store.source).lock?.take(store));
     try {
       return await this.locked(others, work);
@@ -41,7 +60,7 @@ export class Runner {
     let done = 0;
     return (count) => {
       done = Math.min(total, done + count);
-      if (id) this.core.events.emit({ topic: 'progress', planId: id, progress: { done, total } });
+      if (id) this.parts.events.emit({ topic: 'progress', planId: id, progress: { done, total } });
     };
   }
 
@@ -57,8 +76,8 @@ export class Runner {
 
   /** A batch's changes, as they would have to be reverted now. */
   async toRevert({ storeIds: [storeId = ''], changes }: Batch): Promise<DiskChange[]> {
-    const store = this.core.roots.all().get(storeId);
-    return store ? this.tasks.keepingLaterWrites(store, changes, this.core.now(), this.folders.vaultDir) : changes;
+    const store = this.parts.roots.all().get(storeId);
+    return store ? this.tasks.keepingLaterWrites(store, changes, this.parts.now(), this.folders.vault) : changes;
   }
 
   /** Takes back all that an operation did on disk, and clears its part of the trash. Returns what had to stay. */
@@ -74,15 +93,16 @@ export class Runner {
     return failures;
   }
 
-  async rollBack(operationId: string, cause: string): Promise<void> {
-    await spendReserveIfFull(this.core.dataDir);
+  /** `recovered` keeps what making the changes again would need. */
+  async rollBack(operationId: string, cause: string, { recovered = false } = {}): Promise<void> {
+    await this.makeRoom();
     if (this.journal.row(operationId).final) {
       this.journal.fail(operationId, 'incomplete', `${cause} What was deleted until then is gone.`);
       return;
     }
     const failures = await this.revert(operationId);
     const state = failures.length > 0 ? 'incomplete' : 'rolled-back';
-    this.journal.fail(operationId, state, [cause, ...failures.slice(0, 5)].join(' '));
+    this.journal.fail(operationId, state, [cause, ...failures.slice(0, 5)].join(' '), recovered);
   }
 
   /** If `work` fails, rolls back the operation that it began. Should that fail too, the next start does it. */
@@ -94,7 +114,10 @@ export class Runner {
         return id;
       });
     } catch (error) {
-      if (operationId) await this.rollBack(operationId, causeOf(error)).catch(this.core.events.reportFailure);
+      if (operationId)
+        await this.rollBack(operationId, causeOf(error)).catch((failure) =>
+          this.parts.log.failure('rolling back', failure),
+        );
       throw error;
     }
   }

@@ -1,78 +1,133 @@
 import { join } from 'node:path';
-import { and, notInArray, type SQL, sql } from 'drizzle-orm';
-import { type Operation, type Step, TrashSettings, type Trash as TrashView } from '../../../shared/api/plans.ts';
+import {
+  type Held,
+  type HeldList,
+  type Operation,
+  type Step,
+  TrashSettings,
+  type Trash as TrashView,
+} from '../../../shared/api/plans.ts';
 import { DAY_MS } from '../../../shared/expiry.ts';
-import { journal, operations, pins, savedTurns } from '../../db/state-schema.ts';
+import type { OperationRow } from '../../db/state-schema.ts';
 import { isOutOfSpace } from '../../domain/system-error.ts';
-import type { Setting } from '../settings.ts';
+import type { Custody } from '../../vault/custody.ts';
+import { bytesOf, unheld } from '../../vault/holds.ts';
+import type { Needs, Vault } from '../../vault/vault.ts';
+import type { Setting, Settings } from '../settings.ts';
+import type { Applied, Prepared } from './draft.ts';
 import type { Heading } from './journal.ts';
 import type { Runner } from './runner.ts';
 
 const UNUSED_COPIES = { en: 'Copies in the vault that nothing needs any more', zh: '保管库中不再需要的副本' };
 
-export const TRASH_SETTINGS: Setting<TrashSettings> = {
-  key: 'trash',
-  schema: TrashSettings,
-  fallback: { emptyAfterDays: null },
-};
+const SETTINGS: Setting<TrashSettings> = { key: 'trash', schema: TrashSettings, fallback: { emptyAfterDays: null } };
 
-/** What emptying takes, fixed at the preview so that a cleanup made since keeps its undo. */
-export interface Emptying {
-  operationIds: string[];
-  steps: Step[];
-}
-
-const listOf = (ids: string[]): SQL => sql`(select value from json_each(${JSON.stringify(ids)}))`;
-
-/** What can still be undone only because its data is held back: cleanups, and the copies of unpinned checkpoints. */
+/** What can still be reversed only because its data is held back: cleanups, unpinnings, and what the user has released. */
 export class Trash {
-  constructor(private readonly runner: Runner) {}
+  constructor(
+    private readonly runner: Runner,
+    private readonly vault: Vault,
+    private readonly custody: Custody,
+    private readonly settings: Settings,
+    private readonly now: () => number,
+  ) {}
 
   async view(): Promise<TrashView> {
-    const { core, tasks, folders } = this.runner;
+    const { tasks, folders, journal } = this.runner;
     const sizes = await tasks.measureTrash(folders.trashDir);
-    const holders = this.holders();
-    const items = holders.filter(({ id }) => sizes.has(id));
+    const waiting = journal.inTrash();
     return {
-      ...core.settings.get(TRASH_SETTINGS),
-      items: items.map((operation) => ({ ...operation, trashBytes: sizes.get(operation.id) ?? 0 })),
+      ...this.settings.get(SETTINGS),
+      items: waiting.flatMap((operation) =>
+        sizes.has(operation.id) ? { ...operation, trashBytes: sizes.get(operation.id) ?? 0 } : [],
+      ),
       nextCursor: null,
       totalBytes: [...sizes.values()].reduce((sum, size) => sum + size, 0),
-      unusedVaultBytes: await this.unusedVaultBytes(holders.map(({ id }) => id)),
+      unusedVaultBytes: await this.unusedVaultBytes(waiting.map(({ id }) => id)),
     };
+  }
+
+  saveSettings(settings: TrashSettings): TrashSettings {
+    this.settings.set(SETTINGS, settings);
+    return settings;
+  }
+
+  /** What restores and other edits keep in the vault, each with the operations that have reversed it. */
+  async held(): Promise<HeldList> {
+    const sizes = new Map((await this.vault.objects()).map(({ contentId, sizeBytes }) => [contentId, sizeBytes]));
+    const holds = this.vault.holds(this.runner.journal.needs());
+    for (const { by, contentIds } of holds) if (by === 'pin') for (const id of contentIds) sizes.delete(id);
+    const sizeOf = (contentIds: string[]) =>
+      [...new Set(contentIds)].reduce((sum, id) => sum + (sizes.get(id) ?? 0), 0);
+    const byOperation = new Map<string, string[][]>();
+    for (const { id, contentIds } of holds) byOperation.set(id, [...(byOperation.get(id) ?? []), contentIds]);
+    const chains = this.chains().map((chain) => ({
+      chain,
+      contentIds: chain.flatMap(({ id }) => byOperation.get(id)?.flat() ?? []),
+    }));
+    const items = chains.flatMap(({ chain, contentIds }): Held | [] => {
+      const released = chain.every(({ releasedAtMs }) => releasedAtMs !== null);
+      return chain[0] && contentIds.length > 0 ? { ...chain[0], released, heldBytes: sizeOf(contentIds) } : [];
+    });
+    return {
+      items: items.reverse(),
+      nextCursor: null,
+      totalBytes: sizeOf(chains.flatMap(({ contentIds }) => contentIds)),
+    };
+  }
+
+  /** Moves what they hold to the trash, or back out of it. Without ids, that of all. */
+  release(released: boolean, operationIds?: string[]): void {
+    const chosen = this.chains().filter((chain) => !operationIds || chain.some(({ id }) => operationIds.includes(id)));
+    this.runner.journal.setReleased(
+      chosen.flat().map(({ id }) => id),
+      released ? this.now() : null,
+    );
   }
 
   /** Those that have waited for as long as the user has chosen. */
   overdueIds(): string[] {
-    const { settings, now } = this.runner.core;
-    const days = settings.get(TRASH_SETTINGS).emptyAfterDays;
+    const days = this.settings.get(SETTINGS).emptyAfterDays;
     if (days === null) return [];
-    const isDue = ({ state, startedAtMs }: Operation) => state === 'done' && now() - startedAtMs >= days * DAY_MS;
-    return this.holders().flatMap((operation) => (isDue(operation) ? operation.id : []));
+    const isDue = ({ state, startedAtMs, releasedAtMs }: Operation) =>
+      state === 'done' && this.now() - (releasedAtMs ?? startedAtMs) >= days * DAY_MS;
+    return this.runner.journal.inTrash().flatMap((operation) => (isDue(operation) ? operation.id : []));
   }
 
-  async plan(only?: string[]): Promise<Emptying> {
-    const { tasks, folders } = this.runner;
+  /** What goes is fixed here, so that a cleanup made since the preview can still be reversed. */
+  async prepare(only?: string[]): Promise<Prepared> {
+    const { tasks, folders, journal } = this.runner;
     const sizes = await tasks.measureTrash(folders.trashDir);
-    const holders = new Map(this.holders().map((operation) => [operation.id, operation]));
-    const underWay = new Set(this.runner.journal.inState('running').map(({ id }) => id));
-    const operationIds = [...new Set([...holders.keys(), ...sizes.keys()])].filter(
+    const waiting = new Map(journal.inTrash().map((operation) => [operation.id, operation]));
+    const underWay = new Set(journal.inState('running').map(({ id }) => id));
+    const operationIds = [...new Set([...waiting.keys(), ...sizes.keys()])].filter(
       (id) => !underWay.has(id) && (!only || only.includes(id)),
     );
     const steps = operationIds.flatMap((id): Step | [] => {
-      const title = holders.get(id)?.subject.title;
+      const title = waiting.get(id)?.subject.title;
       return sizes.has(id) ? { type: 'purge', path: join(folders.trashDir, id), title, sizeBytes: sizes.get(id) } : [];
     });
     const sizeBytes = await this.unusedVaultBytes(operationIds);
-    if (sizeBytes > 0) steps.push({ type: 'purge', path: folders.vaultDir, note: UNUSED_COPIES, sizeBytes });
-    return { operationIds, steps };
+    if (sizeBytes > 0) steps.push({ type: 'purge', path: this.vault.place.dir, note: UNUSED_COPIES, sizeBytes });
+    return { steps, skipped: [], final: true, run: (heading) => this.empty(heading, operationIds, steps) };
   }
 
-  async apply(heading: Heading, { operationIds, steps }: Emptying): Promise<string> {
-    const { journal: log, tasks, folders } = this.runner;
+  async finish({ id, request }: Pick<OperationRow, 'id' | 'request'>): Promise<void> {
+    const { journal, tasks, folders } = this.runner;
+    const operationIds = (request?.kind === 'empty-trash' && request.operationIds) || [];
+    const waiting = new Set(journal.inTrash().map((operation) => operation.id));
+    await tasks.purgeFromTrash(folders.trashDir, operationIds);
+    journal.makeFinal(operationIds.filter((each) => waiting.has(each)));
+    if (this.custody.isOurs) await this.vault.collect(journal.needs());
+    journal.finish(id);
+  }
+
+  private async empty(heading: Heading, operationIds: string[], steps: Step[]): Promise<Applied> {
+    const { journal, tasks, folders } = this.runner;
     const request = { kind: 'empty-trash', operationIds } as const;
-    const begin = () => log.begin({ ...heading, request, final: true }, 'empty-trash', steps);
-    return this.runner.allOrNothing(async (began) => {
+    const begin = () => journal.begin({ ...heading, request, final: true }, 'empty-trash', { steps });
+    await this.runner.makeRoom();
+    const operationId = await this.runner.allOrNothing(async (began) => {
       let id: string;
       try {
         id = began(begin());
@@ -82,54 +137,30 @@ export class Trash {
         await tasks.purgeFromTrash(folders.trashDir, operationIds);
         id = began(begin());
       }
-      await this.finish(id, operationIds);
+      await this.finish({ id, request });
       return id;
     });
+    return { operationId };
   }
 
-  async finish(id: string, operationIds: string[]): Promise<void> {
-    const { core, journal: log, tasks, folders } = this.runner;
-    const holding = new Set(this.holders().map((operation) => operation.id));
-    await tasks.purgeFromTrash(folders.trashDir, operationIds);
-    log.makeFinal(operationIds.filter((each) => holding.has(each)));
-    core.state.delete(savedTurns).where(this.isUnneeded([])).run();
-    await tasks.sweepVault(folders.vaultDir, this.namedContents([]));
-    log.finish(id);
+  /** Each an operation and those that reversed it in turn, oldest first. What is in the trash anyway is left out. */
+  private chains(): Operation[][] {
+    const { journal } = this.runner;
+    const waiting = new Set(journal.inTrash().flatMap(({ id, releasedAtMs }) => (releasedAtMs === null ? id : [])));
+    const chainOf = new Map<string | null, Operation[]>();
+    for (const operation of journal.holding()) {
+      if (waiting.has(operation.id) || operation.kind === 'pin' || operation.kind === 'unpin') continue;
+      const chain = chainOf.get(operation.undoes) ?? [];
+      chain.push(operation);
+      chainOf.set(operation.id, chain);
+    }
+    return [...new Set(chainOf.values())];
   }
 
-  private holders(): Operation[] {
-    return this.runner.journal.ofKinds(['cleanup', 'retention', 'pin', 'unpin']).filter(
-      // Undoing a pin releases a copy as unpinning does; undoing the others gives their data back.
-      ({ kind, reverses, undoable }) => undoable && (kind === 'pin') === reverses,
-    );
-  }
-
-  /** Saved turns that nothing would need once these operations are final. */
-  private isUnneeded(released: string[]): SQL | undefined {
-    const waiting = this.holders().flatMap(({ id }) => (released.includes(id) ? [] : id));
-    const { checkpointId } = savedTurns;
-    return and(
-      sql`not ${savedTurns.restored}`,
-      notInArray(checkpointId, sql`(select checkpoint_id from ${pins})`),
-      notInArray(
-        checkpointId,
-        sql`(select turn.value ->> 'checkpointId' from ${operations}, json_each(turns) turn
-          where ${operations.id} in ${listOf(waiting)})`,
-      ),
-    );
-  }
-
-  private namedContents(released: string[]): Set<string> {
-    const needed = sql`not (${this.isUnneeded(released)})`;
-    const rows = this.runner.core.state.values<[string | null]>(sql`
-      select file.value ->> '$.before.contentId' from ${savedTurns}, json_each(files) file where ${needed}
-      union select file.value ->> '$.after.contentId' from ${savedTurns}, json_each(files) file where ${needed}
-      union select content.value from ${journal}, json_each(content_ids) content
-        where operation_id not in ${listOf(released)}`);
-    return new Set(rows.flatMap(([contentId]) => contentId ?? []));
-  }
-
-  private unusedVaultBytes(released: string[]): Promise<number> {
-    return this.runner.tasks.measureUnused(this.runner.folders.vaultDir, this.namedContents(released));
+  private async unusedVaultBytes(goingIds: string[]): Promise<number> {
+    if (!this.custody.isOurs) return 0;
+    const going = new Set(goingIds);
+    const staying = this.runner.journal.needs().filter(({ id }: Needs) => !going.has(id));
+    return bytesOf(unheld(await this.vault.objects(), this.vault.holds(staying)));
   }
 }

@@ -1,116 +1,100 @@
-import { eq } from 'drizzle-orm';
 import type { Step } from '../../../shared/api/plans.ts';
 import { RewindowError } from '../../../shared/errors.ts';
-import { checkpoints } from '../../db/index-schema.ts';
-import {
-  declinedPins,
-  type PinFields,
-  pins,
-  type Swap,
-  savedTurns,
-  standings,
-  type TurnChange,
-} from '../../db/state-schema.ts';
-import { scannedTurnOf } from '../../db/turn-row.ts';
+import type { Swap, TurnChange } from '../../db/state-schema.ts';
+import type { Turn } from '../../domain/turn.ts';
 import type { RecordChange, Standing } from '../../stores/parts.ts';
 import { adapterFor } from '../../stores/registry.ts';
-import type { Core } from '../core.ts';
-import type { LocatedCheckpoint } from '../history/checkpoints.ts';
+import type { PinFields, Vault } from '../../vault/vault.ts';
+import type { Turns } from '../history/turns.ts';
+import type { UserData } from '../user-data.ts';
 
 const TITLE_CHARS = 200;
 
 const swapped = <Value>(swap: Swap<Value> | undefined) => swap && { from: swap.to, to: swap.from };
 
-/** Statuses and pins: what they are now, and how a change to them is written and reversed. */
+/** A change that says which turn it is, and nothing else yet. */
+export function changeOf({ id, nativeId, inStore, session }: Turn): TurnChange {
+  const hasRecord = inStore && session.store && adapterFor(session.source).records;
+  const record = { storeId: session.storeId, sessionId: session.nativeId, turnId: nativeId };
+  return { checkpointId: id, sessionId: session.id, record: hasRecord ? record : undefined };
+}
+
+export function changeToStanding(turn: Turn, to: Standing): TurnChange {
+  const { status, undoneFrom, revertBatch, hasOwnStatus } = turn;
+  const from = { status: status === 'open' ? 'active' : status, undoneFrom, revertBatch };
+  // Once a status is kept here it overrides the agent's record, so it has to stay here.
+  return { ...changeOf(turn), ...(hasOwnStatus && { record: undefined }), standing: { from, to } };
+}
+
+/** By store id. */
+export function recordChanges(turns: TurnChange[]): Map<string, RecordChange[]> {
+  const byStore = new Map<string, RecordChange[]>();
+  for (const { record, standing, flag } of turns) {
+    if (!record || !(standing || flag)) continue;
+    const { storeId, ...names } = record;
+    const changes = byStore.get(storeId) ?? [];
+    changes.push({ ...names, standing: standing?.to, pinned: flag?.to });
+    byStore.set(storeId, changes);
+  }
+  return byStore;
+}
+
+/** The pin that reversing a change gives back. Words that the user has written since stay. */
+function earlierPin({ from, to }: Swap<PinFields | null>, now: PinFields | null): PinFields | null {
+  if (!from || !now) return from;
+  const [name = '', note = ''] = (['name', 'note'] as const).map((key) => {
+    if (now[key] === (to?.[key] ?? '')) return from[key];
+    if (from[key] === '' || from[key] === now[key]) return now[key];
+    throw new RewindowError(
+      'conflict',
+      `It has been pinned again with another ${key}. The earlier one was "${from[key]}".`,
+    );
+  });
+  return { ...from, name, note };
+}
+
+/** How a change to statuses and pins is written and reversed. */
 export class TurnChanges {
-  constructor(private readonly core: Core) {}
-
-  /** A change that says which turn it is, and nothing else yet. */
-  of({ row, session }: LocatedCheckpoint): TurnChange {
-    const hasRecord = !row.vaultOnly && session.entry !== null && adapterFor(session.source).records;
-    const record = { storeId: session.storeId, sessionId: session.nativeId, turnId: scannedTurnOf(row).nativeId };
-    return { checkpointId: row.id, sessionId: session.id, record: hasRecord ? record : undefined };
-  }
-
-  toStanding(checkpointId: string, to: Standing): TurnChange {
-    const located = this.core.checkpoints.locate(checkpointId);
-    const own = this.core.state.select().from(standings).where(eq(standings.checkpointId, checkpointId)).get();
-    const { status = 'active', undoneFrom, revertBatch } = scannedTurnOf(located.row);
-    const from = own?.standing ?? { status: status === 'open' ? 'active' : status, undoneFrom, revertBatch };
-    // Once a status is kept here it overrides the agent's record, so it has to stay here.
-    return { ...this.of(located), ...(own && { record: undefined }), standing: { from, to } };
-  }
-
-  pinOf(checkpointId: string): PinFields | null {
-    const { name, note, createdAtMs } = pins;
-    const own = eq(pins.checkpointId, checkpointId);
-    return this.core.state.select({ name, note, createdAtMs }).from(pins).where(own).get() ?? null;
-  }
+  constructor(
+    private readonly turns: Turns,
+    private readonly userData: UserData,
+    private readonly vault: Vault,
+  ) {}
 
   /** Throws `conflict` where a status has since been changed to a third one. */
-  reversed(turn: TurnChange): TurnChange {
-    const { checkpointId, standing, pin, flag } = turn;
-    const row = this.rowOf(checkpointId);
-    if (standing && row && row.status !== standing.to.status && row.status !== standing.from.status) {
-      throw new RewindowError('conflict', `Turn ${row.number} has been marked ${row.status} since. Undo that first.`);
+  reversed(change: TurnChange): TurnChange {
+    const { checkpointId, standing, pin, flag } = change;
+    const turn = this.turns.find(checkpointId);
+    if (standing && turn && turn.status !== standing.to.status && turn.status !== standing.from.status) {
+      throw new RewindowError('conflict', `Turn ${turn.number} has been marked ${turn.status} since. Undo that first.`);
     }
-    const pinNow = this.pinOf(checkpointId);
-    const pinBack = pin && Boolean(pinNow) !== Boolean(pin.from) ? { from: pinNow, to: pin.from } : undefined;
-    const record = row && !row.vaultOnly ? turn.record : undefined;
-    return { ...turn, record, standing: swapped(standing), pin: pinBack, flag: swapped(flag) };
+    const from = this.vault.pinOf(checkpointId);
+    const to = pin ? earlierPin(pin, from) : from;
+    const isSame = from && to ? from.name === to.name && from.note === to.note : from === to;
+    const record = turn?.inStore ? change.record : undefined;
+    return {
+      ...change,
+      record,
+      standing: swapped(standing),
+      pin: isSame ? undefined : { from, to },
+      flag: swapped(flag),
+    };
   }
 
-  /** By store id. */
-  recordChanges(turns: TurnChange[]): Map<string, RecordChange[]> {
-    const byStore = new Map<string, RecordChange[]>();
-    for (const { record, standing, flag } of turns) {
-      if (!record || !(standing || flag)) continue;
-      const { storeId, ...names } = record;
-      const changes = byStore.get(storeId) ?? [];
-      changes.push({ ...names, standing: standing?.to, pinned: flag?.to });
-      byStore.set(storeId, changes);
-    }
-    return byStore;
-  }
-
-  stepsOf(turns: TurnChange[]): Step[] {
-    return turns.flatMap(({ checkpointId, sessionId, standing, pin, flag }): Step | [] => {
-      const about = { checkpointId, sessionId, title: this.promptOf(checkpointId)?.slice(0, TITLE_CHARS) };
-      if (standing) return { ...about, type: 'status', status: standing.to.status };
+  stepsOf(changes: TurnChange[]): Step[] {
+    return changes.flatMap(({ checkpointId, sessionId, standing, pin, flag }): Step | [] => {
+      const turn = this.turns.find(checkpointId) ?? this.vault.copiesOf(checkpointId)[0]?.heading.turn;
+      const about = { checkpointId, sessionId, title: turn?.prompt.slice(0, TITLE_CHARS) };
+      if (standing) return { ...about, type: 'status', status: standing.to.status, statusBefore: standing.from.status };
       return pin || flag ? { ...about, type: (pin ?? flag)?.to ? 'pin' : 'unpin' } : [];
     });
   }
 
   /** The part that lives in state.db. Call it inside the transaction that ends the operation. */
-  write(turns: TurnChange[]): void {
-    const { state } = this.core;
-    for (const { checkpointId, sessionId, record, standing, pin } of turns) {
-      if (standing && !record) {
-        state
-          .insert(standings)
-          .values({ checkpointId, sessionId, standing: standing.to })
-          .onConflictDoUpdate({ target: standings.checkpointId, set: { standing: standing.to } })
-          .run();
-      }
-      if (pin?.to) {
-        state
-          .insert(pins)
-          .values({ checkpointId, sessionId, ...pin.to })
-          .run();
-        state.delete(declinedPins).where(eq(declinedPins.checkpointId, checkpointId)).run();
-      } else if (pin) {
-        state.delete(pins).where(eq(pins.checkpointId, checkpointId)).run();
-        state.insert(declinedPins).values({ checkpointId }).onConflictDoNothing().run();
-      }
+  write(changes: TurnChange[]): void {
+    for (const { checkpointId, sessionId, record, standing, pin } of changes) {
+      if (standing && !record) this.userData.setStanding(checkpointId, sessionId, standing.to);
+      if (pin) this.vault.setPin(checkpointId, sessionId, pin.to);
     }
-  }
-
-  private rowOf(checkpointId: string) {
-    return this.core.index.select().from(checkpoints).where(eq(checkpoints.id, checkpointId)).get();
-  }
-
-  private promptOf(checkpointId: string): string | undefined {
-    const saved = this.core.state.select({ turn: savedTurns.turn }).from(savedTurns);
-    return (this.rowOf(checkpointId) ?? saved.where(eq(savedTurns.checkpointId, checkpointId)).get()?.turn)?.prompt;
   }
 }

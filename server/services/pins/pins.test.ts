@@ -85,11 +85,11 @@ test("the dock's flag follows a pin, its own pins are listed, and a flag that ca
   writeFileSync(fileOf(1), JSON.stringify({ ...recordOf(1), pinned: true }));
   const app = await runningApp(place);
   const [first, second] = await app.timeline('Live');
-  expect(await app.api.all(pins.listPins)).toMatchObject([{ id: first.id, pinned: true, copied: false }]);
+  expect(await app.api.all(pins.listPins)).toMatchObject([{ id: first.id, pinned: true, pinnedBy: 'agent' }]);
 
   await app.api.call(pins.pinSession, { params: { id: first.sessionId } });
   expect([recordOf(1).pinned, recordOf(2).pinned]).toEqual([true, true]);
-  expect(await app.timeline('Live')).toMatchObject([{ copied: true }, { copied: true }]);
+  expect(await app.timeline('Live')).toMatchObject([{ pinnedBy: 'rewindow' }, { pinnedBy: 'rewindow' }]);
   const { outcome } = await app.api.call(pins.unpinSession, { params: { id: first.sessionId } });
   expect([recordOf(1).pinned, recordOf(2).pinned]).toEqual([false, false]);
   expect(await app.api.all(pins.listPins)).toEqual([]);
@@ -99,7 +99,7 @@ test("the dock's flag follows a pin, its own pins are listed, and a flag that ca
   const blocked = await app.api.call(pins.pinCheckpoint, { params: { id: second.id } });
   expect(blocked).toMatchObject({ pinnedCount: 1, flagFailed: true });
   expect(recordOf(2).pinned).toBe(false);
-  expect(await app.timeline('Live')).toMatchObject([{ pinned: false }, { pinned: true, copied: true }]);
+  expect(await app.timeline('Live')).toMatchObject([{ pinned: false }, { pinned: true, pinnedBy: 'rewindow' }]);
 });
 
 test('a pin says what was already lost, and asks before it decrypts', async () => {

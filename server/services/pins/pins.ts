@@ -1,176 +1,235 @@
-import { and, eq } from 'drizzle-orm';
-import { PINNING, type PinRequest, type PinResult, type UnpinResult } from '../../../shared/api/pins.ts';
+import type { Page, PageQuery } from '../../../shared/api/endpoint.ts';
+import {
+  type ExpiringSession,
+  KeepRules,
+  PINNING,
+  type Pin,
+  type PinQuery,
+  type PinRequest,
+  type PinResult,
+  type UnpinResult,
+} from '../../../shared/api/pins.ts';
 import type { Outcome, Subject } from '../../../shared/api/plans.ts';
 import { RewindowError } from '../../../shared/errors.ts';
-import type { FileChange, Session } from '../../../shared/model.ts';
-import { localTitles, pins, type TurnChange } from '../../db/state-schema.ts';
-import { scannedTurnOf } from '../../db/turn-row.ts';
-import type { Core } from '../core.ts';
-import { bySession, type SessionTurns } from '../history/by-session.ts';
-import type { LocatedCheckpoint } from '../history/checkpoints.ts';
+import type { FileChange } from '../../../shared/model.ts';
+import type { TurnChange } from '../../db/state-schema.ts';
+import { allFilesOf, bySession, type ResolvedTurn, type Turn } from '../../domain/turn.ts';
+import type { Vault } from '../../vault/vault.ts';
+import type { Events } from '../events.ts';
+import type { History } from '../history/history.ts';
+import { copyTurns, isEncrypted } from '../history/saving.ts';
+import { listedCheckpointOf } from '../history/views.ts';
+import type { Indexer } from '../indexing/indexer.ts';
+import type { Journal } from '../operations/journal.ts';
 import type { Operations } from '../operations/operations.ts';
-import { AutoKeep } from './auto-keep.ts';
-import { isEncrypted, isPartlyLost, splitByEncryption } from './copying.ts';
-import { expiringTurns } from './expiring.ts';
+import { changeOf } from '../operations/turn-changes.ts';
+import type { Setting, Settings } from '../settings.ts';
 
-function subjectOf(turns: LocatedCheckpoint[]): Subject {
+export const KEEP_RULES: Setting<KeepRules> = { key: 'keep-rules', schema: KeepRules, fallback: { workspaces: [] } };
+
+interface PinsParts {
+  history: History;
+  vault: Vault;
+  operations: Operations;
+  journal: Journal;
+  indexer: Indexer;
+  settings: Settings;
+  events: Events;
+  now(): number;
+}
+
+type Changed = { turn: Turn; change: TurnChange }[];
+
+const isPartlyLost = ({ before, after }: Pick<FileChange, 'before' | 'after'>): boolean =>
+  before.state === 'unknown' || after.state === 'unknown';
+
+function subjectOf(turns: Turn[]): Subject {
   const [first] = turns;
-  if (!first || turns.some(({ session }) => session.id !== first.session.id)) return {};
+  if (!first || turns.some(({ sessionId }) => sessionId !== first.sessionId)) return {};
   const { id: sessionId, title, workspace } = first.session;
-  const turn = turns.length === 1 && { checkpointId: first.row.id, turnNumber: first.row.number };
+  const turn = turns.length === 1 && { checkpointId: first.id, turnNumber: first.number };
   return { sessionId, title, workspace: workspace ?? undefined, ...turn };
 }
 
-/** A pin is a copy in the vault of both sides of a turn, with a row in state.db that keeps it listed. */
+/** A pin holds a copy of both sides of a turn in the vault, and keeps the turn listed. */
 export class Pins {
-  constructor(
-    private readonly core: Core,
-    private readonly operations: Operations,
-  ) {}
+  /** Turns that a rule would pin but for their encryption, as they were scanned then. */
+  private readonly passedOver = new Set<number>();
+
+  constructor(private readonly parts: PinsParts) {}
+
+  list(query: PinQuery): Page<Pin> {
+    const { history, vault } = this.parts;
+    const page = history.turns.list({ ...query, pinned: true, withInherited: true, order: 'session' });
+    const items = page.items.map((turn) => {
+      const { name = '', note = '' } = vault.pinOf(turn.id) ?? {};
+      const lostFileCount = this.copiedFiles(turn).filter(isPartlyLost).length;
+      return {
+        ...listedCheckpointOf(turn),
+        name,
+        note,
+        lostFileCount,
+        onlyCopy: turn.pinned && (!turn.inStore || turn.cleaned),
+      };
+    });
+    return { ...page, items };
+  }
+
+  listExpiring(query: PageQuery): Page<ExpiringSession> {
+    return this.parts.history.turns.expiringSessions(this.parts.now(), query);
+  }
 
   pinCheckpoint(id: string, request: PinRequest): Promise<PinResult> {
-    return this.operations.exclusively(async () => {
-      const result = await this.pin([this.core.checkpoints.locate(id)], request);
-      this.describe(id, request, { replace: true });
-      return result;
-    });
+    return this.pinAll(() => [this.parts.history.turns.get(id)], request, { rewords: true });
   }
 
   pinCheckpoints(request: PinRequest & { checkpointIds: string[] }): Promise<PinResult> {
-    const locate = (id: string) => this.core.checkpoints.locate(id);
-    return this.operations.exclusively(() => this.pin([...new Set(request.checkpointIds)].map(locate), request));
+    return this.pinAll(
+      () => [...new Set(request.checkpointIds)].map((id) => this.parts.history.turns.get(id)),
+      request,
+    );
   }
 
   pinSession(id: string, request: PinRequest): Promise<PinResult> {
-    return this.operations.exclusively(() => this.pin(this.turnsOf(id), request));
+    return this.pinAll(() => this.turnsOf(id), request);
   }
 
   pinExpiring(request: PinRequest & { sessionIds?: string[] }): Promise<PinResult> {
-    return this.operations.exclusively(() => this.pin(expiringTurns(this.core, request.sessionIds), request));
+    const { history, now } = this.parts;
+    return this.pinAll(async () => {
+      const resolved = await history.resolver.cached(history.turns.expiring(now(), request.sessionIds));
+      return resolved.filter((turn) => turn.files.size > 0);
+    }, request);
   }
 
   unpinCheckpoint(id: string): Promise<UnpinResult> {
-    return this.operations.exclusively(() => this.unpin([this.core.checkpoints.locate(id)]));
+    return this.parts.operations.exclusively(() => this.unpin([this.parts.history.turns.get(id)]));
   }
 
   unpinSession(id: string): Promise<UnpinResult> {
-    return this.operations.exclusively(() => this.unpin(this.turnsOf(id)));
+    return this.parts.operations.exclusively(() => this.unpin(this.turnsOf(id)));
   }
 
-  setTitle(sessionId: string, title: string): Session {
-    const { state, sessions, indexer } = this.core;
-    sessions.row(sessionId);
-    if (title === '') state.delete(localTitles).where(eq(localTitles.sessionId, sessionId)).run();
-    else {
-      const replacing = { target: localTitles.sessionId, set: { title } };
-      state.insert(localTitles).values({ sessionId, title }).onConflictDoUpdate(replacing).run();
+  /**
+   * Pins what has appeared in the chosen workspaces, and copies again any pinned turn that its agent has added to.
+   * It writes only to the data folder: no agent's flag, and nothing that an agent had encrypted.
+   */
+  async followRules(): Promise<void> {
+    const { history, vault, settings, operations } = this.parts;
+    const declined = vault.unpinnedIds();
+    const uncopied = history.turns.uncopied(settings.get(KEEP_RULES).workspaces);
+    const due = uncopied.filter(({ id, scan }) => !declined.has(id) && !this.passedOver.has(scan.digest));
+    // A session at a time, so that the user's own operations get their turn.
+    for (const [, turns] of bySession(due)) {
+      await operations.exclusively(async () => {
+        const unpinned = vault.unpinnedIds();
+        const current = turns.flatMap(({ id }) => (unpinned.has(id) ? [] : (history.turns.find(id) ?? [])));
+        const copied = await this.copy(current, { encrypted: 'skip' });
+        const ids = new Set(copied.map(({ id }) => id));
+        for (const { id, scan } of current) if (!ids.has(id)) this.passedOver.add(scan.digest);
+        const changed = copied.map((turn) => ({ turn, change: { ...this.pinning(turn, {}), flag: undefined } }));
+        await this.log('pin', changed, true);
+      });
     }
-    indexer.applyUserData([sessionId]);
-    return sessions.get(sessionId);
   }
 
-  /** Starts what runs by itself while a server is up. Returns the function that stops it. */
-  startAutomation(): () => void {
-    return new AutoKeep(this.core, this.operations).start();
+  private turnsOf(sessionId: string): Turn[] {
+    const { sessions, turns } = this.parts.history;
+    return turns.of(sessions.get(sessionId));
   }
 
-  private turnsOf(sessionId: string): LocatedCheckpoint[] {
-    const session = this.core.sessions.row(sessionId);
-    return this.core.checkpoints.rowsOf(sessionId).map((row) => ({ row, session }));
+  private copiedFiles({ id, pinned }: Turn): Pick<FileChange, 'before' | 'after'>[] {
+    return (pinned && this.parts.vault.copiesOf(id).find(({ isPin }) => isPin)?.changes.files) || [];
   }
 
-  private async pin(asked: LocatedCheckpoint[], request: PinRequest): Promise<PinResult> {
-    const turns = await this.withoutRefused(asked, request);
-    const files = await this.copy(bySession(turns));
-    const changed = turns.flatMap((turn) => {
-      const change = this.pinning(turn, request);
-      return change.pin || change.flag ? { turn, change } : [];
+  /** A name or note goes to the pins that have none, and with `rewords` to all. */
+  private pinAll(
+    select: () => Turn[] | Promise<Turn[]>,
+    request: PinRequest,
+    { rewords = false } = {},
+  ): Promise<PinResult> {
+    const { operations, journal, vault, events } = this.parts;
+    return operations.exclusively(async () => {
+      const asked = await select();
+      const turns = await this.copy(asked, request);
+      const changed = turns.map((turn) => ({ turn, change: this.pinning(turn, request) }));
+      const outcome = await this.log('pin', changed);
+      for (const { id, sessionId } of turns.filter((turn) => turn.pinned)) {
+        const pin = vault.pinOf(id);
+        const worded = (key: 'name' | 'note') =>
+          (rewords || !pin?.[key] ? request[key] : undefined) ?? pin?.[key] ?? '';
+        const [name, note] = [worded('name'), worded('note')];
+        if (pin && (name !== pin.name || note !== pin.note)) vault.setPin(id, sessionId, { ...pin, name, note });
+      }
+      events.emit({ topic: 'operations' });
+      const logged = outcome ? journal.row(outcome.operationId).turns : [];
+      const files = turns.flatMap(allFilesOf);
+      return {
+        pinnedCount: turns.length,
+        lostFileCount: files.filter(isPartlyLost).length,
+        decryptedFileCount: files.filter(isEncrypted).length,
+        skippedCount: asked.length - turns.length,
+        flagFailed: changed.some(({ change }) => change.flag) && !logged.some((change) => change.flag),
+        outcome,
+      };
     });
-    const outcome = await this.log('pin', changed);
-    this.core.state.transaction(() => {
-      for (const { row } of turns) this.describe(row.id, request, { replace: false });
-    });
-    const logged = outcome ? this.operations.journal.row(outcome.operationId).turns : [];
-    return {
-      pinnedCount: turns.length,
-      lostFileCount: files.filter(isPartlyLost).length,
-      decryptedFileCount: files.filter(isEncrypted).length,
-      skippedCount: asked.length - turns.length,
-      flagFailed: changed.some(({ change }) => change.flag) && !logged.some((change) => change.flag),
-      outcome,
-    };
   }
 
-  private async withoutRefused(turns: LocatedCheckpoint[], { encrypted = 'copy' }: PinRequest) {
-    if (encrypted === 'copy') return turns;
-    const { plain, encryptedFileCount } = await splitByEncryption(this.core, turns);
-    if (encrypted === 'ask' && encryptedFileCount > 0) {
+  /** Returns those that the vault now has. */
+  private async copy(asked: Turn[], { encrypted }: PinRequest): Promise<ResolvedTurn[]> {
+    const { history, vault, indexer, events } = this.parts;
+    const resolved = await history.resolver.read(asked);
+    // A pin that already holds such content was the user's choice.
+    const isSecret = (turn: ResolvedTurn) =>
+      allFilesOf(turn).some(isEncrypted) && !this.copiedFiles(turn).some(isEncrypted);
+    const secret = new Set(encrypted === 'copy' ? [] : resolved.filter(isSecret));
+    if (secret.size > 0 && encrypted !== 'skip') {
+      const count = [...secret].flatMap(allFilesOf).filter(isEncrypted).length;
       throw new RewindowError(
         'confirmation_needed',
-        `The agent keeps ${encryptedFileCount} of these files encrypted, and a pin would hold them in the clear.`,
+        `The agent keeps ${count} of these files encrypted, and a pin would hold them in the clear. ` +
+          'Say "encrypted": "copy" to go ahead, or "skip" to leave those turns out.',
       );
     }
-    return plain;
-  }
-
-  private async copy(sessions: SessionTurns[]): Promise<FileChange[]> {
-    const { resolver, events } = this.core;
-    const files: FileChange[][] = [];
-    for (const [done, { session, rows }] of sessions.entries()) {
+    const turns = resolved.filter((turn) => !secret.has(turn));
+    const sessions = bySession(turns);
+    for (const [done, [, own]] of sessions.entries()) {
       events.emit({ topic: 'progress', planId: PINNING, progress: { done, total: sessions.length } });
-      files.push((await resolver.saveTurns(session, rows)).flat());
+      vault.save(await copyTurns(history.contents, { ...vault.place, form: 'clear' }, own));
     }
-    return files.flat();
+    const renewed = bySession(turns.filter((turn) => turn.pinned)).map(([session]) => session.id);
+    if (renewed.length > 0) indexer.applyUserData(renewed);
+    return turns;
   }
 
-  private pinning(turn: LocatedCheckpoint, { name = '', note = '' }: PinRequest): TurnChange {
-    const { turnChanges } = this.operations;
-    const change = turnChanges.of(turn);
-    const { cleaned, paths } = scannedTurnOf(turn.row);
-    const takesFlag = change.record && !cleaned && paths.length > 0 && turn.row.storeStatus !== 'open';
-    const to = { name, note, createdAtMs: this.core.now() };
+  private pinning(turn: Turn, { name = '', note = '' }: PinRequest): TurnChange {
+    const change = changeOf(turn);
+    const takesFlag = change.record && !turn.cleaned && turn.namedPaths.length > 0 && !turn.open;
     return {
       ...change,
-      pin: turnChanges.pinOf(turn.row.id) ? undefined : { from: null, to },
-      flag: takesFlag && !turn.row.storePinned ? { from: false, to: true } : undefined,
+      pin: turn.pinned ? undefined : { from: null, to: { name, note, createdAtMs: this.parts.now() } },
+      flag: takesFlag && !turn.flagged ? { from: false, to: true } : undefined,
     };
   }
 
-  private async unpin(turns: LocatedCheckpoint[]): Promise<UnpinResult> {
-    const { turnChanges } = this.operations;
-    const changed = turns.flatMap((turn) => {
-      const from = turnChanges.pinOf(turn.row.id);
-      const pin = from ? { from, to: null } : undefined;
-      const flag = turn.row.storePinned ? { from: true, to: false } : undefined;
-      return pin || flag ? { turn, change: { ...turnChanges.of(turn), pin, flag } } : [];
+  private async unpin(turns: Turn[]): Promise<UnpinResult> {
+    const changed = turns.map((turn) => {
+      const from = this.parts.vault.pinOf(turn.id);
+      const flag = turn.flagged ? { from: true, to: false } : undefined;
+      return { turn, change: { ...changeOf(turn), pin: from ? { from, to: null } : undefined, flag } };
     });
     return { outcome: await this.log('unpin', changed) };
   }
 
-  private async log(
-    kind: 'pin' | 'unpin',
-    changed: { turn: LocatedCheckpoint; change: TurnChange }[],
-  ): Promise<Outcome | null> {
+  private async log(kind: 'pin' | 'unpin', asked: Changed, automatic = false): Promise<Outcome | null> {
+    const changed = asked.filter(({ change }) => change.pin || change.flag);
     if (changed.length === 0) return null;
-    const heading = { kind, subject: subjectOf(changed.map(({ turn }) => turn)) };
+    const heading = { kind, subject: subjectOf(changed.map(({ turn }) => turn)), automatic };
     const changes = changed.map(({ change }) => change);
-    return this.operations.changeTurns(heading, changes).catch((error) => {
+    return this.parts.operations.changeTurns(heading, changes).catch((error) => {
       // Only the agent's flag was left to set, and the copy does not depend on it.
       if (kind === 'pin' && changes.every((change) => !change.pin)) return null;
       throw error;
     });
-  }
-
-  private describe(checkpointId: string, request: PinRequest, { replace }: { replace: boolean }): void {
-    for (const key of ['name', 'note'] as const) {
-      if (request[key] === undefined) continue;
-      const wanted = and(eq(pins.checkpointId, checkpointId), replace ? undefined : eq(pins[key], ''));
-      this.core.state
-        .update(pins)
-        .set({ [key]: request[key] })
-        .where(wanted)
-        .run();
-    }
-    if (replace) this.core.events.emit({ topic: 'operations' });
   }
 }

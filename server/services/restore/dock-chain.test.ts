@@ -75,7 +75,7 @@ async function replay(steps) {
     const [blocker] = plan.blockers;
     if (!blocker) return app.apply(plan).then(() => ({ result: 'ok' }));
     await expect(app.apply(plan)).rejects.toMatchObject({ code: 'plan_blocked' });
-    const other = blocker.checkpointId && app.services.core.checkpoints.locate(blocker.checkpointId);
+    const other = blocker.checkpointId && app.services.history.turns.get(blocker.checkpointId);
     return {
       result: blocker.code,
       path: blocker.path && relative(workspace, blocker.path),
@@ -121,7 +121,7 @@ async function replay(steps) {
   for (const [position, step] of steps.entries()) {
     const { files, statuses, pinned = [], cleaned = [], ...outcome } = step.expect;
     const where = `step ${position + 1}: ${step.op} ${step.session ?? ''}${step.turn ?? ''}`;
-    if (step.op !== 'turn' && steps[position - 1]?.op === 'turn') await app.services.core.indexer.refresh();
+    if (step.op !== 'turn' && steps[position - 1]?.op === 'turn') await app.services.indexer.refresh();
     const found = await (operations[step.op] ?? restore)(step);
     if (found) expect(found, where).toMatchObject(outcome);
     const flagged = (flag) => records().flatMap(([name, record]) => (record[flag] ? name : []));

@@ -1,32 +1,34 @@
 import { posix } from 'node:path';
 import { quote } from 'shell-quote';
 import type { Blocker } from '../../../shared/api/plans.ts';
-import { type RangeEffect, RestoreBlocker, type RestoreFile, type TurnLink } from '../../../shared/api/restore.ts';
+import {
+  type RangeEffect,
+  RestoreBlocker,
+  type RestoreFile,
+  type RestorePreview,
+  type TurnLink,
+} from '../../../shared/api/restore.ts';
 import { RewindowError } from '../../../shared/errors.ts';
 import type { Side } from '../../../shared/model.ts';
 import { REINSTALL_AFTER } from '../../domain/effects/rules.ts';
-import { fileWords, refusalWords } from '../../domain/restore/words.ts';
-import type { Standing } from '../../stores/parts.ts';
+import { fileWords, refusalWords, verdictWords } from '../../domain/restore/words.ts';
+import type { ResolvedTurn } from '../../domain/turn.ts';
 import { adapterFor } from '../../stores/registry.ts';
-import type { Core } from '../core.ts';
+import { effectsOfTurns } from '../history/checkpoints.ts';
+import { linkTo } from '../history/views.ts';
 import type { Draft, FileEdit } from '../operations/draft.ts';
+import type { Intent, RestoreParts } from './intent.ts';
 import type { ReviewedFile } from './review.ts';
-import { linkTo, type Timeline, type Turn } from './timeline.ts';
-import { type Refusal, refuseWhileRunning } from './workspace-checks.ts';
+import type { Timeline } from './timeline.ts';
 
-/** What a planner has worked out. */
-export interface Findings {
+/** How many files and commands the log's heading of a partial restore names. */
+const NAMED_DOUBTS = 20;
+
+interface Findings {
   timeline: Timeline;
-  folder: string | null;
+  intent: Intent;
   files: ReviewedFile[];
-  refusals: Refusal[];
-  standings?: { turn: Turn; standing: Standing }[];
-  /** The turns whose commands the restore goes past. */
-  range?: Turn[];
-  /** The turns that it takes content from. */
-  sources?: Turn[];
-  /** False where a running turn does not matter, because nothing in the workspace is written. */
-  inWorkspace: boolean;
+  bestEffort: boolean;
 }
 
 const isWritten = ({ action }: RestoreFile): boolean => action !== 'skip' && action !== 'unchanged';
@@ -38,26 +40,38 @@ const aboutTurn = (turn: TurnLink | undefined, ownSessionId: string) =>
     title: turn.sessionId === ownSessionId ? turn.prompt : turn.sessionTitle,
   };
 
-function blockersOf({ timeline: { session }, refusals, files }: Findings): Blocker[] {
-  const whole = refusals.map(({ code, turn, note }) => ({
-    code,
-    ...aboutTurn(turn, session.id),
-    note,
-    message: [refusalWords(code, turn), note?.en].filter(Boolean).join(' '),
+function blockersOf({ timeline: { session }, files, bestEffort }: Findings, preview: RestorePreview): Blocker[] {
+  const whole = preview.refusals.map((refusal) => ({
+    code: refusal.code,
+    ...aboutTurn(refusal.turn, session.id),
+    note: refusal.note,
+    message: refusalWords(refusal),
   }));
   const perFile = files.flatMap(({ file, blocker }) => {
     if (!blocker) return [];
     const message = `${file.displayPath}: ${fileWords(file)}.`;
     return { code: blocker, path: file.path, ...aboutTurn(file.conflict?.turn, session.id), message };
   });
+  const message = `${verdictWords(preview)} Say "bestEffort": true to go ahead.`;
+  const unsure = preview.verdict.needsConsent && !bestEffort ? [{ code: 'best-effort', message } as const] : [];
   const rank = (code: RestoreBlocker): number => RestoreBlocker.options.indexOf(code);
-  return [...whole, ...perFile].sort((a, b) => rank(a.code) - rank(b.code));
+  return [...whole, ...perFile, ...unsure].sort((a, b) => rank(a.code) - rank(b.code));
+}
+
+function verdictOn({ intent: { gaps = [] }, files }: Findings): RestorePreview['verdict'] {
+  const counted = files.filter(({ file }) => file.doubtful || file.action !== 'skip');
+  const doubtful = counted.filter(({ file }) => file.doubtful);
+  // A guess that the user has asked for by name needs no second yes.
+  const needsConsent =
+    gaps.length > 0 || doubtful.some(({ file, move }) => !(file.chosen && (move.lastKnown || move.aside)));
+  const isWhole = gaps.length + doubtful.length === 0;
+  return { fileCount: counted.length, sureCount: counted.length - doubtful.length, gaps, isWhole, needsConsent };
 }
 
 function editsOf(files: ReviewedFile[]): FileEdit[] {
   const versionOf = (side: Side) => (side.state === 'present' ? side : null);
   return files
-    .filter(({ file, obstructed }) => file.action !== 'skip' && !obstructed)
+    .filter(({ file, obstructed }) => file.action !== 'skip' && !(obstructed && file.action === 'unchanged'))
     .map(({ file: { path, action, before, after }, within }) => ({
       path,
       within,
@@ -66,9 +80,8 @@ function editsOf(files: ReviewedFile[]): FileEdit[] {
     }));
 }
 
-async function effectsIn(core: Core, range: Turn[]): Promise<RangeEffect[]> {
-  const activities = range.map(({ commands, outsideTools, files }) => ({ commands, outsideTools, files }));
-  const effects = await core.pool.tasks('restore').effectsOfTurns(activities);
+async function effectsIn({ pool }: RestoreParts, range: ResolvedTurn[]): Promise<RangeEffect[]> {
+  const effects = await effectsOfTurns(pool, range);
   return range.flatMap(({ id, number }, position) =>
     (effects[position] ?? []).map((effect) => ({ ...effect, checkpointId: id, turnNumber: number })),
   );
@@ -82,28 +95,57 @@ function reinstallAfter({ displayPath }: RestoreFile): string[] {
 }
 
 /** A turn's later side may be known only from the workspace, so the last turn on a file is saved before that is written. */
-function turnsToSave({ timeline, sources = [] }: Findings, written: RestoreFile[]): string[] {
-  const lastOnPath = new Map(timeline.turns.flatMap((turn) => turn.paths.map((path) => [path, turn])));
-  const turns = [...sources, ...written.flatMap(({ path }) => lastOnPath.get(path) ?? [])];
-  return [...new Set(turns.filter(({ paths }) => paths.length > 0).map(({ id }) => id))];
+function turnsToSave({ sources, known = [] }: Intent, paths: string[]): ResolvedTurn[] {
+  const written = new Set(paths);
+  const lastOnPath = new Map(known.flatMap((turn) => [...turn.files.keys()].map((path) => [path, turn])));
+  const turns = [...paths.flatMap((path) => lastOnPath.get(path) ?? []), ...sources];
+  const touched = turns.filter(({ files }) => [...files.keys()].some((path) => written.has(path)));
+  return [...new Map(touched.map((turn) => [turn.id, turn])).values()];
 }
 
-export async function draftOf(core: Core, findings: Findings): Promise<Draft> {
-  const { timeline, folder, refusals, inWorkspace, standings = [], range = [] } = findings;
+export async function draftOf(parts: RestoreParts, findings: Findings): Promise<Draft> {
+  const { timeline, intent } = findings;
   const { session, subject, turns } = timeline;
+  const { folder, sources, inWorkspace, range = [], passed = [] } = intent;
   const files = findings.files.map(({ file }) => file);
   const written = files.filter(isWritten);
-  const effects = await effectsIn(core, range);
+  const paths = written.map(({ path }) => path);
+  const effects = await effectsIn(parts, range);
   const reinstalls = inWorkspace ? written.filter(({ action }) => action !== 'delete').flatMap(reinstallAfter) : [];
+  const changing = findings.files.filter(
+    ({ move }) => move.aside !== 'may-be-yours' && (move.hops.length > 0 || !intent.standings),
+  );
+  // A turn is not called undone while every one of its files is still as it was.
+  const isIdle = changing.length > 0 && changing.every(({ file }) => file.action === 'skip');
+  const standings = isIdle ? [] : (intent.standings ?? []);
+  const verdict = verdictOn(findings);
+  const isHopeless =
+    !verdict.isWhole && written.length + standings.length === 0 && !files.some(({ blocked }) => blocked);
+  const preview: RestorePreview = {
+    turn: linkTo(subject),
+    folder,
+    files,
+    verdict,
+    turnNumbers: standings.map(({ turn }) => turn.number),
+    refusals: isHopeless && intent.refusals.length === 0 ? [{ code: 'unknown-content' }] : intent.refusals,
+    effects,
+    nextSteps: [...new Set([...reinstalls, ...effects.flatMap(({ nextStep }) => nextStep ?? [])])],
+    onlyPins: range.length > 0 && turns.some(({ inStore }) => !inStore),
+    rewindHint: adapterFor(session.source).info.rewindHint,
+  };
 
   async function recheck(): Promise<void> {
-    const paths = written.map(({ path }) => path);
-    await refuseWhileRunning(core, session, paths);
-    if (standings.length > 0 && core.checkpoints.rowsOf(session.id, turns.length).some((row) => row.fileCount > 0)) {
+    await parts.running.refuse(session, paths);
+    const added = standings.length > 0 ? parts.history.turns.of(session, { offset: turns.length }) : [];
+    if ((await parts.history.resolver.cached(added)).some((turn) => turn.files.size > 0 || turn.incomplete)) {
       throw new RewindowError('plan_stale', 'The session has changed more files since the preview. Preview again.');
     }
   }
 
+  const doubts = [
+    ...files.flatMap((file) => (file.doubtful ? file.displayPath : [])),
+    ...verdict.gaps.flatMap((gap) => gap.command ?? []),
+  ];
   return {
     subject: {
       title: session.title,
@@ -111,34 +153,24 @@ export async function draftOf(core: Core, findings: Findings): Promise<Draft> {
       checkpointId: subject.id,
       turnNumber: subject.number,
       workspace: folder ?? undefined,
+      ...(!verdict.isWhole && {
+        doubts: [...new Set(doubts)].slice(0, NAMED_DOUBTS).map((name) => name.slice(0, 200)),
+      }),
     },
+    partial: !verdict.isWhole,
     work: {
       type: 'edit',
       files: editsOf(findings.files),
-      standings: standings.map(({ turn, standing }) => ({ checkpointId: turn.id, standing })),
-      ...(inWorkspace && { saveTurns: turnsToSave(findings, written), recheck }),
+      standings,
+      sources,
+      ...(inWorkspace && {
+        saveTurns: turnsToSave(intent, paths),
+        recheck,
+        sinceMs: (passed[0] ?? subject).startedAtMs,
+      }),
     },
     skipped: files.flatMap(({ path, skipReason }) => (skipReason ? { path, reason: skipReason } : [])),
-    blockers: blockersOf(findings),
-    preview: {
-      restore: {
-        turn: linkTo(subject),
-        folder,
-        files,
-        turnNumbers: standings.map(({ turn }) => turn.number),
-        refusals,
-        effects,
-        nextSteps: [...new Set([...reinstalls, ...effects.flatMap(({ nextStep }) => nextStep ?? [])])],
-        onlyPins: range.length > 0 && turns.some(({ row }) => row.vaultOnly),
-        rewindHint: adapterFor(session.source).info.rewindHint,
-      },
-    },
+    blockers: blockersOf(findings, preview),
+    preview: { restore: preview },
   };
-}
-
-/** Where nothing can be done and some content is unknown, the plan says so rather than succeeding at nothing. */
-export function nothingKnown(files: ReviewedFile[]): Refusal[] {
-  const isIdle = files.every(({ file }) => file.action === 'skip' && !file.blocked);
-  const isUnknown = files.some(({ file }) => file.skipReason === 'unknown-content');
-  return isIdle && isUnknown ? [{ code: 'unknown-content' }] : [];
 }

@@ -62,7 +62,7 @@ async function play(source, steps) {
     const before = Object.fromEntries(writes.map(([file]) => [file, app.read(file)]));
     turns.push({ before, after: Object.fromEntries(writes) });
     await session.turn({ prompt: `Turn ${turns.length}`, writes: Object.fromEntries(writes), atMs: place.tick() });
-    await app.services.core.indexer.refresh();
+    await app.services.indexer.refresh();
   }
 
   /** Whatever an operation takes off the disk has to stay within reach. */

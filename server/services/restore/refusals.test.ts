@@ -137,7 +137,7 @@ test('a fork sends the user to the session that has the files of inherited ones'
   const fork = await parent.log.fork(place.home, script);
   const app = await restoring(place);
   const forked = (await app.api.all(listSessions)).find(({ nativeId }) => nativeId === fork.id);
-  const checkpointId = app.services.core.checkpoints.rowsOf(forked.id)[0].id;
+  const checkpointId = app.services.history.turns.of(forked)[0].id;
   expect((await app.plan('rewind', 0, { checkpointId })).blockers).toMatchObject([
     { code: 'inherited', sessionId: forked.forkedFrom.id },
   ]);

@@ -45,7 +45,7 @@ describe.each(registry.map(({ adapter }) => adapter.info.source))('%s', (source)
 
     const checkpointId = await app.idOf(2);
     await app.api.call(pinCheckpoint, { params: { id: checkpointId } });
-    rmSync(app.services.core.checkpoints.locate(checkpointId).session.root, { recursive: true });
+    rmSync(app.services.history.turns.get(checkpointId).session.root, { recursive: true });
     await app.rescan();
     const fromPin = await app.plan('rewind', 0, { checkpointId });
     expect(fromPin.restore.onlyPins).toBe(true);

@@ -1,60 +1,68 @@
-import { ChainAction, type HalfDoneRestore, type RestoreRequest } from '../../../shared/api/restore.ts';
-import { checkpointIdOf } from '../../domain/ids.ts';
-import { mapPath } from '../../domain/recorded-path.ts';
-import type { Core } from '../core.ts';
+import { stat } from 'node:fs/promises';
+import type { HalfDoneRestore, Refusal, RestoreRequest } from '../../../shared/api/restore.ts';
+import { isNativePath } from '../../domain/recorded-path.ts';
 import type { Draft } from '../operations/draft.ts';
-import type { Operations } from '../operations/operations.ts';
-import { planChain } from './chain-planner.ts';
-import { draftOf, type Findings } from './drafting.ts';
+import { intendChain } from './chain-planner.ts';
+import { draftOf } from './drafting.ts';
+import type { Intent, RestoreParts } from './intent.ts';
+import { tracedMoves } from './left-behind.ts';
 import { Review } from './review.ts';
 import { loadTimeline, type Timeline } from './timeline.ts';
-import { planCopy, planFiles } from './version-planner.ts';
-import { refuseWhileRunning } from './workspace-checks.ts';
-
-const IN_WORKSPACE = [...ChainAction.options, 'restore-files'] as const;
+import { intendCopy, intendFiles } from './version-planner.ts';
 
 /** Plans every kind of restore. `Operations` applies them. */
 export class Restore {
   private readonly review: Review;
 
-  constructor(
-    private readonly core: Core,
-    operations: Operations,
-  ) {
-    this.review = new Review(core);
-    operations.register([...IN_WORKSPACE, 'save-copy'], (request) => this.plan(request));
-    operations.beforeUndo(async ({ kind, subject: { sessionId = '', workspace = null }, steps }) => {
-      const paths = steps.flatMap(({ path }) => path ?? []);
-      if (paths.length === 0 || !IN_WORKSPACE.some((each) => each === kind)) return;
-      await refuseWhileRunning(core, { id: sessionId, workspace }, paths);
-    });
+  constructor(private readonly parts: RestoreParts) {
+    this.review = new Review(parts.history, parts.pool);
+  }
+
+  async plan(request: RestoreRequest): Promise<Draft> {
+    // Any store may have recorded a turn in this workspace since the watcher last looked.
+    await this.parts.indexer.refresh();
+    const timeline = await loadTimeline(this.parts.history, request.checkpointId);
+    const intent = await this.intend(timeline, request);
+    const refusal = intent.inWorkspace ? await this.workspaceRefusal(timeline, intent) : undefined;
+    if (refusal) intent.refusals.unshift(refusal);
+    else intent.moves = intent.moves.concat(await tracedMoves(this.parts, timeline, intent.passed ?? [], intent.moves));
+    const files = await this.review.of(timeline.subject, intent, request);
+    return draftOf(this.parts, { timeline, intent, files, bestEffort: request.bestEffort ?? false });
   }
 
   async interrupted(sessionId: string): Promise<HalfDoneRestore | null> {
-    const { sessions, checkpoints, pool } = this.core;
-    const store = sessions.storeOf(sessions.row(sessionId));
-    const found = store && (await pool.tasks('restore').interruptedRestore(store));
-    if (!store || !found) return null;
-    const ids = new Set(found.turnIds.map((nativeId) => checkpointIdOf(sessionId, nativeId)));
+    const { history, pool } = this.parts;
+    const session = history.sessions.get(sessionId);
+    const found = session.store && (await pool.tasks('restore').interruptedRestore(session.store));
+    if (!found) return null;
+    const turnNumbers = history.turns
+      .of(session)
+      .flatMap(({ nativeId, number }) => (found.turnIds.includes(nativeId) ? number : []));
     return {
       file: found.file,
-      paths: found.paths.map((path) => mapPath(store.pathMap, path)),
-      turnNumbers: checkpoints.rowsOf(sessionId).flatMap(({ id, number }) => (ids.has(id) ? number : [])),
+      paths: found.paths.map(session.localPath),
+      turnNumbers,
       howToResolve: found.howToResolve,
     };
   }
 
-  private async plan(request: RestoreRequest): Promise<Draft> {
-    // Any store may have recorded a turn in this workspace since the watcher last looked.
-    await this.core.indexer.refresh();
-    const timeline = await loadTimeline(this.core, request.checkpointId);
-    return draftOf(this.core, await this.findings(timeline, request));
+  private intend(timeline: Timeline, request: RestoreRequest): Promise<Intent> {
+    if (request.kind === 'restore-files') return intendFiles(this.parts, timeline, request);
+    if (request.kind === 'save-copy') return intendCopy(this.parts, timeline, request);
+    return intendChain(this.parts, timeline, request.kind);
   }
 
-  private findings(timeline: Timeline, request: RestoreRequest): Promise<Findings> {
-    const { core, review } = this;
-    if (request.kind === 'restore-files') return planFiles(core, review, timeline, request);
-    if (request.kind === 'save-copy') return planCopy(core, review, timeline, request);
-    return planChain(core, review, timeline, request);
+  /** Why nothing can be written to a session's workspace just now. */
+  private async workspaceRefusal({ session }: Timeline, { moves }: Intent): Promise<Refusal | undefined> {
+    const { workspace } = session;
+    if (workspace !== null) {
+      if (!isNativePath(workspace)) return { code: 'foreign-path' };
+      const folder = await stat(workspace).catch(() => undefined);
+      if (!folder?.isDirectory()) return { code: 'workspace-gone' };
+    }
+    return this.parts.running.find(
+      session,
+      moves.map(({ path }) => path),
+    );
   }
 }

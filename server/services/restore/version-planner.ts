@@ -1,83 +1,104 @@
 import { join } from 'node:path';
-import type { RestoreRequest } from '../../../shared/api/restore.ts';
+import type { Refusal, RestoreRequest } from '../../../shared/api/restore.ts';
 import { RewindowError } from '../../../shared/errors.ts';
 import type { Side } from '../../../shared/model.ts';
 import { relativeInside } from '../../domain/recorded-path.ts';
-import { ancestorsOf } from '../../domain/restore/chain.ts';
+import { ancestorsOf, undone } from '../../domain/restore/chain.ts';
 import { movesTo, statesOf } from '../../domain/restore/moves.ts';
-import type { Core } from '../core.ts';
-import { type Findings, nothingKnown } from './drafting.ts';
-import { namedPaths, type Review } from './review.ts';
-import { loadTimeline, readAgain, type Timeline, type Turn } from './timeline.ts';
-import { type Refusal, workspaceRefusal } from './workspace-checks.ts';
+import type { ResolvedTurn } from '../../domain/turn.ts';
+import type { Intent, RestoreParts } from './intent.ts';
+import { knownGaps } from './left-behind.ts';
+import { namedPaths } from './review.ts';
+import type { Timeline } from './timeline.ts';
 
-// Restores that take versions of files and leave every turn's status alone.
+// Restores that take versions of files, rather than going along the chain of turns.
 
 type Request<Kind> = RestoreRequest & { kind: Kind };
 
 /** In a copy, files from outside the workspace go below this folder, under their full path. */
 const OUTSIDE_FOLDER = '_outside';
 
-function only(states: Map<string, Side>, names: string[] | undefined, { session }: Timeline): Map<string, Side> {
-  const wanted = names && namedPaths(names, session.workspace, states);
-  return new Map([...states].filter(([path]) => wanted?.has(path) ?? true));
+/** A change that may be the user's comes along only by name. */
+function chosen(
+  states: Map<string, Side>,
+  { paths, side }: Request<'restore-files' | 'save-copy'>,
+  { session, subject }: Timeline,
+) {
+  if (!paths) return states;
+  const all = new Map([...states, ...subject.unclaimed.map((file) => [file.path, file[side]] as const)]);
+  const wanted = namedPaths(paths, session.workspace, all);
+  return new Map([...all].filter(([path]) => wanted.has(path)));
 }
 
 const noChanges = (moves: unknown[]): Refusal[] => (moves.length === 0 ? [{ code: 'no-changes' }] : []);
 
-/** An attempt may lie in a fork, so its turns can be of another session. */
-async function turnsNamed(core: Core, timelines: Timeline[], ids: string[]): Promise<Turn[]> {
-  const find = (id: string) => timelines.flatMap(({ turns }) => turns.find((turn) => turn.id === id) ?? []);
-  for (const id of ids) if (find(id).length === 0) timelines.push(await loadTimeline(core, id));
-  const turns = ids.flatMap(find);
-  for (const timeline of timelines) {
-    const own = turns.filter((turn) => turn.session === timeline.session);
-    await readAgain(core, timeline, own);
-  }
-  return turns;
-}
-
-export async function planFiles(
-  core: Core,
-  review: Review,
+/** Brings one attempt back, as far as `checkpointIds` go, and takes back all else that followed the same turn. */
+async function intendAttempt(
+  { history, attempts }: RestoreParts,
   timeline: Timeline,
   request: Request<'restore-files'>,
-): Promise<Findings> {
-  const { session, subject, turns } = timeline;
-  const { side, attempt } = request;
-  const timelines = [timeline];
-  const wanted = attempt ? await turnsNamed(core, timelines, attempt.checkpointIds) : [subject];
-  const dropped = attempt ? await turnsNamed(core, timelines, attempt.otherIds) : [];
-  const states = new Map([...statesOf(dropped, 'before'), ...statesOf(wanted, side)]);
-  const history = timelines.flatMap((each) => each.turns);
-  const moves = movesTo(only(states, request.paths, timeline), history, subject.startedAtMs);
-  const folder = session.workspace;
-  const sources = [...wanted, ...dropped];
-  const files = await review.of({ subject, folder, moves, sources, choices: request, strict: false });
-  const paths = moves.map(({ path }) => path);
-  const elsewhere = await workspaceRefusal(core, session, paths);
-  const since = turns.filter((turn) => turn.number > subject.number || (side === 'before' && turn === subject));
+  checkpointIds: string[],
+): Promise<Intent> {
+  const { kept, dropped } = await attempts.choose(checkpointIds);
+  const sources = [...kept, ...dropped];
+  await history.resolver.readAgain(sources);
+  const states = new Map([...statesOf(dropped, 'before'), ...statesOf(kept, 'after')]);
+  const known = [...timeline.turns, ...sources].sort((a, b) => a.startedAtMs - b.startedAtMs);
+  const moves = movesTo(chosen(states, request, timeline), known, (dropped[0] ?? timeline.subject).startedAtMs);
+  const changed = (turns: ResolvedTurn[], isUndone: boolean) =>
+    request.paths
+      ? []
+      : turns.filter(({ files, status }) => files.size > 0 && status !== 'open' && (status === 'undone') === isUndone);
   return {
-    timeline,
-    folder,
-    files,
-    refusals: elsewhere ? [elsewhere] : [...noChanges(moves), ...nothingKnown(files)],
-    range: attempt ? dropped : since,
+    folder: timeline.session.workspace,
+    moves,
+    refusals: noChanges(moves),
+    standings: [
+      ...changed(dropped, false).map((turn) => ({ turn, standing: undone(turn) })),
+      ...changed(kept, true).map((turn) => ({ turn, standing: { status: turn.undoneFrom ?? 'active' } })),
+    ],
+    range: dropped,
+    passed: dropped,
+    gaps: knownGaps(sources),
     sources,
+    known,
     inWorkspace: true,
   };
 }
 
-function checkedFolder(core: Core, typed: string, { session }: Timeline): string {
-  const folder = core.roots.localPath(typed.trim());
+export async function intendFiles(
+  parts: RestoreParts,
+  timeline: Timeline,
+  request: Request<'restore-files'>,
+): Promise<Intent> {
+  const { session, subject, turns } = timeline;
+  const { side, attempt, paths } = request;
+  if (attempt) return intendAttempt(parts, timeline, request, attempt.checkpointIds);
+  const moves = movesTo(chosen(statesOf([subject], side), request, timeline), turns, subject.startedAtMs);
+  const since = turns.filter((turn) => turn.number > subject.number || (side === 'before' && turn === subject));
+  // Commands and gaps belong to turns, and say nothing of one file.
+  const ofTurns = !paths && { range: since, passed: side === 'before' ? [subject] : [], gaps: knownGaps([subject]) };
+  return {
+    folder: session.workspace,
+    moves,
+    refusals: noChanges(moves),
+    ...ofTurns,
+    sources: [subject],
+    known: turns,
+    inWorkspace: true,
+  };
+}
+
+function checkedFolder({ roots, dataDir }: RestoreParts, typed: string, { session }: Timeline): string {
+  const folder = roots.localPath(typed.trim());
   if (session.workspace !== null && relativeInside(session.workspace, folder) === '') {
     throw new RewindowError(
       'bad_request',
       'That is the workspace itself. Choose another folder, or restore the files.',
     );
   }
-  const stores = [...core.roots.all().values()].map(({ root }) => root);
-  const taken = [core.dataDir, ...stores].find((root) => relativeInside(root, folder) !== null);
+  const stores = [...roots.all().values()].map(({ root }) => root);
+  const taken = [dataDir, ...stores].find((root) => relativeInside(root, folder) !== null);
   if (taken) throw new RewindowError('bad_request', `${taken} holds checkpoint data. Choose a folder outside it.`);
   return folder;
 }
@@ -89,23 +110,20 @@ function placeIn(folder: string, workspace: string | null, path: string): string
   return join(folder, OUTSIDE_FOLDER, ...segments);
 }
 
-export async function planCopy(
-  core: Core,
-  review: Review,
+export async function intendCopy(
+  parts: RestoreParts,
   timeline: Timeline,
   request: Request<'save-copy'>,
-): Promise<Findings> {
+): Promise<Intent> {
   const { session, subject, turns } = timeline;
-  const folder = checkedFolder(core, request.folder, timeline);
+  const folder = checkedFolder(parts, request.folder, timeline);
   const earlier = request.wholeSession ? ancestorsOf(subject, turns).filter(({ status }) => status !== 'undone') : [];
-  await readAgain(core, timeline, earlier);
+  await parts.history.resolver.readAgain(earlier);
   const states = new Map([...statesOf(earlier, 'after'), ...statesOf([subject], request.side)]);
-  const copies = [...only(states, request.paths, timeline)]
+  const copies = [...chosen(states, request, timeline)]
     // A copy only adds files: it never deletes one.
     .filter(([, side]) => side.state !== 'absent')
     .map(([path, side]) => [placeIn(folder, session.workspace, path), side] as const);
   const moves = movesTo(new Map(copies), [], subject.startedAtMs);
-  const sources = [...earlier, subject];
-  const files = await review.of({ subject, folder, moves, sources, choices: request, strict: false, isCopy: true });
-  return { timeline, folder, files, refusals: [...noChanges(moves), ...nothingKnown(files)], inWorkspace: false };
+  return { folder, moves, refusals: noChanges(moves), sources: [...earlier, subject], inWorkspace: false };
 }

@@ -5,11 +5,10 @@ import { workspaceIdOf } from '../../domain/ids.ts';
 import { displayPathOf } from '../../domain/recorded-path.ts';
 import type { Holding } from '../../workers/measuring/folder-usage.ts';
 import type { FileUsage } from '../../workers/measuring/session-files.ts';
-import type { Core } from '../core.ts';
 import { pagedArray } from '../paging.ts';
 import type { Entry, Ledger } from './ledger.ts';
 import { type Measurement, sumOf } from './meter.ts';
-import { storedFilesOf } from './stored-files.ts';
+import { type StoredFilesParts, storedFilesOf } from './stored-files.ts';
 
 /** As many as a treemap can label inside one of its blocks. */
 const INNER_PARTS = 24;
@@ -92,10 +91,10 @@ function fileBranch(
 }
 
 /** Puts a session's files in the place of its checkpoint data. What no file accounts for, such as records, stays. */
-async function addFiles(core: Core, session: Branch): Promise<void> {
-  const row = core.sessions.row(session.part.key);
+async function addFiles(parts: StoredFilesParts, session: Branch): Promise<void> {
+  const row = parts.history.sessions.get(session.part.key);
   const rest = session.children.get('checkpoints')?.part;
-  for (const file of await storedFilesOf(core, row)) {
+  for (const file of await storedFilesOf(parts, row)) {
     const branch = fileBranch(file, session.part, row.workspace);
     session.children.set(file.key, branch);
     if (!rest) continue;
@@ -105,7 +104,7 @@ async function addFiles(core: Core, session: Branch): Promise<void> {
 }
 
 export async function breakdownOf(
-  core: Core,
+  parts: StoredFilesParts,
   { measurement, ledger }: { measurement?: Measurement; ledger: Ledger },
   query: BreakdownQuery,
 ): Promise<Breakdown> {
@@ -126,7 +125,7 @@ export async function breakdownOf(
   for (const key of [agent, workspace, session, file].filter((each) => each !== undefined)) {
     const branch = level.get(key);
     if (!branch?.part.opens) throw new RewindowError('not_found', 'Nothing is stored there. It may have been cleaned.');
-    if (key === session && (category ?? 'checkpoints') === 'checkpoints') await addFiles(core, branch);
+    if (key === session && (category ?? 'checkpoints') === 'checkpoints') await addFiles(parts, branch);
     trail.push(branch.part);
     level = branch.children;
   }

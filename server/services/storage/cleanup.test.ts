@@ -154,7 +154,7 @@ test('with no room to record a measurement, the totals are still given', async (
   const place = testHome();
   await place.record('claude-code', 'Cart', [edit('a1\n')]);
   const app = await runningApp(place);
-  const { $client: state } = app.services.core.state;
+  const { $client: state } = app.services.state;
   state.function('write_to_full_disk', () => {
     throw Object.assign(new Error('database or disk is full'), { code: 'SQLITE_FULL' });
   });

@@ -1,83 +1,72 @@
-import { and, eq, inArray, isNotNull } from 'drizzle-orm';
 import type { Skipped } from '../../../shared/api/plans.ts';
-import { checkpoints, type SessionRow, sessions } from '../../db/index-schema.ts';
+import type { KnownSession } from '../../domain/turn.ts';
 import { adapterFor } from '../../stores/registry.ts';
-import type { Core } from '../core.ts';
-import type { Draft, Planner, StoreRemoval } from '../operations/draft.ts';
+import type { Draft, Planner, Removal, StoreRemoval } from '../operations/draft.ts';
 import {
   type Choice,
-  holdOf,
   isProtected,
-  protectedSessionIds,
-  Removals,
+  type SelectionParts,
+  StoreRequests,
+  shieldOf,
   skippedSession,
   skippedTurn,
-  turnsBySession,
 } from './selection.ts';
 
-export interface Selection {
+export interface Selection extends Pick<Removal, 'turns'> {
   choices: Choice[];
   stores: StoreRemoval[];
   skipped: Skipped[];
 }
 
-export function foundStoreIds({ indexer }: Core): string[] {
-  return [...indexer.health].filter(([, health]) => health.found).map(([storeId]) => storeId);
-}
-
-export function deletedSessions({ index }: Core, storeIds: string[]): SessionRow[] {
-  const { visible, state, entry, storeId, createdAtMs, id } = sessions;
-  return index
-    .select()
-    .from(sessions)
-    .where(and(eq(visible, true), eq(state, 'deleted'), isNotNull(entry), inArray(storeId, storeIds)))
-    .orderBy(createdAtMs, id)
-    .all();
-}
-
 /** All that may go of these sessions, and why the rest stays. */
-export async function selectCleanup(core: Core, rows: SessionRow[], sweptStoreIds: string[]): Promise<Selection> {
+export async function selectCleanup(
+  parts: SelectionParts,
+  sessions: KnownSession[],
+  sweptStoreIds: string[],
+): Promise<Selection> {
   const choices: Choice[] = [];
   const skipped: Skipped[] = [];
-  const guarded = rows.length > 0 ? protectedSessionIds(core) : new Set();
-  for (const row of rows) {
+  for (const session of sessions) {
     // Where only pins remain of a session, its store has nothing to give up and nothing to hold back.
-    const hold = row.entry === null ? undefined : holdOf(core, row, 'sessionCleanup');
-    if (hold) {
-      skipped.push(skippedSession(row, hold, 'sessionCleanup'));
+    const shield = session.entry === null ? undefined : shieldOf(parts, session, 'sessionCleanup');
+    if (shield) {
+      skipped.push(skippedSession(session, shield, 'sessionCleanup'));
       continue;
     }
-    const turns = (guarded.has(row.id) && turnsBySession(core, eq(checkpoints.sessionId, row.id)).get(row.id)) || [];
+    const turns = parts.history.turns.facts(session.id).get(session.id) ?? [];
     const staying = turns.filter(isProtected);
-    const hasRecords = adapterFor(row.source).records !== undefined;
-    if (staying.every((turn) => hasRecords && turn.sparedByStore)) choices.push({ row, turnIds: 'all' });
+    // What the store's own records call pinned or open, its adapter spares.
+    const hasRecords = adapterFor(session.source).records !== undefined;
+    if (staying.every(({ flagged, pinned }) => hasRecords && (flagged || !pinned)))
+      choices.push({ session, turnIds: 'all' });
     else {
-      for (const turn of staying) skipped.push(skippedTurn(row, turn));
+      for (const turn of staying) skipped.push(skippedTurn(session, turn));
       const turnIds = turns.filter((turn) => !isProtected(turn)).map((turn) => turn.nativeId);
-      if (turnIds.length > 0) choices.push({ row, turnIds });
+      if (turnIds.length > 0) choices.push({ session, turnIds });
     }
   }
-  return { choices, skipped, stores: await new Removals(core).of(choices, sweptStoreIds) };
+  return { choices, skipped, stores: await new StoreRequests(parts).of(choices, sweptStoreIds) };
 }
 
-export function removalDraft({ choices, stores, skipped }: Selection, deleteNow?: boolean): Draft {
-  const rows = choices.map(({ row }) => row);
-  const liveSessions = rows.filter(({ state }) => state !== 'deleted').map(({ id, source }) => ({ id, source }));
-  const only = rows.length === 1 && !stores.some(({ unreferenced }) => unreferenced) ? rows[0] : undefined;
+export function removalDraft({ choices, stores, skipped, turns }: Selection, deleteNow?: boolean): Draft {
+  const sessions = choices.map(({ session }) => session);
+  const liveSessions = sessions.filter(({ state }) => state !== 'deleted').map(({ id, source }) => ({ id, source }));
+  const only = sessions.length === 1 && !stores.some(({ unreferenced }) => unreferenced) ? sessions[0] : undefined;
   return {
     subject: only && { title: only.title, sessionId: only.id, workspace: only.workspace ?? undefined },
-    work: { type: 'removal', stores, deleteNow },
+    work: { type: 'removal', stores, turns, deleteNow },
     skipped,
     preview: { cleanup: { liveSessions } },
   };
 }
 
-export function cleanupPlanner(core: Core): Planner<'cleanup'> {
+export function cleanupPlanner(parts: SelectionParts): Planner<'cleanup'> {
+  const { history, indexer } = parts;
   return async ({ sessionIds, unreferenced = sessionIds === undefined, deleteNow }) => {
-    const storeIds = foundStoreIds(core);
-    const rows = sessionIds
-      ? [...new Set(sessionIds)].map((id) => core.sessions.row(id))
-      : deletedSessions(core, storeIds);
-    return removalDraft(await selectCleanup(core, rows, unreferenced ? storeIds : []), deleteNow);
+    const storeIds = indexer.foundStoreIds();
+    const sessions = sessionIds
+      ? [...new Set(sessionIds)].map((id) => history.sessions.get(id))
+      : history.sessions.inStores({ storeIds, deleted: true });
+    return removalDraft(await selectCleanup(parts, sessions, unreferenced ? storeIds : []), deleteNow);
   };
 }

@@ -9,21 +9,6 @@ import type { Measurement } from './meter.ts';
 /** How far back the files' own dates fill in for measurements that were never taken. */
 const ESTIMATED_DAYS = 30;
 
-export function recordDay(state: StateDb, { atMs, agents, vaultBytes, trashBytes }: Measurement): void {
-  const bytes: Record<string, number> = { vault: vaultBytes, trash: trashBytes };
-  for (const { summary } of agents) bytes[summary.name] = (bytes[summary.name] ?? 0) + summary.totalBytes;
-  try {
-    state
-      .insert(storageHistory)
-      .values({ day: localDayOf(atMs), bytes })
-      .onConflictDoUpdate({ target: storageHistory.day, set: { bytes }, setWhere: sql`bytes != excluded.bytes` })
-      .run();
-  } catch (error) {
-    // A full disk is when the totals are needed most.
-    if (!isOutOfSpace(error)) throw error;
-  }
-}
-
 function estimatedDays({ atMs, agents }: Measurement, firstMeasured: string): StorageDay[] {
   const days: StorageDay[] = [];
   for (let ago = ESTIMATED_DAYS; ago > 0; ago--) {
@@ -42,10 +27,30 @@ function estimatedDays({ atMs, agents }: Measurement, firstMeasured: string): St
   return days;
 }
 
-/** Oldest first. */
-export function growthOf(state: StateDb, measurement: Measurement | undefined): StorageDay[] {
-  const measured = state.select().from(storageHistory).orderBy(storageHistory.day).all();
-  const [first] = measured;
-  const estimated = measurement && first ? estimatedDays(measurement, first.day) : [];
-  return [...estimated, ...measured.map((row) => ({ ...row, estimated: false }))];
+/** How the figures went, day by day. */
+export class Growth {
+  constructor(private readonly state: StateDb) {}
+
+  record({ atMs, agents, vaultBytes, trashBytes }: Measurement): void {
+    const bytes: Record<string, number> = { vault: vaultBytes, trash: trashBytes };
+    for (const { summary } of agents) bytes[summary.name] = (bytes[summary.name] ?? 0) + summary.totalBytes;
+    try {
+      this.state
+        .insert(storageHistory)
+        .values({ day: localDayOf(atMs), bytes })
+        .onConflictDoUpdate({ target: storageHistory.day, set: { bytes }, setWhere: sql`bytes != excluded.bytes` })
+        .run();
+    } catch (error) {
+      // A full disk is when the totals are needed most.
+      if (!isOutOfSpace(error)) throw error;
+    }
+  }
+
+  /** Oldest first. */
+  days(measurement: Measurement | undefined): StorageDay[] {
+    const measured = this.state.select().from(storageHistory).orderBy(storageHistory.day).all();
+    const [first] = measured;
+    const estimated = measurement && first ? estimatedDays(measurement, first.day) : [];
+    return [...estimated, ...measured.map((row) => ({ ...row, estimated: false }))];
+  }
 }

@@ -1,8 +1,6 @@
-import { and, eq, isNotNull } from 'drizzle-orm';
 import { type AgentUsage, NO_WORKSPACE, type SessionUsage } from '../../../shared/api/storage.ts';
-import type { IndexDb } from '../../db/index-db.ts';
-import { sessions } from '../../db/index-schema.ts';
 import type { Holding } from '../../workers/measuring/folder-usage.ts';
+import type { Sessions } from '../history/sessions.ts';
 import type { Measurement } from './meter.ts';
 
 /** A holding, with its owners as the index knows them. */
@@ -21,25 +19,40 @@ export interface Ledger {
   accounts: Map<string, SessionUsage>;
 }
 
-export function ledgerOf(index: IndexDb, measurement: Measurement | undefined): Ledger {
-  const { id, source, title, workspace, workspaceId, state, deletedBecause, running, updatedAtMs } = sessions;
-  const { nativeId, checkpointCount, pinnedCount } = sessions;
+export function ledgerOf(sessions: Sessions, measurement: Measurement | undefined): Ledger {
   const ledger: Ledger = { entries: [], accounts: new Map() };
   for (const { summary: agent, holdings } of measurement?.agents ?? []) {
-    const rows = index
-      .select({
-        ...{ id, nativeId, source, title, workspace, workspaceId, state, deletedBecause, running },
-        ...{ updatedAtMs, checkpointCount, pinnedCount },
-      })
-      .from(sessions)
-      .where(and(eq(sessions.root, agent.root), eq(sessions.visible, true), isNotNull(sessions.entry)))
-      .all();
     // Several sources can have recorded one conversation, whose log then counts for one of them.
     const byNativeId = new Map<string, SessionUsage[]>();
-    for (const { nativeId, workspaceId, ...row } of rows) {
-      const place = { agent: agent.id, workspace: workspaceId ?? NO_WORKSPACE, session: row.id };
-      const account = { ...row, place, ownBytes: 0, checkpointBytes: 0, sharedBytes: 0 };
-      ledger.accounts.set(row.id, account);
+    for (const session of sessions.inStores({ root: agent.root })) {
+      const {
+        id,
+        nativeId,
+        source,
+        title,
+        workspace,
+        state,
+        deletedBecause,
+        running,
+        updatedAtMs,
+        checkpointCount,
+        pinnedCount,
+      } = session;
+      const place = { agent: agent.id, workspace: session.workspaceId ?? NO_WORKSPACE, session: id };
+      const facts = {
+        id,
+        source,
+        title,
+        workspace,
+        state,
+        deletedBecause,
+        running,
+        updatedAtMs,
+        checkpointCount,
+        pinnedCount,
+      };
+      const account = { ...facts, place, ownBytes: 0, checkpointBytes: 0, sharedBytes: 0 };
+      ledger.accounts.set(id, account);
       byNativeId.set(nativeId, [...(byNativeId.get(nativeId) ?? []), account]);
     }
     for (const holding of holdings) {

@@ -1,18 +1,34 @@
-import { join } from 'node:path';
 import pLimit from 'p-limit';
 import type { AgentUsage, CategoryBytes } from '../../../shared/api/storage.ts';
 import { storeIdOf } from '../../domain/ids.ts';
+import type { OwnFolders } from '../../files/disk-change.ts';
 import { adapterFor } from '../../stores/registry.ts';
 import type { Store } from '../../stores/store.ts';
 import type { FolderUsage } from '../../workers/measuring/folder-usage.ts';
-import type { Core } from '../core.ts';
-import type { Operations } from '../operations/operations.ts';
+import type { WorkerPool } from '../../workers/pool.ts';
+import type { Events } from '../events.ts';
+import type { Log } from '../log.ts';
+import type { Journal } from '../operations/journal.ts';
+import type { RemovalPreviews } from '../operations/removal-preview.ts';
+import type { Growth } from './growth.ts';
 import { previewReclaim, type Reclaim } from './reclaim.ts';
+import type { SelectionParts } from './selection.ts';
+
+export interface MeterParts extends SelectionParts {
+  previews: RemovalPreviews;
+  journal: Journal;
+  growth: Growth;
+  folders: OwnFolders;
+  dataDir: string;
+  pool: WorkerPool;
+  events: Events;
+  log: Log;
+}
 
 export interface MeasuredAgent extends FolderUsage {
   summary: AgentUsage;
   reclaims: Reclaim[];
-  /** Its stores' listings at the time. */
+  /** Its stores' listings at the time, and the last operation that moved data. */
   stamp: string;
 }
 
@@ -21,6 +37,8 @@ export interface Measurement {
   agents: MeasuredAgent[];
   vaultBytes: number;
   trashBytes: number;
+  /** An operation can fill the vault, and a pin changes what may be cleaned, without any listing changing. */
+  operationId: string | undefined;
 }
 
 function categoriesOf({ holdings }: FolderUsage): CategoryBytes {
@@ -50,120 +68,83 @@ function summaryOf(root: string, stores: Store[], usage: FolderUsage): AgentUsag
 /** Measures the agents' folders and our own, in workers, and holds the last result. */
 export class Meter {
   last: Measurement | undefined;
-  /** How long the last measurement worked, without its waits. */
-  costMs = 0;
   private readonly oneAtATime = pLimit(1);
-  private readonly oneCleanupAtATime = pLimit(1);
-  /** An operation can fill the vault, and a pin changes what may be cleaned, without any listing changing. */
-  private operated = false;
-  private catchingUp: Promise<unknown> | undefined;
 
-  constructor(
-    private readonly core: Core,
-    private readonly operations: Operations,
-    private readonly onMeasured: (measurement: Measurement) => void,
-  ) {
-    core.events.subscribe(({ topic }) => {
-      if (topic === 'operations') this.operated = true;
-    });
+  constructor(private readonly parts: MeterParts) {}
+
+  /** The last measurement, unless there is none or an operation has ended since. Undefined during the first indexing. */
+  async current(): Promise<Measurement | undefined> {
+    const { journal, indexer } = this.parts;
+    const isGood = this.last && this.last.operationId === journal.latestId();
+    return isGood || (!this.last && indexer.indexing) ? this.last : this.measure('changed');
   }
 
-  /** Resolves at once, unless an operation has just ended or the first pass failed, as it can on a full disk. */
-  async caughtUp(): Promise<void> {
-    if ((this.operated || !this.last) && !this.core.indexer.indexing) {
-      this.catchingUp = this.measure('changed').finally(() => {
-        this.catchingUp = undefined;
-      });
-    }
-    await this.catchingUp;
-  }
-
-  /**
-   * `changed` walks only the folders whose sessions are no longer as they were listed.
-   * Walking needs no index, so it does not wait for `indexed`.
-   */
-  measure(scope: 'all' | 'changed', indexed?: Promise<unknown>): Promise<Measurement> {
+  /** `changed` walks only the folders whose sessions are no longer as they were listed. */
+  measure(scope: 'all' | 'changed'): Promise<Measurement> {
+    const { journal, indexer, growth, events, folders: own, now } = this.parts;
     return this.oneAtATime(async () => {
+      const [operationId, movedBy] = [journal.latestId(), journal.latestId({ moving: true })];
       const previous = scope === 'changed' ? this.last : undefined;
-      const standing = this.operated ? undefined : previous;
-      this.operated = false;
+      const standing = previous?.operationId === operationId ? previous : undefined;
       const folders = this.agentFolders().map(({ root, stores }) => {
-        const stamp = this.stampOf(stores);
-        const known = previous?.agents.find((agent) => agent.summary.root === root && agent.stamp === stamp);
-        return { root, stores, known };
+        const stamp = [movedBy, ...stores.map((store) => indexer.health.get(storeIdOf(store))?.digest)].join();
+        return {
+          root,
+          stores,
+          stamp,
+          known: previous?.agents.find((agent) => agent.summary.root === root && agent.stamp === stamp),
+        };
       });
       if (standing?.agents.length === folders.length && folders.every(({ known }) => known)) return standing;
 
-      this.costMs = 0;
       const walk = this.walker(folders.map(({ root }) => root));
-      const agents = await Promise.all(
-        folders.map(async ({ root, stores, known }): Promise<MeasuredAgent> => {
-          const [usage, planned] = await Promise.all([
-            walk(root, stores, known),
-            (standing && known) || Promise.resolve(indexed).then(() => this.plan(stores)),
-          ]);
-          return {
-            ...usage,
-            summary: summaryOf(root, stores, usage),
-            reclaims: planned.reclaims,
-            stamp: planned.stamp,
-          };
-        }),
-      );
-      const vaultBytes = standing?.vaultBytes ?? totalOf(await walk(this.core.vaultDir));
-      const trashBytes = standing?.trashBytes ?? totalOf(await walk(join(this.core.dataDir, 'trash')));
-      this.last = { atMs: this.core.now(), agents, vaultBytes, trashBytes };
-      this.onMeasured(this.last);
+      const agents: MeasuredAgent[] = [];
+      for (const { root, stores, stamp, known } of folders) {
+        const [usage, reclaims] = await Promise.all([
+          walk(root, stores, known),
+          (standing && known?.reclaims) || this.reclaimsOf(stores),
+        ]);
+        agents.push({ ...usage, summary: summaryOf(root, stores, usage), reclaims, stamp });
+      }
+      const vaultBytes = standing?.vaultBytes ?? totalOf(await walk(own.vault.dir));
+      const trashBytes = standing?.trashBytes ?? totalOf(await walk(own.trashDir));
+      this.last = { atMs: now(), agents, vaultBytes, trashBytes, operationId };
+      growth.record(this.last);
+      events.emit({ topic: 'storage' });
       return this.last;
     });
   }
 
-  /** Walks one folder after the other, so that a file with links in several counts for the first. */
+  /** A file with links in several folders counts for the first that is walked. */
   private walker(agentRoots: string[]) {
-    const { pool, indexer, dataDir } = this.core;
-    const inOrder = pLimit(1);
+    const { pool, indexer, dataDir } = this.parts;
     let counted: string[] = [];
-    return (root: string, stores: Store[] = [], known?: FolderUsage): Promise<FolderUsage> =>
-      inOrder(async () => {
-        const request = { root, stores, skipped: [dataDir, ...agentRoots], counted };
-        const usage = known ?? (await indexer.slots(() => this.costed(pool.tasks('storage').measureFolder(request))));
-        if (stores.length > 0) counted = counted.concat(usage.outsideLinks);
-        return usage;
-      });
+    return async (root: string, stores: Store[] = [], known?: FolderUsage): Promise<FolderUsage> => {
+      const request = { root, stores, skipped: [dataDir, ...agentRoots], counted };
+      const usage = known ?? (await indexer.slots(() => pool.tasks('storage').measureFolder(request)));
+      if (stores.length > 0) counted = counted.concat(usage.outsideLinks);
+      return usage;
+    };
   }
 
   private agentFolders(): { root: string; stores: Store[] }[] {
+    const { roots, indexer } = this.parts;
     const folders = new Map<string, Store[]>();
-    for (const [storeId, store] of this.core.roots.all()) {
-      if (this.core.indexer.health.get(storeId)?.found) {
-        folders.set(store.root, [...(folders.get(store.root) ?? []), store]);
-      }
+    for (const [storeId, store] of roots.all()) {
+      if (indexer.health.get(storeId)?.found) folders.set(store.root, [...(folders.get(store.root) ?? []), store]);
     }
     return Array.from(folders, ([root, stores]) => ({ root, stores }));
   }
 
-  private costed<Result>(work: Promise<Result>): Promise<Result> {
-    const began = performance.now();
-    return work.finally(() => {
-      this.costMs += performance.now() - began;
-    });
-  }
-
-  private stampOf(stores: Store[]): string {
-    return stores.map((store) => this.core.indexer.health.get(storeIdOf(store))?.digest).join();
-  }
-
-  private async plan(stores: Store[]): Promise<Pick<MeasuredAgent, 'reclaims' | 'stamp'>> {
-    const stamp = this.stampOf(stores);
+  private async reclaimsOf(stores: Store[]): Promise<Reclaim[]> {
     const reclaims: Reclaim[] = [];
     for (const store of stores) {
-      const place = { storeId: storeIdOf(store), source: store.source };
       // Sizes are still worth having from a store whose cleanup cannot be planned.
-      await this.oneCleanupAtATime(() => this.costed(previewReclaim(this.core, this.operations, place))).then(
+      await previewReclaim(this.parts, store).then(
         (reclaim) => reclaims.push(reclaim),
-        (error) => this.core.events.reportFailure(error),
+        (error) => this.parts.log.failure('previewing a cleanup', error),
       );
     }
-    return { reclaims, stamp };
+    return reclaims;
   }
 }

@@ -1,8 +1,10 @@
 import type { UnreferencedData } from '../../../shared/api/storage.ts';
 import { KeepReason } from '../../../shared/reasons.ts';
-import type { Core } from '../core.ts';
-import type { Operations } from '../operations/operations.ts';
-import { deletedSessions, selectCleanup } from './cleanup.ts';
+import { storeIdOf } from '../../domain/ids.ts';
+import type { Store } from '../../stores/store.ts';
+import type { RemovalPreviews } from '../operations/removal-preview.ts';
+import { selectCleanup } from './cleanup.ts';
+import type { SelectionParts } from './selection.ts';
 
 /** What the default cleanup would do to one store. */
 export interface Reclaim {
@@ -12,15 +14,14 @@ export interface Reclaim {
   unreferenced: UnreferencedData[];
 }
 
-/** Asks what a cleanup asks, so that the figure shown is the figure freed. */
 export async function previewReclaim(
-  core: Core,
-  operations: Operations,
-  { storeId, source }: { storeId: string; source: string },
+  parts: SelectionParts & { previews: RemovalPreviews },
+  store: Store,
 ): Promise<Reclaim> {
-  const rows = deletedSessions(core, [storeId]);
-  const selection = await selectCleanup(core, rows, [storeId]);
-  const { steps, skipped, freedBytes } = await operations.previewRemoval(selection.stores);
+  const [storeIds, { source }] = [[storeIdOf(store)], store];
+  const rows = parts.history.sessions.inStores({ storeIds, deleted: true });
+  const selection = await selectCleanup(parts, rows, storeIds);
+  const { steps, skipped, freedBytes } = await parts.previews.of(selection);
   const sessions: Reclaim['sessions'] = new Map(rows.map(({ id }) => [id, { freedBytes: 0, keptBecause: new Set() }]));
   const unreferenced = new Map<string | undefined, UnreferencedData>();
   for (const { type, sessionId, note, sizeBytes = 0 } of steps) {

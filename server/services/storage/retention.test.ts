@@ -139,10 +139,10 @@ test.each(['claude-code', 'dsh-dock'])(
     const files = snapshotFolder(place.home);
     const needs = new Map<string, string[]>();
     for (const { id, sessionId } of timelines.flat()) {
-      const { files: changes } = await app.services.core.checkpoints.detail(id);
+      const { files: changes } = await app.services.checkpoints.detail(id);
       const sides = changes.flatMap(({ before, after }) => [before, after]);
       // The dock shares content among sessions; Claude Code keeps a copy for each.
-      const scope = source === 'dsh-dock' ? '' : app.services.core.sessions.row(sessionId).nativeId;
+      const scope = source === 'dsh-dock' ? '' : app.services.history.sessions.get(sessionId).nativeId;
       needs.set(
         id,
         sides.flatMap((side) => (side.state === 'present' ? `${scope} ${side.contentId}` : [])),
@@ -204,8 +204,7 @@ test('runs by itself only when told to, and logs nothing when there is nothing t
   await place.record('claude-code', 'Cart', turnsOf(1, 2, 3, 4));
   const { api, services } = await runningApp(place, { keepUp: true });
   await api.call(putRetention, { body: { keepLatest: 1 } });
-  await services.storage.retention.runIfAutomatic();
-  expect(await api.all(listOperations)).toEqual([]);
+  expect(services.retention.isAutomatic()).toBe(false);
 
   await api.call(putRetention, { body: { auto: true } });
   const logged = [{ kind: 'retention', automatic: true, state: 'done', undoable: true }];
@@ -213,7 +212,7 @@ test('runs by itself only when told to, and logs nothing when there is nothing t
     timeout: 90_000,
     interval: 200,
   });
-  await services.operations.exclusively(() => services.storage.usage.meter.measure('all'));
-  await services.storage.retention.runIfAutomatic();
+  await services.operations.exclusively(() => {});
+  await services.operations.runAutomatically({ kind: 'retention' });
   expect(await api.all(listOperations)).toMatchObject(logged);
 });

@@ -1,4 +1,3 @@
-import { and, eq, isNotNull } from 'drizzle-orm';
 import pLimit from 'p-limit';
 import type { Page, PageQuery } from '../../../shared/api/endpoint.ts';
 import type { Skipped } from '../../../shared/api/plans.ts';
@@ -12,24 +11,24 @@ import {
   type Verdict,
   type VerdictCounts,
 } from '../../../shared/api/retention.ts';
-import { checkpoints, type SessionRow, sessions } from '../../db/index-schema.ts';
 import { limitsOf, verdictsOf } from '../../domain/retention.ts';
-import type { Core } from '../core.ts';
-import type { Draft } from '../operations/draft.ts';
-import type { Operations } from '../operations/operations.ts';
+import type { KnownSession, TurnFacts } from '../../domain/turn.ts';
+import type { Draft, DraftedRequests } from '../operations/draft.ts';
+import type { RemovalPreviews } from '../operations/removal-preview.ts';
 import { pagedArray } from '../paging.ts';
-import type { Setting } from '../settings.ts';
+import type { Setting, Settings } from '../settings.ts';
+import type { UserData } from '../user-data.ts';
 import { removalDraft, type Selection } from './cleanup.ts';
 import {
   type Choice,
-  holdOf,
+  isEmpty,
   isProtected,
-  Removals,
+  type SelectionParts,
+  StoreRequests,
+  shieldOf,
   skippedSession,
   skippedTurn,
   supports,
-  type Turn,
-  turnsBySession,
 } from './selection.ts';
 import { type LimitedSession, turnsOverSize } from './size-limit.ts';
 import type { Usage } from './usage.ts';
@@ -42,7 +41,14 @@ const POLICY: Setting<RetentionPolicy> = {
 const PROMPT_CHARS = 300;
 
 interface Subject extends LimitedSession {
-  row: SessionRow;
+  session: KnownSession;
+}
+
+interface RetentionParts extends SelectionParts {
+  previews: RemovalPreviews;
+  usage: Usage;
+  settings: Settings;
+  userData: UserData;
 }
 
 interface Judged extends Subject {
@@ -51,21 +57,23 @@ interface Judged extends Subject {
   reached: boolean[];
 }
 
-function choiceOf({ row, turns }: Subject, goes: (id: string, position: number) => boolean): Choice[] {
+function choiceOf({ session, turns }: Subject, goes: (id: string, position: number) => boolean): Choice[] {
   const turnIds = turns.filter(({ id }, position) => goes(id, position)).map((turn) => turn.nativeId);
   if (turnIds.length === 0) return [];
-  return [{ row, turnIds: turnIds.length === row.checkpointCount ? 'all' : turnIds }];
+  return [{ session, turnIds: turnIds.length === session.checkpointCount ? 'all' : turnIds }];
 }
 
-function skippedOf({ row, turns, hold, reached }: Judged): Skipped[] {
-  if (hold) return reached.includes(true) ? [skippedSession(row, hold, 'retention')] : [];
-  return turns.filter((turn, at) => reached[at] && isProtected(turn)).map((turn) => skippedTurn(row, turn));
+function skippedOf({ session, turns, shield, reached }: Judged): Skipped[] {
+  if (shield) return reached.includes(true) ? [skippedSession(session, shield, 'retention')] : [];
+  return turns.filter((turn, at) => reached[at] && isProtected(turn)).map((turn) => skippedTurn(session, turn));
 }
 
 /** A turn with nothing stored loses nothing, unless a deleted session goes whole and takes the turn with it. */
-function shownVerdicts({ row, turns, verdicts }: Judged): Verdict[] {
-  if (row.state === 'deleted' && verdicts.every(isGoing)) return verdicts;
-  return verdicts.map((verdict, position) => (isGoing(verdict) && turns[position]?.empty ? 'empty' : verdict));
+function shownVerdicts({ session, turns, verdicts }: Judged): Verdict[] {
+  if (session.state === 'deleted' && verdicts.every(isGoing)) return verdicts;
+  return verdicts.map((verdict, position) =>
+    isGoing(verdict) && turns[position] && isEmpty(turns[position]) ? 'empty' : verdict,
+  );
 }
 
 function countOf(verdicts: Verdict[]): VerdictCounts {
@@ -77,53 +85,46 @@ function countOf(verdicts: Verdict[]): VerdictCounts {
 export class Retention {
   /** The last preview, which the list of sessions, its bytes and each opened session all ask for. */
   private previewed: { key: string; judged: Promise<Judged[]> } | undefined;
-  private previewedTurns: Map<string, Turn[]> | undefined;
+  private loaded: { revision: number; turns: Map<string, TurnFacts[]> } | undefined;
   /** Controls that move quickly must not fill the workers. */
   private readonly onePreviewAtATime = pLimit(1);
 
-  constructor(
-    private readonly core: Core,
-    private readonly operations: Operations,
-    private readonly usage: Usage,
-  ) {
-    core.events.subscribe(({ topic }) => {
-      if (topic === 'history') this.previewedTurns = undefined;
-      if (topic === 'history' || topic === 'storage') this.previewed = undefined;
-    });
-  }
+  constructor(private readonly parts: RetentionParts) {}
 
   policy(changes: Partial<RetentionPolicy> = {}): RetentionPolicy {
-    return { ...this.core.settings.get(POLICY), ...changes };
+    return { ...this.parts.settings.get(POLICY), ...changes };
   }
 
   save(changes: Partial<RetentionPolicy>): RetentionPolicy {
-    this.core.settings.set(POLICY, this.policy(changes));
+    this.parts.settings.set(POLICY, this.policy(changes));
     return this.policy();
   }
 
-  async draft(deleteNow?: boolean): Promise<Draft> {
-    return removalDraft(await this.select(await this.judge(this.policy(), () => this.storedTurns())), deleteNow);
+  async plan({ deleteNow, sparePutBack }: DraftedRequests['retention']): Promise<Draft> {
+    const policy = this.policy();
+    const spared = sparePutBack ? this.parts.userData.sparedIds() : undefined;
+    const draft = removalDraft(await this.select(await this.judge(policy, spared)), deleteNow);
+    const { keepLatest, maxAgeDays, maxBytes } = limitsOf(policy, draft.subject?.workspace ?? null);
+    return { ...draft, subject: { ...draft.subject, limits: { keepLatest, maxAgeDays, maxBytes } } };
   }
 
-  async runIfAutomatic(): Promise<void> {
+  isAutomatic(): boolean {
     const policy = this.policy();
-    if (!policy.auto || !hasAnyLimit(policy)) return;
-    const plan = await this.operations.plan({ kind: 'retention' });
-    if (plan.steps.length > 0) await this.operations.apply(plan.id, { automatic: true });
+    return policy.auto && hasAnyLimit(policy);
   }
 
   async preview(query: PageQuery, changes?: Partial<RetentionPolicy>, measure = false): Promise<RetentionPreview> {
     const judged = await this.judgeForPreview(changes);
     const listed = judged
-      .toSorted((a, b) => b.row.updatedAtMs - a.row.updatedAtMs)
+      .toSorted((a, b) => b.session.updatedAtMs - a.session.updatedAtMs)
       .map((each) => ({
         id: each.id,
-        source: each.row.source,
-        title: each.row.title,
+        source: each.session.source,
+        title: each.session.title,
         counts: countOf(shownVerdicts(each)),
       }))
       .sort((a, b) => goingCount(b.counts) - goingCount(a.counts));
-    const freed = async () => this.operations.previewRemoval((await this.select(judged)).stores);
+    const freed = async () => this.parts.previews.of(await this.select(judged));
     return {
       ...pagedArray(query, listed),
       counts: countOf(judged.flatMap(shownVerdicts)),
@@ -137,30 +138,29 @@ export class Retention {
     query: PageQuery,
     changes?: Partial<RetentionPolicy>,
   ): Promise<Page<CheckpointVerdict>> {
-    const row = this.core.sessions.row(id);
-    const judged = (await this.judgeForPreview(changes)).find((each) => each.id === row.id);
+    const { sessions, turns } = this.parts.history;
+    const session = sessions.get(id);
+    const judged = (await this.judgeForPreview(changes)).find((each) => each.id === id);
     const verdicts = new Map(judged && shownVerdicts(judged).map((verdict, at) => [judged.turns[at]?.id, verdict]));
-    const { number, prompt, startedAtMs } = checkpoints;
-    const turns = this.core.index
-      .select({ id: checkpoints.id, number, prompt, startedAtMs })
-      .from(checkpoints)
-      .where(eq(checkpoints.sessionId, id))
-      .orderBy(number)
-      .all();
-    const items = turns.reverse().map((turn) => ({
-      ...turn,
-      prompt: turn.prompt.slice(0, PROMPT_CHARS),
-      // The policy never sees a turn that only the vault has.
-      verdict: verdicts.get(turn.id) ?? 'pinned',
-    }));
+    const items = turns
+      .of(session)
+      .reverse()
+      .map((turn) => ({
+        id: turn.id,
+        number: turn.number,
+        startedAtMs: turn.startedAtMs,
+        prompt: turn.prompt.slice(0, PROMPT_CHARS),
+        // The policy never sees a turn that only the vault has.
+        verdict: verdicts.get(turn.id) ?? 'pinned',
+      }));
     return pagedArray(query, items);
   }
 
   private judgeForPreview(changes?: Partial<RetentionPolicy>): Promise<Judged[]> {
     const policy = this.policy(changes);
-    const key = JSON.stringify([policy, Math.floor(this.core.now() / 60_000)]);
+    const key = JSON.stringify([policy, this.parts.history.revision(), Math.floor(this.parts.now() / 60_000)]);
     if (this.previewed?.key === key) return this.previewed.judged;
-    const judged = this.judge(policy, () => (this.previewedTurns ??= this.storedTurns()));
+    const judged = this.judge(policy);
     this.previewed = { key, judged };
     judged.catch(() => {
       this.previewed = undefined;
@@ -168,49 +168,46 @@ export class Retention {
     return judged;
   }
 
-  private storedTurns(): Map<string, Turn[]> {
-    return turnsBySession(this.core, eq(checkpoints.vaultOnly, false));
+  /** `spared` turns count as pinned. */
+  private subjects(spared?: Set<string>): Subject[] {
+    const { history } = this.parts;
+    const revision = history.revision();
+    if (this.loaded?.revision !== revision) this.loaded = { revision, turns: history.turns.facts() };
+    const bySession = this.loaded.turns;
+    return history.sessions.inStores().flatMap((session) => {
+      const { id, workspace } = session;
+      const stored = bySession.get(id)?.filter((turn) => turn.inStore) ?? [];
+      const turns = stored.map((turn) => (spared?.has(turn.id) ? { ...turn, pinned: true } : turn));
+      return turns.length > 0
+        ? { id, workspace, session, shield: shieldOf(this.parts, session, 'retention'), turns }
+        : [];
+    });
   }
 
-  private subjects(turns: Map<string, Turn[]>): Subject[] {
-    const rows = this.core.index
-      .select()
-      .from(sessions)
-      .where(and(eq(sessions.visible, true), isNotNull(sessions.entry)))
-      .orderBy(sessions.createdAtMs, sessions.id)
-      .all();
-    return rows
-      .filter(({ id }) => turns.has(id))
-      .map((row) => {
-        const { id, workspace } = row;
-        return { id, workspace, row, hold: holdOf(this.core, row, 'retention'), turns: turns.get(id) ?? [] };
-      });
-  }
-
-  private async judge(policy: RetentionPolicy, turns: () => Map<string, Turn[]>): Promise<Judged[]> {
+  private async judge(policy: RetentionPolicy, spared?: Set<string>): Promise<Judged[]> {
     const sized = [policy, ...policy.overrides].filter(({ maxBytes }) => maxBytes !== null);
-    if (sized.length > 0) await this.usage.meter.measure('changed');
-    const subjects = this.subjects(turns());
-    const removals = new Removals(this.core);
+    const subjects = this.subjects(spared);
+    const removals = new StoreRequests(this.parts);
     const overSize = new Set<string>();
     for (const limits of sized) {
+      const ledger = await this.parts.usage.freshLedger();
       // Data that retention can never take must not push out the data that it can.
       const counted = subjects.filter(
-        ({ row }) => limitsOf(policy, row.workspace) === limits && supports(row, 'retention'),
+        ({ session }) => limitsOf(policy, session.workspace) === limits && supports(session, 'retention'),
       );
       const freedBy = async (turnIds: ReadonlySet<string>) => {
         const choices = counted.flatMap((subject) => choiceOf(subject, (id) => turnIds.has(id)));
         const stores = await removals.of(choices);
-        return (await this.onePreviewAtATime(() => this.operations.previewRemoval(stores))).freedBytes;
+        return (await this.onePreviewAtATime(() => this.parts.previews.of({ stores }))).freedBytes;
       };
-      for (const id of await turnsOverSize(counted, limits.maxBytes ?? 0, this.usage.ledger, freedBy)) overSize.add(id);
+      for (const id of await turnsOverSize(counted, limits.maxBytes ?? 0, ledger, freedBy)) overSize.add(id);
     }
-    const facts = { nowMs: this.core.now(), overSize };
+    const facts = { nowMs: this.parts.now(), overSize };
     return subjects.map((subject) => {
       const limits = limitsOf(policy, subject.workspace);
       const unprotected = {
         workspace: null,
-        turns: subject.turns.map((turn) => ({ ...turn, pinned: false, open: false })),
+        turns: subject.turns.map((turn) => ({ ...turn, pinned: false, flagged: false, open: false })),
       };
       const reached = verdictsOf(unprotected, limits, facts).map(isGoing);
       return { ...subject, verdicts: verdictsOf(subject, limits, facts), reached };
@@ -219,6 +216,14 @@ export class Retention {
 
   private async select(judged: Judged[]): Promise<Selection> {
     const choices = judged.flatMap((each) => choiceOf(each, (_, at) => isGoing(each.verdicts[at] ?? 'no-limit')));
-    return { choices, stores: await new Removals(this.core).of(choices), skipped: judged.flatMap(skippedOf) };
+    const turns = judged.flatMap((each) =>
+      each.turns.filter((_, at) => isGoing(each.verdicts[at] ?? 'no-limit') && !each.turns[at]?.cleaned),
+    );
+    return {
+      choices,
+      turns,
+      stores: await new StoreRequests(this.parts).of(choices),
+      skipped: judged.flatMap(skippedOf),
+    };
   }
 }

@@ -1,12 +1,13 @@
-import { eq, or, type SQL, sql } from 'drizzle-orm';
 import type { Skipped } from '../../../shared/api/plans.ts';
 import type { SourceInfo } from '../../../shared/model.ts';
-import { checkpoints, type SessionRow } from '../../db/index-schema.ts';
-import type { Hold, TurnFacts } from '../../domain/retention.ts';
+import type { Shield } from '../../domain/retention.ts';
+import type { KnownSession, TurnFacts } from '../../domain/turn.ts';
 import type { RemovalTarget } from '../../stores/parts.ts';
 import { adapterFor } from '../../stores/registry.ts';
 import type { IndexedSession, SessionEntry } from '../../stores/store.ts';
-import type { Core } from '../core.ts';
+import type { History } from '../history/history.ts';
+import type { Indexer } from '../indexing/indexer.ts';
+import type { StoreRoots } from '../indexing/store-roots.ts';
 import type { StoreRemoval } from '../operations/draft.ts';
 
 /** An agent that wrote to a session this recently may only be waiting for its user. */
@@ -17,103 +18,66 @@ const SCANS_AT_ONCE = 20;
 
 type Action = keyof SourceInfo['unsupported'];
 
-export interface Turn extends TurnFacts {
-  nativeId: string;
-  /** The store's own record says that it is pinned or open, so its adapter spares it. */
-  sparedByStore: boolean;
-  /** It names no file, or its content is already gone. */
-  empty: boolean;
+export interface SelectionParts {
+  history: History;
+  indexer: Indexer;
+  roots: StoreRoots;
+  now(): number;
 }
 
 /** What to take of one session. */
 export interface Choice {
-  row: SessionRow;
+  session: KnownSession;
   turnIds: RemovalTarget['turnIds'];
 }
 
-export const isProtected = (turn: TurnFacts): boolean => turn.pinned || turn.open;
+export const isProtected = ({ pinned, flagged, open }: TurnFacts): boolean => pinned || flagged || open;
 
-export function supports({ source, state }: Pick<SessionRow, 'source' | 'state'>, action: Action): boolean {
+/** It names no file, or its content is already gone. */
+export const isEmpty = ({ fileCount, cleaned }: TurnFacts): boolean => fileCount === 0 || cleaned;
+
+export function supports({ source, state }: Pick<KnownSession, 'source' | 'state'>, action: Action): boolean {
+  const { clean, info } = adapterFor(source);
   // What makes a session's cleanup unsafe is its agent's undo, which a deleted session no longer has.
-  return !adapterFor(source).info.unsupported[action] || (action === 'sessionCleanup' && state === 'deleted');
+  return clean !== undefined && (!info.unsupported[action] || (action === 'sessionCleanup' && state === 'deleted'));
 }
 
-export function holdOf({ indexer, now }: Core, row: SessionRow, action: Action): Hold | undefined {
-  if (row.running) return 'running';
-  if (!supports(row, action)) return 'unsupported';
-  if (!indexer.health.get(row.storeId)?.complete || row.scannedAt === null) return 'unreadable';
-  const entry: SessionEntry | null = JSON.parse(row.entry ?? 'null');
+export function shieldOf({ indexer, now }: SelectionParts, session: KnownSession, action: Action): Shield | undefined {
+  if (session.running) return 'running';
+  if (!supports(session, action)) return 'unsupported';
+  if (!indexer.health.get(session.storeId)?.complete || session.scannedAt === null) return 'unreadable';
+  const entry: SessionEntry | null = JSON.parse(session.entry ?? 'null');
   return entry && now() - entry.modifiedAtMs < QUIET_MS ? 'recent' : undefined;
 }
 
-export function skippedSession(row: SessionRow, reason: Hold, action: Action): Skipped {
-  const note = reason === 'unsupported' ? adapterFor(row.source).info.unsupported[action] : undefined;
-  return { reason, sessionId: row.id, title: row.title, note };
+export function skippedSession({ id, source, title }: KnownSession, reason: Shield, action: Action): Skipped {
+  const note = reason === 'unsupported' ? adapterFor(source).info.unsupported[action] : undefined;
+  return { reason, sessionId: id, title, note };
 }
 
-export function skippedTurn(row: SessionRow, turn: TurnFacts): Skipped {
-  return { reason: turn.pinned ? 'pinned' : 'open', sessionId: row.id, checkpointId: turn.id, title: row.title };
-}
-
-/** In session order, by session. */
-export function turnsBySession({ index }: Core, filter?: SQL): Map<string, Turn[]> {
-  const { id, sessionId, startedAtMs, storePinned, copied, storeStatus, fileCount, turn } = checkpoints;
-  const rows = index
-    .select({
-      ...{ id, sessionId, startedAtMs, storePinned, copied, storeStatus, fileCount },
-      nativeId: sql<string>`${turn} ->> 'nativeId'`,
-      cleaned: sql<number | null>`${turn} ->> 'cleaned'`,
-    })
-    .from(checkpoints)
-    .where(filter)
-    .orderBy(sessionId, checkpoints.number)
-    .all();
-  const bySession = new Map<string, Turn[]>();
-  for (const row of rows) {
-    const open = row.storeStatus === 'open';
-    const turns = bySession.get(row.sessionId) ?? [];
-    bySession.set(row.sessionId, turns);
-    turns.push({
-      id: row.id,
-      nativeId: row.nativeId,
-      startedAtMs: row.startedAtMs,
-      pinned: row.storePinned || row.copied,
-      open,
-      sparedByStore: row.storePinned || (open && !row.copied),
-      empty: row.fileCount === 0 || Boolean(row.cleaned),
-    });
-  }
-  return bySession;
-}
-
-/** Sessions with a turn that is pinned or open. */
-export function protectedSessionIds({ index }: Core): Set<string> {
-  const { key, storePinned, copied, status, sessionId } = checkpoints;
-  const flagged = sql`${key} in (select key from checkpoints indexed by checkpoints_by_standing
-    where ${or(eq(storePinned, true), eq(copied, true), eq(status, 'open'))})`;
-  const rows = index.selectDistinct({ sessionId }).from(checkpoints).where(flagged).all();
-  return new Set(rows.map((row) => row.sessionId));
+export function skippedTurn({ title }: KnownSession, { id, sessionId, pinned, flagged }: TurnFacts): Skipped {
+  return { reason: pinned || flagged ? 'pinned' : 'open', sessionId, checkpointId: id, title };
 }
 
 /** Turns choices into requests for the adapters, and remembers each session's scan for the next time it is asked. */
-export class Removals {
+export class StoreRequests {
   private readonly scans = new Map<string, IndexedSession | undefined>();
 
-  constructor(private readonly core: Core) {}
+  constructor(private readonly parts: SelectionParts) {}
 
   /** `sweptStoreIds` also give up the data that no session names. */
   async of(choices: Choice[], sweptStoreIds: string[] = []): Promise<StoreRemoval[]> {
     const removals = new Map<string, StoreRemoval>();
-    for (const [storeId, store] of this.core.roots.all()) {
+    for (const [storeId, store] of this.parts.roots.all()) {
       removals.set(storeId, { store, targets: [], unreferenced: sweptStoreIds.includes(storeId) });
     }
-    for (const { row, turnIds } of choices) {
-      if (!this.scans.has(row.id)) {
-        this.scans.set(row.id, this.core.sessions.indexed(row));
+    for (const { session, turnIds } of choices) {
+      if (!this.scans.has(session.id)) {
+        this.scans.set(session.id, this.parts.history.sessions.indexed(session));
         if (this.scans.size % SCANS_AT_ONCE === 0) await new Promise(setImmediate);
       }
-      const indexed = this.scans.get(row.id);
-      if (indexed) removals.get(row.storeId)?.targets.push({ ...indexed, turnIds });
+      const indexed = this.scans.get(session.id);
+      if (indexed) removals.get(session.storeId)?.targets.push({ ...indexed, turnIds });
     }
     return [...removals.values()].filter(({ targets, unreferenced }) => unreferenced || targets.length > 0);
   }

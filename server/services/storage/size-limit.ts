@@ -1,17 +1,23 @@
 import { fewestEnough, oldestFirst, type SessionFacts } from '../../domain/retention.ts';
+import type { TurnFacts } from '../../domain/turn.ts';
 import type { Ledger } from './ledger.ts';
 import { sumOf } from './meter.ts';
-import type { Turn } from './selection.ts';
+import { isEmpty } from './selection.ts';
 
-export interface LimitedSession extends SessionFacts<Turn> {
+export interface LimitedSession extends SessionFacts {
   id: string;
 }
 
 /** Where to start looking: as if each session's data were spread evenly over the turns that still have any. */
-function guessCount(sessions: LimitedSession[], queue: Turn[], bytesById: Map<string, number>, excessBytes: number) {
-  const shares = new Map<Turn, number>();
+function guessCount(
+  sessions: LimitedSession[],
+  queue: TurnFacts[],
+  bytesById: Map<string, number>,
+  excessBytes: number,
+) {
+  const shares = new Map<TurnFacts, number>();
   for (const { id, turns } of sessions) {
-    const holding = turns.filter((turn) => !turn.empty);
+    const holding = turns.filter((turn) => !isEmpty(turn));
     for (const turn of holding) shares.set(turn, (bytesById.get(id) ?? 0) / holding.length);
   }
   let freedBytes = 0;

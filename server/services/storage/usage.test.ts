@@ -188,14 +188,13 @@ test('a new turn walks nothing at once, and later only the folder that changed',
   const place = testHome();
   const { session } = await place.record('claude-code', 'Cart', [edit('a1\n')]);
   await place.record('dsh-dock', 'Blog', [edit('a2\n')]);
-  const { core, storage } = (await runningApp(place)).services;
-  const { meter } = storage.usage;
-  const before = meter.last;
-  await core.indexer.refresh();
+  const { indexer, meter } = (await runningApp(place)).services;
+  const before = await meter.current();
+  await indexer.refresh();
   expect(await meter.measure('changed')).toBe(before);
 
   await session.turn({ ...edit('a3\n'), atMs: place.tick() });
-  await core.indexer.refresh();
+  await indexer.refresh();
   expect(meter.last).toBe(before);
   const { agents } = await meter.measure('changed');
   expect(agents[0]?.summary.totalBytes).toBe(bytesOnDisk(join(place.home, '.claude')));
@@ -220,8 +219,7 @@ test('a pin shows in the vault at once, and takes its session out of what would 
 test('a running server catches up with a new turn by itself', async () => {
   const place = testHome();
   const { session } = await place.record('claude-code', 'Cart', [edit('a1\n')]);
-  const { api, services } = await runningApp(place, { keepUp: true });
-  services.storage.usage.meter.costMs = 0;
+  const { api } = await runningApp(place, { keepUp: true });
   await session.turn({ ...edit('a2\n'), atMs: place.tick() });
   const totalBytes = bytesOnDisk(join(place.home, '.claude'));
   await vi.waitFor(async () => expect(await api.call(getStorage)).toMatchObject({ totalBytes }), {

@@ -2,6 +2,7 @@ import type { Page, PageQuery } from '../../../shared/api/endpoint.ts';
 import {
   type Breakdown,
   type BreakdownQuery,
+  type CopyQuery,
   type Reclaimable,
   type SessionUsage,
   type SessionUsageQuery,
@@ -9,16 +10,16 @@ import {
   StorageSettings,
   type StorageSummary,
 } from '../../../shared/api/storage.ts';
+import type { FileChange } from '../../../shared/model.ts';
 import { localDayOf } from '../../domain/local-day.ts';
-import type { Core } from '../core.ts';
-import type { Operations } from '../operations/operations.ts';
 import { pagedArray } from '../paging.ts';
-import type { Setting } from '../settings.ts';
+import type { Setting, Settings } from '../settings.ts';
 import { breakdownOf } from './breakdown.ts';
-import { growthOf, recordDay } from './growth.ts';
+import type { Growth } from './growth.ts';
 import { type Ledger, ledgerOf } from './ledger.ts';
-import { type Measurement, Meter, sumOf } from './meter.ts';
+import { type Measurement, type Meter, sumOf } from './meter.ts';
 import { QUIET_MS, supports } from './selection.ts';
+import { type StoredFilesParts, storedCopyOf } from './stored-files.ts';
 
 const SETTINGS: Setting<StorageSettings> = {
   key: 'storage',
@@ -43,36 +44,45 @@ function optionalBytesOf({ entries }: Ledger, nowMs: number): number {
   return sumOf(optional, ({ holding }) => holding.sizeBytes);
 }
 
+interface UsageParts extends StoredFilesParts {
+  meter: Meter;
+  growth: Growth;
+  settings: Settings;
+}
+
 /** Where the bytes are. Answers come from the last measurement. */
 export class Usage {
-  readonly meter: Meter;
-  private joined: Ledger | undefined;
-  private optionalBytes = 0;
+  private joined: { measurement: Measurement | undefined; revision: number; ledger: Ledger } | undefined;
+  private readonly optionalBytes = new WeakMap<Measurement, number>();
 
-  constructor(
-    private readonly core: Core,
-    operations: Operations,
-  ) {
-    this.meter = new Meter(core, operations, (measurement) => this.publish(measurement));
-    core.events.subscribe(({ topic }) => {
-      if (topic === 'history') this.joined = undefined;
-    });
-  }
+  constructor(private readonly parts: UsageParts) {}
 
   get ledger(): Ledger {
-    this.joined ??= ledgerOf(this.core.index, this.meter.last);
-    return this.joined;
+    const { history, meter } = this.parts;
+    const [measurement, revision] = [meter.last, history.revision()];
+    if (!this.joined || this.joined.measurement !== measurement || this.joined.revision !== revision) {
+      this.joined = { measurement, revision, ledger: ledgerOf(history.sessions, measurement) };
+    }
+    return this.joined.ledger;
+  }
+
+  /** With what has changed measured again. */
+  async freshLedger(): Promise<Ledger> {
+    await this.parts.meter.measure('changed');
+    return this.ledger;
   }
 
   async summary(): Promise<StorageSummary> {
-    await this.meter.caughtUp();
-    const { atMs = null, agents = [], vaultBytes = 0, trashBytes = 0 } = this.meter.last ?? {};
+    const measurement = await this.parts.meter.current();
+    const { atMs = null, agents = [], vaultBytes = 0, trashBytes = 0 } = measurement ?? {};
+    if (measurement && !this.optionalBytes.has(measurement))
+      this.optionalBytes.set(measurement, optionalBytesOf(this.ledger, measurement.atMs));
     return {
-      ...this.core.settings.get(SETTINGS),
+      ...this.parts.settings.get(SETTINGS),
       measuredAtMs: atMs,
       totalBytes: sumOf(agents, ({ summary }) => summary.totalBytes) + vaultBytes + trashBytes,
       reclaimableBytes: sumOf(this.reclaims(), (reclaim) => reclaim.freedBytes),
-      optionalBytes: this.optionalBytes,
+      optionalBytes: (measurement && this.optionalBytes.get(measurement)) ?? 0,
       vaultBytes,
       trashBytes,
       agents: agents.map(({ summary }) => summary),
@@ -80,19 +90,24 @@ export class Usage {
   }
 
   saveSettings(settings: StorageSettings): StorageSettings {
-    this.core.settings.set(SETTINGS, settings);
+    this.parts.settings.set(SETTINGS, settings);
     return settings;
   }
 
-  breakdown(query: BreakdownQuery): Promise<Breakdown> {
-    return breakdownOf(this.core, { measurement: this.meter.last, ledger: this.ledger }, query);
+  async breakdown(query: BreakdownQuery): Promise<Breakdown> {
+    return breakdownOf(this.parts, { measurement: await this.parts.meter.current(), ledger: this.ledger }, query);
   }
 
-  growth(query: PageQuery): Page<StorageDay> {
-    return pagedArray(query, growthOf(this.core.state, this.meter.last));
+  storedCopy(query: CopyQuery): Promise<FileChange> {
+    return storedCopyOf(this.parts, query);
   }
 
-  sessions(query: SessionUsageQuery): Page<SessionUsage> {
+  async growth(query: PageQuery): Promise<Page<StorageDay>> {
+    return pagedArray(query, this.parts.growth.days(await this.parts.meter.current()));
+  }
+
+  async sessions(query: SessionUsageQuery): Promise<Page<SessionUsage>> {
+    await this.parts.meter.current();
     const { agent, workspace, day, sort, order } = query;
     const accounts = [...this.ledger.accounts.values()].filter(
       ({ place, updatedAtMs }) =>
@@ -107,7 +122,7 @@ export class Usage {
   }
 
   async reclaimable(query: PageQuery): Promise<Reclaimable> {
-    await this.meter.caughtUp();
+    await this.parts.meter.current();
     const reclaims = this.reclaims();
     const { accounts } = this.ledger;
     let jointBytes = 0;
@@ -128,13 +143,6 @@ export class Usage {
   }
 
   private reclaims() {
-    return this.meter.last?.agents.flatMap((agent) => agent.reclaims) ?? [];
-  }
-
-  private publish(measurement: Measurement): void {
-    this.joined = undefined;
-    this.optionalBytes = optionalBytesOf(this.ledger, measurement.atMs);
-    recordDay(this.core.state, measurement);
-    this.core.events.emit({ topic: 'storage' });
+    return this.parts.meter.last?.agents.flatMap((agent) => agent.reclaims) ?? [];
   }
 }

@@ -37,7 +37,7 @@ export const dshDock: StoreAdapter<LogPlace, SessionLog[], DockLocator> = {
   open: openDock,
   midTurn: async (store, entry, nowMs) =>
     (await isMidTurn(store, entry, nowMs)) ? { by: 'log', file: store.root } : null,
-  restoreRules: { redoInOrder: true, wholeTurns: true, yieldsToOtherSessions: true },
+  restoreRules: { inOrder: true, wholeTurns: true, yieldsToOtherSessions: true },
   usage: { classify: classifyDock, backupsByFile: dockBackups },
   clean: { planRemoval: planDockRemoval },
   lock: {

@@ -1,32 +1,31 @@
-import type { FileChange, Problem, Side } from '../../../shared/model.ts';
+import type { Gap, Problem, Side } from '../../../shared/model.ts';
 import { type StoredTurn, scannedTurnOf } from '../../db/turn-row.ts';
 import { contentIdOf } from '../../domain/ids.ts';
+import type { Reading } from '../../domain/readings.ts';
 import { mapPath } from '../../domain/recorded-path.ts';
-import { byPath, isSameSide } from '../../domain/sides.ts';
+import { isSameSide } from '../../domain/sides.ts';
 import { causeOf } from '../../domain/system-error.ts';
-import { readFromVault, writeToVault } from '../../files/vault.ts';
 import { adapterFor } from '../../stores/registry.ts';
 import type { RecordedChange, ScannedTurn, SessionEntry, SessionReader, Store } from '../../stores/store.ts';
 import { sideOnDisk } from '../../stores/support/sides.ts';
+import { type VaultPlace, writeObject } from '../../vault/objects.ts';
 import { describeChange, describeSide } from '../describe-change.ts';
 
 export interface SessionSource {
   store: Store;
   entryJson: string;
-  workspace: string | null;
 }
 
-export interface ResolveOptions {
-  /** Stops after the turn that uses this up, and returns the turns done so far. */
-  budgetMs?: number;
-  /** Copies both sides of every file into this vault. */
-  copyTo?: string;
+export interface Wanted {
+  /** Local paths. */
+  paths: Set<string>;
+  contentIds: Set<string>;
+  /** Writes the bytes there instead of returning them. */
+  copyTo?: VaultPlace;
 }
 
-export interface ResolvedTurn {
-  files: FileChange[];
-  problems: Problem[];
-}
+/** By content id. Null for bytes that went to the vault. */
+export type Found = Map<string, Uint8Array | null>;
 
 function openSession({ store, entryJson }: SessionSource): Promise<SessionReader> {
   const entry: SessionEntry = JSON.parse(entryJson);
@@ -58,77 +57,52 @@ async function* changesOf(
   }
 }
 
-function withLocalPaths({ pathMap }: Store, change: RecordedChange): RecordedChange {
-  const renamedFrom = change.renamedFrom && mapPath(pathMap, change.renamedFrom);
-  return { ...change, path: mapPath(pathMap, change.path), renamedFrom };
+async function gapsOf(reader: Promise<SessionReader>, turn: ScannedTurn): Promise<Gap[]> {
+  const missing: Gap[] = [{ reason: 'record-missing' }];
+  const gaps = await reader.then((opened) => opened.gaps?.(turn) ?? []).catch(() => missing);
+  const isBlank = turn.paths.length === 0 && (turn.cleaned || turn.standIn || turn.unrecorded);
+  return isBlank && !gaps.some(({ reason }) => reason === 'record-missing') ? [...missing, ...gaps] : gaps;
 }
 
-export async function resolveTurns(
-  session: SessionSource,
-  turns: StoredTurn[],
-  { budgetMs = Number.POSITIVE_INFINITY, copyTo }: ResolveOptions,
-): Promise<ResolvedTurn[]> {
+/** Stops after the turn that uses up `budgetMs`, and returns the turns done so far. */
+export async function readTurns(session: SessionSource, turns: StoredTurn[], budgetMs = Infinity): Promise<Reading[]> {
   const deadline = performance.now() + budgetMs;
   const reader = openSession(session);
-  const resolved: ResolvedTurn[] = [];
+  const readings: Reading[] = [];
   try {
-    for (const turn of turns) {
-      const files: FileChange[] = [];
+    for (const turn of turns.map(scannedTurnOf)) {
+      const files: Reading['files'] = [];
       const problems: Problem[] = [];
-      for await (const change of changesOf(reader, session.store, scannedTurnOf(turn))) {
-        const file = describeChange(withLocalPaths(session.store, change), session.workspace);
+      for await (const change of changesOf(reader, session.store, turn)) {
+        const file = describeChange(change, null);
         if (isSameSide(file.before, file.after)) continue;
         files.push(file);
         for (const side of [change.before, change.after]) {
           if (side.state === 'unknown' && side.problem) problems.push(side.problem);
-          if (side.state === 'present' && copyTo) writeToVault(copyTo, side.bytes);
         }
       }
-      resolved.push({ files: files.sort(byPath), problems });
+      readings.push({ files, problems, gaps: await gapsOf(reader, turn) });
       if (performance.now() > deadline) break;
     }
-    return resolved;
+    return readings;
   } finally {
     await closeSession(reader);
   }
 }
 
-/** Null when the store no longer gives bytes with this hash for that file. */
-export async function readFromTurn(
-  session: SessionSource,
-  turn: StoredTurn,
-  path: string,
-  contentId: string,
-): Promise<Uint8Array | null> {
-  const reader = openSession(session);
-  try {
-    const wants = (recorded: string): boolean => mapPath(session.store.pathMap, recorded) === path;
-    for await (const { before, after } of changesOf(reader, session.store, scannedTurnOf(turn), wants)) {
-      for (const side of [before, after]) {
-        if (side.state === 'present' && contentIdOf(side.bytes) === contentId) return side.bytes;
-      }
-    }
-    return null;
-  } finally {
-    await closeSession(reader);
-  }
-}
-
-/** Those of the wanted contents that these turns still give, by id, from one opening of the session. */
-export async function readFromTurns(
-  session: SessionSource,
-  turns: StoredTurn[],
-  wanted: { paths: Set<string>; contentIds: Set<string> },
-): Promise<Map<string, Uint8Array>> {
+/** Those of the wanted contents that these turns still give, from one opening of the session. */
+export async function fetchFromTurns(session: SessionSource, turns: StoredTurn[], wanted: Wanted): Promise<Found> {
   const reader = openSession(session);
   const wants = (recorded: string): boolean => wanted.paths.has(mapPath(session.store.pathMap, recorded));
-  const found = new Map<string, Uint8Array>();
+  const found: Found = new Map();
   try {
     for (const turn of turns) {
       for await (const { before, after } of changesOf(reader, session.store, scannedTurnOf(turn), wants)) {
         for (const { bytes } of [before, after].filter((side) => side.state === 'present')) {
           const contentId = contentIdOf(bytes);
-          if (wanted.contentIds.has(contentId)) found.set(contentId, bytes);
+          if (!wanted.contentIds.has(contentId) || found.has(contentId)) continue;
+          if (wanted.copyTo) writeObject(wanted.copyTo, bytes);
+          found.set(contentId, wanted.copyTo ? null : bytes);
         }
       }
     }
@@ -147,10 +121,4 @@ export function describeOnDisk(files: string[]): Side[] {
   return files.map((file) => describeSide(sideOnDisk(file).side));
 }
 
-export function describeBytes(bytes: Uint8Array): Side {
-  return describeSide({ state: 'present', bytes });
-}
-
-export const describePair = describeChange;
-export const readVault = readFromVault;
-export const writeVault = writeToVault;
+export { describeChange, describeSide };

@@ -2,19 +2,21 @@ import { accessSync, constants } from 'node:fs';
 import { dirname } from 'node:path';
 import { RewindowError } from '../../../shared/errors.ts';
 import type { DiskChange, FileSwap } from '../../files/disk-change.ts';
-import { type FilePlace, type FoundFile, hasContent, readFileState } from '../../files/file-state.ts';
+import { type FilePlace, hasContent, readFileState } from '../../files/file-state.ts';
 import { freedBytesCounter } from '../../files/freed-bytes.ts';
-import { entryAt, nearestExisting, realPathOf } from '../../files/obstacle.ts';
+import { entryAt, realPathOf } from '../../files/obstacle.ts';
 import { slotOf } from '../../files/trash.ts';
-import { readFromVault, writeToVault } from '../../files/vault.ts';
 import type { RecordChange, RemovalPlan, RemovalRequest, Rewrite, StoreStep } from '../../stores/parts.ts';
 import { adapterFor } from '../../stores/registry.ts';
 import type { Store } from '../../stores/store.ts';
+import { readObject, type VaultPlace, writeObject } from '../../vault/objects.ts';
 
+export { arranged } from '../../files/arrange.ts';
 export { checkBranch } from '../../files/branch.ts';
 export { checkPutBack, performChanges, revertChanges } from '../../files/disk-change.ts';
+export { readFileStates } from '../../files/file-state.ts';
+export { progressOf } from '../../files/interrupted.ts';
 export { isInTrash, measureTrash, purgeFromTrash } from '../../files/trash.ts';
-export { checkVault, measureUnused, sweepVault } from '../../files/vault.ts';
 
 function isWritable(path: string): boolean {
   try {
@@ -55,33 +57,32 @@ export function measureSteps(steps: StoreStep[], trashDir?: string): number[] {
   });
 }
 
-export function readFileStates(places: FilePlace[], vaultDir?: string): FoundFile[] {
-  return places.map((place) => readFileState(place, vaultDir));
-}
-
 /** An agent's settings file is often a link into a dotfiles repository, and should stay one. */
 export function resolveLinks(paths: string[]): FilePlace[] {
   return paths.map((path) => ({ path: realPathOf(path), within: null }));
 }
 
 /** Puts the old and the new text in the vault. */
-export function prepareRewrite(rewrite: Rewrite, vaultDir: string): FileSwap {
+function prepareRewrite(rewrite: Rewrite, vault: VaultPlace): FileSwap {
   const place = { path: realPathOf(rewrite.path), within: null };
-  const from = readFileState(place, vaultDir);
+  const from = readFileState(place, vault);
   if (from === 'other') throw new RewindowError('conflict', `${rewrite.path} is not a file.`);
-  const to = { contentId: writeToVault(vaultDir, Buffer.from(rewrite.text)), mode: from?.mode ?? null };
+  const to = { contentId: writeObject(vault, Buffer.from(rewrite.text)), mode: from?.mode ?? null };
   return { type: 'file', ...place, from, to };
 }
 
+export const prepareRewrites = (rewrites: Rewrite[], vault: VaultPlace): FileSwap[] =>
+  rewrites.map((rewrite) => prepareRewrite(rewrite, vault));
+
 /** A record's time says when the agent last worked there, which holds off a cleanup. Our own change is not that. */
-function prepareKeepingTime(rewrite: Rewrite, vaultDir: string): FileSwap {
-  const swap = prepareRewrite(rewrite, vaultDir);
+function prepareKeepingTime(rewrite: Rewrite, vault: VaultPlace): FileSwap {
+  const swap = prepareRewrite(rewrite, vault);
   return { ...swap, to: swap.to && { ...swap.to, mtimeMs: swap.from?.mtimeMs } };
 }
 
-export async function prepareRecords(store: Store, changes: RecordChange[], nowMs: number, vaultDir: string) {
+export async function prepareRecords(store: Store, changes: RecordChange[], nowMs: number, vault: VaultPlace) {
   const rewrites = (await adapterFor(store.source).records?.plan(store, changes, nowMs)) ?? [];
-  return rewrites.map((rewrite) => prepareKeepingTime(rewrite, vaultDir));
+  return rewrites.map((rewrite) => prepareKeepingTime(rewrite, vault));
 }
 
 export interface RemovalPlace {
@@ -89,7 +90,7 @@ export interface RemovalPlace {
   /** How many of its steps came before these. */
   position: number;
   deleteNow: boolean;
-  vaultDir: string;
+  vault: VaultPlace;
 }
 
 export function prepareRemoval(steps: StoreStep[], place: RemovalPlace): DiskChange[] {
@@ -98,7 +99,7 @@ export function prepareRemoval(steps: StoreStep[], place: RemovalPlace): DiskCha
     const { type, path } = step;
     if (isRepeat(step)) return [];
     if (type === 'rewrite') {
-      const swap = prepareKeepingTime(step, place.vaultDir);
+      const swap = prepareKeepingTime(step, place.vault);
       return hasContent(swap.from, swap.to) ? [] : swap;
     }
     if (place.deleteNow) return type === 'trash' ? { type: 'purge', path } : [];
@@ -107,11 +108,11 @@ export function prepareRemoval(steps: StoreStep[], place: RemovalPlace): DiskCha
   });
 }
 
-async function merged(store: Store, swap: FileSwap, nowMs: number, vaultDir: string): Promise<FileSwap> {
-  const found = readFileState(swap, vaultDir);
+async function merged(store: Store, swap: FileSwap, nowMs: number, vault: VaultPlace): Promise<FileSwap> {
+  const found = readFileState(swap, vault);
   if (found === 'other' || hasContent(found, swap.from)) return swap;
   const [original, written, current] = [swap.from, swap.to, found].map((state) => {
-    const bytes = state && readFromVault(vaultDir, state.contentId);
+    const bytes = state && readObject(vault, state.contentId);
     return bytes && new TextDecoder().decode(bytes);
   });
   if (!found || !original || !written || !current) return swap;
@@ -121,27 +122,11 @@ async function merged(store: Store, swap: FileSwap, nowMs: number, vaultDir: str
     nowMs,
   );
   if (!text || hasContent(found, swap.to)) return swap;
-  return { ...swap, from: { contentId: writeToVault(vaultDir, Buffer.from(text)), mode: found.mode }, to: found };
+  return { ...swap, from: { contentId: writeObject(vault, Buffer.from(text)), mode: found.mode }, to: found };
 }
 
 /** The same changes, but reverting them keeps what the agent has since added to a file that they rewrote. */
-export async function keepingLaterWrites(store: Store, changes: DiskChange[], nowMs: number, vaultDir: string) {
+export async function keepingLaterWrites(store: Store, changes: DiskChange[], nowMs: number, vault: VaultPlace) {
   if (!adapterFor(store.source).clean?.mergeUndo) return changes;
-  return Promise.all(
-    changes.map((change) => (change.type === 'file' ? merged(store, change, nowMs, vaultDir) : change)),
-  );
-}
-
-/** The folders that writing these files would have to create, parents first. */
-export function missingFolders(files: string[]): string[] {
-  const missing = new Set<string>();
-  for (const file of files) {
-    const existing = nearestExisting(dirname(file));
-    for (let folder = dirname(file); folder !== existing; folder = dirname(folder)) missing.add(folder);
-  }
-  return [...missing].sort();
-}
-
-export function missingFromVault(vaultDir: string, contentIds: string[]): string[] {
-  return contentIds.filter((contentId) => !readFromVault(vaultDir, contentId));
+  return Promise.all(changes.map((change) => (change.type === 'file' ? merged(store, change, nowMs, vault) : change)));
 }

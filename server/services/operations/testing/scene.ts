@@ -51,8 +51,8 @@ export function actions({ api }: Pick<RunningApp, 'api'>) {
  * Lets `count` more changes reach the disk, one at a time, and then calls `fault`.
  * Returns a function that ends the interference and says whether it came to that.
  */
-export function faultAfter({ services: { core } }: RunningApp, count: number, fault: () => unknown) {
-  const tasksOf = core.pool.tasks.bind(core.pool);
+export function faultAfter({ services: { pool } }: RunningApp, count: number, fault: () => unknown) {
+  const tasksOf = pool.tasks.bind(pool);
   const real = tasksOf('operations');
   let left = count;
   const performChanges: typeof real.performChanges = async (changes, folders) => {
@@ -64,9 +64,7 @@ export function faultAfter({ services: { core } }: RunningApp, count: number, fa
   const faulty = new Proxy(real, {
     get: (_, name) => (name === 'performChanges' ? performChanges : Reflect.get(real, name)),
   });
-  const spy = vi
-    .spyOn(core.pool, 'tasks')
-    .mockImplementation((group) => (group === 'operations' ? faulty : tasksOf(group)));
+  const spy = vi.spyOn(pool, 'tasks').mockImplementation((group) => (group === 'operations' ? faulty : tasksOf(group)));
   return () => {
     spy.mockRestore();
     return left <= 0;

@@ -28,7 +28,7 @@ export interface Stores {
 /** An app with a data folder of its own, so that nothing it says comes from an earlier index or from a vault. */
 export async function freshApp({ home, pathMap = [] }: Stores, now = Date.now): Promise<RunningApp> {
   const app = await runningApp({ home: tempFolder(), dataDir: tempFolder() }, { now });
-  app.services.core.roots.setExtra([{ path: home, source: null, pathMap, options: {} }]);
+  app.services.roots.setExtra([{ path: home, source: null, pathMap, options: {} }]);
   await app.rescan();
   return app;
 }
@@ -72,7 +72,7 @@ export async function expectSafeRemoval(app: RunningApp, stores: Stores, body: P
   expect(skipped).toEqual([]);
   expect(bytesBefore - bytesOnDisk(home)).toBe(plan.freedBytes);
 
-  const reader = await freshApp(stores, app.services.core.now);
+  const reader = await freshApp(stores, app.services.now);
   for (const { session, checkpoint, files } of stays) {
     const now = await reader.api.call(getCheckpoint, { params: { id: checkpoint.id } }).catch(() => undefined);
     expect(now?.files, `turn ${checkpoint.number} of ${session.title}`).toEqual(files);

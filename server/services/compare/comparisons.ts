@@ -1,0 +1,133 @@
+import pLimit from 'p-limit';
+import { type Comparison, parsePoint, type Range } from '../../../shared/api/compare.ts';
+import type { RangeGap } from '../../../shared/api/restore.ts';
+import { RewindowError } from '../../../shared/errors.ts';
+import type { FileChange, Side } from '../../../shared/model.ts';
+import { type Divergence, diverge, type Moment, readerAt, type SightedPair } from '../../domain/compare/points.ts';
+import { TurnTree } from '../../domain/compare/turn-tree.ts';
+import { displayPathOf, relativeInside } from '../../domain/recorded-path.ts';
+import { looksSensitive } from '../../domain/sensitive-path.ts';
+import { byPath, isSameSide, isSmallText } from '../../domain/sides.ts';
+import type { ResolvedTurn, Turn } from '../../domain/turn.ts';
+import type { History } from '../history/history.ts';
+import { sidesInWorkspace } from './workspace-sides.ts';
+
+/** A comparison before its lines are counted. Null stands for the workspace now. */
+export interface Difference extends Divergence {
+  from: Moment | null;
+  to: Moment | null;
+  workspace: string | null;
+}
+
+const CONCURRENT_COUNTS = 2;
+
+export const sourcesOf = (pairs: SightedPair[]): ResolvedTurn[] =>
+  pairs.flatMap(({ before, after }) => [before.source, after.source]).filter((source) => source !== undefined);
+
+export const gapsIn = (turns: ResolvedTurn[]): RangeGap[] =>
+  turns.flatMap(({ gaps, number }) => gaps.map((gap) => ({ ...gap, turnNumber: number })));
+
+export function fileChangeOf({ path, before, after }: SightedPair, workspace: string | null): FileChange {
+  // What a turn says of its own change holds for a comparison that comes down to that change.
+  const own = before.source === after.source ? after.source?.files.get(path) : undefined;
+  const asRecorded = own && isSameSide(own.before, before.side) && isSameSide(own.after, after.side) ? own : {};
+  return {
+    lines: null,
+    ...asRecorded,
+    path,
+    displayPath: displayPathOf(workspace, path),
+    before: before.side,
+    after: after.side,
+    sensitive: looksSensitive(path),
+  };
+}
+
+/** A session may have been started in a subfolder of the other's. */
+function commonWorkspace(first: string | null, second: string | null): string | null {
+  if (first === null || second === null) return first ?? second;
+  if (relativeInside(first, second) !== null) return first;
+  if (relativeInside(second, first) !== null) return second;
+  throw new RewindowError('bad_request', `The two points are in different workspaces: ${first} and ${second}.`);
+}
+
+export class Comparisons {
+  constructor(private readonly history: History) {}
+
+  async compare(range: Range): Promise<Comparison> {
+    const { pairs, workspace, between, rewoundCount } = await this.difference(range);
+    const limit = pLimit(CONCURRENT_COUNTS);
+    const files = await Promise.all(pairs.map((pair) => limit(() => this.withLines(fileChangeOf(pair, workspace)))));
+    const undoneTurns = between.flatMap(({ status, number }) => (status === 'undone' ? number : []));
+    return {
+      files,
+      workspace,
+      turnCount: between.length,
+      rewoundTurnCount: rewoundCount,
+      undoneTurns,
+      gaps: gapsIn(between),
+    };
+  }
+
+  /** One turn against itself needs no other, unless the caller asks for `wholeSession`. */
+  async difference(range: Range, { wholeSession = false } = {}): Promise<Difference> {
+    const [first, second] = [range.from, range.to].map((point) => {
+      const parsed = parsePoint(point);
+      return parsed && { ...this.history.turns.get(parsed.checkpointId), side: parsed.side };
+    });
+    const workspace = commonWorkspace(first?.session.workspace ?? null, second?.session.workspace ?? null);
+    const alone = !wholeSession && first && first.id === second?.id ? [first] : undefined;
+    const treeOf = async (turns: Turn[]) => new TurnTree(await this.history.resolver.cached(turns));
+    const firstTree = first && (await treeOf(alone ?? this.history.turns.of(first.session)));
+    const sameSession = first?.session.id === second?.session.id;
+    const secondTree = sameSession ? firstTree : second && (await treeOf(this.history.turns.of(second.session)));
+    const momentOf = (point: typeof first, tree: typeof firstTree): Moment | null => {
+      if (!point || !tree) return null;
+      const turn = tree.turns.find(({ id }) => id === point.id);
+      if (!turn) throw new RewindowError('not_found', 'The checkpoint has just been removed by its agent.');
+      return { tree, turn, side: point.side };
+    };
+    const [from, to] = [momentOf(first, firstTree), momentOf(second, secondTree)];
+    const found = from && to ? await this.betweenTurns(from, to) : await this.againstWorkspace(from, to, workspace);
+    return { ...found, pairs: found.pairs.sort(byPath), from, to, workspace };
+  }
+
+  private async betweenTurns(from: Moment, to: Moment): Promise<Divergence> {
+    const read = () => diverge(from, to, from.turn.session.storeId === to.turn.session.storeId);
+    await this.history.resolver.readAgain([from.turn, to.turn, ...sourcesOf(read().pairs)]);
+    return read();
+  }
+
+  private async againstWorkspace(
+    from: Moment | null,
+    to: Moment | null,
+    workspace: string | null,
+  ): Promise<Divergence> {
+    const moment = from ?? to;
+    if (!moment) throw new RewindowError('bad_request', 'One of the two points must be a checkpoint.');
+    const paths = [...moment.tree.paths()];
+    const onDisk = await sidesInWorkspace(this.history.contents, workspace, paths);
+    const read = (): SightedPair[] => {
+      const readPath = readerAt(moment);
+      return paths
+        .map((path, position) => {
+          const [then, now] = [readPath(path), { side: onDisk[position] as Side }];
+          return from ? { path, before: then, after: now } : { path, before: now, after: then };
+        })
+        .filter(({ before, after }) => !isSameSide(before.side, after.side));
+    };
+    await this.history.resolver.readAgain(sourcesOf(read()));
+    return { pairs: read(), between: [], rewoundCount: 0 };
+  }
+
+  private async withLines(file: FileChange): Promise<FileChange> {
+    if (file.lines || !isSmallText(file.before) || !isSmallText(file.after)) return file;
+    try {
+      const { lines } = await this.history.contents.describePair(file.path, file.before, file.after, null);
+      return { ...file, lines };
+    } catch (error) {
+      // A file that an agent is writing at this moment goes without its counts.
+      if (error instanceof RewindowError && error.code === 'content_unavailable') return file;
+      throw error;
+    }
+  }
+}
