@@ -30,7 +30,7 @@ export const UnknownReason = z.enum([
   'key-missing',
   'damaged',
   'unreadable',
-  'not-a-file', // a link, a submodule or a device
+  'not-a-file', // a submodule, a device, or a link that the store does not record
   'overwritten', // the store wrote its own data over this file's copy
   'changed-since', // only the workspace had it, and that has moved on
   'workspace-gone',

@@ -5,7 +5,7 @@ import { LIMITS } from '../../../shared/limits.ts';
 import type { Problem } from '../../../shared/model.ts';
 import type { UnknownReason } from '../../../shared/reasons.ts';
 import { codeOf } from '../../domain/system-error.ts';
-import { entriesOf, isSha1, readRegularFile, sha1 } from '../dsh/store-files.ts';
+import { entriesOf, isSha1, readContentFile, readRegularFile, sha1 } from '../dsh/store-files.ts';
 import { decodeFrame, measureFrame } from '../dsh/zstd.ts';
 import type { RecordedSide } from '../store.ts';
 import { BLOB_SUFFIXES, blobFile, dockPaths } from './layout.ts';
@@ -80,7 +80,7 @@ function readAnyForm(root: string, hash: string): RecordedSide | undefined {
   let failure: { reason: UnknownReason; problem: Problem } | undefined;
   for (const suffix of BLOB_SUFFIXES) {
     const file = blobFile(root, hash, suffix);
-    const read = readRegularFile(file);
+    const read = readContentFile(file);
     if (read.state === 'failed') failure ??= { reason: 'unreadable', problem: read.problem };
     if (read.state !== 'ok') continue;
     const encrypted = suffix === '.dsc';

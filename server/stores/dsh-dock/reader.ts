@@ -40,7 +40,7 @@ function changeOf(store: Store, record: DockRecord, entry: DockEntry, afterShell
     const blob = readBlob(store.root, hash);
     if (blob?.state === 'present') return { ...blob, ...withMode };
     const current = onDisk();
-    if (current.state === 'present' && sha1(current.bytes) === hash) {
+    if (current.state === 'present' && !current.link && sha1(current.bytes) === hash) {
       return { state: 'present', bytes: current.bytes, ...withMode };
     }
     if (blob) return blob;

@@ -10,7 +10,7 @@ import { cachedByStamp, filesBelow, isPlainPath } from '../dsh/store-files.ts';
 import type { RecordedSide, Store } from '../store.ts';
 import { listFolder, readJson, statFile } from '../support/disk.ts';
 import { stampOf } from '../support/file-stamps.ts';
-import { sideOnDisk } from '../support/sides.ts';
+import { storedCopy } from '../support/sides.ts';
 import { isLoss, type Loss, type Snapshot, type SnapshotRef } from './provider.ts';
 import type { RewindRecord } from './records.ts';
 
@@ -106,7 +106,7 @@ function compare(earlier: CopyRef | null, later: CopyRef): string[] | Loss {
 
 function readCopy({ folder }: CopyRef, relative: string, listed: Partial<CopiedFile>): RecordedSide {
   const file = join(folder, relative);
-  const side = staysInside(folder, file) ? sideOnDisk(file).side : unknown('not-a-file');
+  const side = staysInside(folder, file) ? storedCopy(file) : unknown('not-a-file');
   if (side.state === 'unknown') return side;
   if (side.state === 'absent') {
     return unknown('backup-missing', {

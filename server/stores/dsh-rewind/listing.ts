@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { DAY_MS } from '../../../shared/expiry.ts';
 import { isNativePath, mapPath } from '../../domain/recorded-path.ts';
 import { isGitInstalled } from '../../git/run-git.ts';
 import { optionPath } from '../dsh/home.ts';
@@ -18,7 +19,7 @@ import { copyFolder } from './copies.ts';
 import { DATABASE_OPTION, type RewindRecord, readRecords, tableFile } from './records.ts';
 
 export const DEFAULT_KEPT = 50;
-const GIT_EXPIRY_MS = 14 * 86_400_000;
+const GIT_EXPIRY_MS = 14 * DAY_MS;
 
 export interface RewindPlace extends LogPlace {
   /** The sessions that it was forked from, nearest first. */

@@ -47,7 +47,7 @@ export async function openRewind(
           continue;
         }
         if (unfinished && last && (unfinished.paths.includes(path) || last.missed.includes(path))) {
-          after = sideAtEnd(store, last.ref.cwd, path, unfinished.endMs);
+          after = sideAtEnd(store, last.ref.cwd, { path, before }, unfinished.endMs);
         } else if (before.state === 'present' && after.state === 'absent' && locator.leftIndexAlone) {
           after = inferredSide({ state: 'absent' }, last?.doubt);
         }

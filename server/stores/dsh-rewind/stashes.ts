@@ -89,7 +89,7 @@ export class Stashes {
     const side = await sideInTree(this.repository, id, inTree, inWorkspace);
     // A snapshot has only what was in git's index.
     if (side.state === 'absent') return { ...side, inferred: 'not-tracked-by-git' };
-    if (side.state !== 'present' || side.inferred || !mayBeFolded(side.bytes)) return side;
+    if (side.state !== 'present' || side.link || side.inferred || !mayBeFolded(side.bytes)) return side;
     const now = inWorkspace();
     if (now.state === 'present' && Buffer.compare(now.bytes, side.bytes) === 0) return side;
     const isCrlfNow = now.state === 'present' && hasCrlf(now.bytes);

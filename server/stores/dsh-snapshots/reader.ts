@@ -4,7 +4,7 @@ import { relativeInside } from '../../domain/recorded-path.ts';
 import { turnNumberOf } from '../dsh/home.ts';
 import { changedBy, logWitness } from '../dsh/logged-sides.ts';
 import { liveSide, unknown } from '../dsh/sides.ts';
-import { isSha1, modifiedAtMs, readRegularFile, sha1 } from '../dsh/store-files.ts';
+import { isSha1, modifiedAtMs, readContentFile, sha1 } from '../dsh/store-files.ts';
 import { sideAtEnd } from '../dsh/working-folder.ts';
 import type { RecordedSide, SessionEntry, SessionReader, Store } from '../store.ts';
 import { inferredSide } from '../support/tree-sides.ts';
@@ -16,10 +16,11 @@ import type { SnapshotsLocator } from './scan.ts';
 function readObject(store: Store, layout: Layout, hash: string, cwd: string, path: string): RecordedSide {
   if (!isSha1(hash)) return unknown('damaged');
   const file = objectFile(layout.objects, hash);
-  const read = readRegularFile(file);
+  const read = readContentFile(file);
   if (read.state === 'ok' && sha1(read.value) === hash) return { state: 'present', bytes: read.value };
   const current = liveSide(store, cwd, path).side;
-  if (current.state === 'present' && sha1(current.bytes) === hash) return { state: 'present', bytes: current.bytes };
+  if (current.state === 'present' && !current.link && sha1(current.bytes) === hash)
+    return { state: 'present', bytes: current.bytes };
   if (read.state === 'failed') return unknown('unreadable', read.problem);
   const object = `The object that holds a version of ${path}`;
   return read.state === 'missing'
@@ -75,7 +76,7 @@ export async function openSnapshots(
           const isEnd = closing.record.phase === 'end' && closing.record.sessionId === opening?.record.sessionId;
           after = inferredSide(sideIn(closing, path), isEnd ? undefined : 'may-include-later-edits');
         } else if (opening && locator.endMs !== undefined) {
-          after = sideAtEnd(store, opening.record.cwd, path, locator.endMs);
+          after = sideAtEnd(store, opening.record.cwd, { path, before }, locator.endMs);
         }
         // Only a later snapshot shows that the plugin would have taken this file.
         if (before.state === 'absent' && !(closing && after.state === 'present')) {

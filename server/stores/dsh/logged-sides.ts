@@ -2,6 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { rulesOf } from '../../domain/recorded-path.ts';
 import type { RecordedChange, RecordedSide } from '../store.ts';
 import { hasCrlf, withCrlf } from '../support/line-endings.ts';
+import { isLink } from '../support/sides.ts';
 import { inferredSide } from '../support/tree-sides.ts';
 import type { LoggedTurn } from './log-events.ts';
 import { readLog } from './session-log.ts';
@@ -98,8 +99,10 @@ function mendAfter(change: RecordedChange, before: RecordedSide, turn: LoggedTur
 export function logWitness(log: string | null): (change: RecordedChange, turn: number) => Promise<RecordedChange> {
   let reading: ReturnType<typeof readLog> | undefined;
   return async (change, number) => {
-    const isSure = [change.before, change.after].every((side) => side.state !== 'unknown' && !side.inferred);
-    if (log === null || isSure) return change;
+    const sides = [change.before, change.after];
+    const isSure = sides.every((side) => side.state !== 'unknown' && !side.inferred);
+    // A file tool writes through a link, so its calls say nothing of the link itself.
+    if (log === null || isSure || sides.some(isLink)) return change;
     reading ??= readLog(log, { keepsEdits: true });
     const { turns } = (await reading).conversation;
     const index = turns.findIndex((turn) => turn.number === number);

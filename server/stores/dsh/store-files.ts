@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { Dirent, Stats } from 'node:fs';
+import { type Dirent, lstatSync, type Stats } from 'node:fs';
 import { join, win32 } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { LIMITS } from '../../../shared/limits.ts';
@@ -70,6 +70,14 @@ export function statRegularFile(file: string): Read<Stats> {
 export function readRegularFile(file: string): Read<Buffer> {
   const stat = statRegularFile(file);
   return stat.state === 'ok' ? readBytes(file) : stat;
+}
+
+/** A blob or object. The plugins write only regular files, so a link is not theirs and is not followed. */
+export function readContentFile(file: string): Read<Buffer> {
+  const stat = statRegularFile(file);
+  if (stat.state !== 'ok') return stat;
+  if (!lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink()) return readBytes(file);
+  return { state: 'failed', problem: { code: 'cannot-read', file, detail: 'It is a link, not a regular file.' } };
 }
 
 /** Reads a file again only once it has changed. Callers share the value, so they must not alter it. */

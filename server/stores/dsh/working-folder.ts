@@ -2,7 +2,8 @@ import { existsSync, lstatSync, type Stats } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isNativePath, mapPath } from '../../domain/recorded-path.ts';
 import { isMissing } from '../../domain/system-error.ts';
-import type { RecordedSide, Store } from '../store.ts';
+import type { RecordedChange, RecordedSide, Store } from '../store.ts';
+import { isLink } from '../support/sides.ts';
 import { inferredSide } from '../support/tree-sides.ts';
 import { commandsName } from './logged-sides.ts';
 import { liveSide, unknown } from './sides.ts';
@@ -70,7 +71,14 @@ export function touchedFiles(store: Store, last: LastSnapshot, period: Period, l
 }
 
 /** The workspace's file as the end of a turn, unless it was written later. */
-export function sideAtEnd(store: Store, cwd: string, path: string, endMs: number): RecordedSide {
+export function sideAtEnd(
+  store: Store,
+  cwd: string,
+  { path, before }: Omit<RecordedChange, 'after'>,
+  endMs: number,
+): RecordedSide {
   const { side, stat } = liveSide(store, cwd, path);
+  // A snapshot may pass over a link, so one that it lacks need not be new.
+  if (isLink(side) && before.state !== 'present') return unknown('not-a-file');
   return stat && stat.mtimeMs > endMs ? unknown('changed-since') : inferredSide(side, 'from-workspace');
 }

@@ -34,7 +34,7 @@ function originalSide(edit: LoggedEdit, evidence: EditEvidence): RecordedSide {
   const logged = Buffer.from(original);
   const mayHaveBeenCrlf = isFolded && original.includes('\n');
   for (const side of [snapshotSide(edit, evidence), evidence.afterLastEdit]) {
-    if (side.state !== 'present' || (side.inferred && !mayHaveBeenCrlf && !isLossy(edit))) continue;
+    if (side.state !== 'present' || side.link || (side.inferred && !mayHaveBeenCrlf && !isLossy(edit))) continue;
     const text = Buffer.from(side.bytes).toString();
     if ((isFolded ? text.replaceAll('\r\n', '\n') : text) === original) return side;
   }

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { DAY_MS } from '../../../shared/expiry.ts';
 import type { Problem } from '../../../shared/model.ts';
 import { isGitInstalled } from '../../git/run-git.ts';
 import type { Listing, SessionEntry, Store } from '../store.ts';
@@ -13,7 +14,7 @@ import { listSnapshotStores, type SnapshotStore, storesOf } from './snapshot-sto
 
 const RUNNING_MS = 10 * 60_000;
 /** OpenCode runs `git gc --prune=7.days`, and no ref protects a snapshot. */
-const SNAPSHOT_AGE_MS = 7 * 86_400_000;
+const SNAPSHOT_AGE_MS = 7 * DAY_MS;
 
 export interface Place extends SessionPlace {
   gitDirs: string[];

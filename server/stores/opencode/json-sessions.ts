@@ -1,5 +1,6 @@
 import { dirname, join } from 'node:path';
 import { z } from 'zod';
+import { DAY_MS } from '../../../shared/expiry.ts';
 import { isPlainName, listFolder, type Read, readJson } from '../support/disk.ts';
 import { lastWriteMs, StampedCache, stampOf } from '../support/file-stamps.ts';
 import { Survey } from '../support/survey.ts';
@@ -7,7 +8,7 @@ import { type Conversations, type ListedSession, Message, Part, type SessionReco
 
 // Up to 1.1: storage/session/<project>/<id>.json, storage/message/<session>/<id>.json, storage/part/<message>/<id>.json.
 
-const ACTIVE_MS = 86_400_000;
+const ACTIVE_MS = DAY_MS;
 
 const SessionFile = z
   .object({

@@ -155,7 +155,7 @@ export class TurnReader implements SessionReader<Locator> {
 
   /** A store starts from the project's own index, where `autocrlf` has folded every file not touched since. */
   #unfolded(before: RecordedSide, after: RecordedSide, root: string, calls: FileCall[]): RecordedSide {
-    if (before.state !== 'present' || before.inferred || !mayBeFolded(before.bytes)) return before;
+    if (before.state !== 'present' || before.link || before.inferred || !mayBeFolded(before.bytes)) return before;
     const isCrlfAfter = after.state === 'present' && hasCrlf(after.bytes);
     const usesAutocrlf = this.#usesAutocrlf(root);
     // The edit tool keeps a file's line endings.
@@ -180,6 +180,8 @@ export class TurnReader implements SessionReader<Locator> {
   /** The workspace's text, if it was last written during this turn. */
   #leftBehind({ startedAtMs, endedAtMs }: ScannedTurn<Locator>, path: string): string | undefined {
     const side = writtenBetween(this.#store, path, startedAtMs, endedAtMs);
-    return side.state === 'present' && isUtf8(side.bytes) ? Buffer.from(side.bytes).toString() : undefined;
+    return side.state === 'present' && !side.link && isUtf8(side.bytes)
+      ? Buffer.from(side.bytes).toString()
+      : undefined;
   }
 }

@@ -1,12 +1,11 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { DAY_MS } from '../../../shared/expiry.ts';
 import type { Problem } from '../../../shared/model.ts';
 import { GIT_MISSING_DETAIL } from '../../git/run-git.ts';
 import type { RemovalPlan } from '../parts.ts';
 import { listFolder } from './disk.ts';
 import { lastWriteMs } from './file-stamps.ts';
-
-const DAY_MS = 86_400_000;
 
 export function gitMissingProblem(folder: string): Problem {
   const detail = `${GIT_MISSING_DETAIL} Until it is, files come only from the text in the conversations.`;

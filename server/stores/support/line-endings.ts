@@ -1,7 +1,7 @@
-const view = (bytes: Uint8Array) => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+import { asBuffer } from '../../domain/content-format.ts';
 
 export function hasCrlf(bytes: Uint8Array): boolean {
-  return view(bytes).includes('\r\n');
+  return asBuffer(bytes).includes('\r\n');
 }
 
 /** Text whose lines all end in LF, as a CRLF file's would after folding. */
@@ -11,5 +11,5 @@ export function mayBeFolded(bytes: Uint8Array): boolean {
 
 /** Latin-1 maps each byte to one character, so every other byte survives. */
 export function withCrlf(bytes: Uint8Array): Buffer {
-  return Buffer.from(view(bytes).toString('latin1').replace(/\r?\n/g, '\r\n'), 'latin1');
+  return Buffer.from(asBuffer(bytes).toString('latin1').replace(/\r?\n/g, '\r\n'), 'latin1');
 }

@@ -4,6 +4,7 @@ import type { GitFailure } from '../../git/objects.ts';
 import type { Repository } from '../../git/repository.ts';
 import type { RecordedChange, RecordedSide } from '../store.ts';
 import { hasCrlf, mayBeFolded, withCrlf } from './line-endings.ts';
+import { isLink, linkSide } from './sides.ts';
 
 const REASONS: Record<GitFailure['state'], UnknownReason> = {
   missing: 'expired',
@@ -39,9 +40,10 @@ export async function sideInTree(
   const entry = await repository.entryAt(treeId, path);
   if (entry.state !== 'ok') return sideOfFailure(entry, repository.gitDir);
   if (entry.value === null || entry.value.kind === 'tree') return { state: 'absent' };
-  if (entry.value.kind !== 'file') return { state: 'unknown', reason: 'not-a-file' };
+  if (entry.value.kind === 'submodule') return { state: 'unknown', reason: 'not-a-file' };
   const blob = await repository.readBlob(entry.value.id);
   if (blob.state !== 'ok') return sideOfFailure(blob, repository.gitDir);
+  if (entry.value.kind === 'link') return linkSide(blob.value);
   const isExecutable = (entry.value.mode & 0o100) !== 0;
   const side = {
     state: 'present',
@@ -65,6 +67,7 @@ export function inferredSide(side: RecordedSide, reason: InferredReason | undefi
 export function withPairedModes(change: RecordedChange): RecordedChange {
   const { before, after } = change;
   if (before.state !== 'present' || after.state !== 'present' || before.mode === after.mode) return change;
+  if (isLink(before) || isLink(after)) return change;
   const mode = (before.mode ?? after.mode ?? 0) & 0o666;
   return { ...change, before: { mode, ...before }, after: { mode, ...after } };
 }

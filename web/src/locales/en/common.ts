@@ -103,7 +103,7 @@ export const common = {
     'key-missing': 'The backup is encrypted, and its key is missing.',
     damaged: 'The backup is damaged.',
     unreadable: 'The backup cannot be read.',
-    'not-a-file': 'This is a link, a submodule or a device.',
+    'not-a-file': 'This is a submodule, a device, or a link that the store does not record.',
     overwritten: 'The store wrote its own data over this file’s copy.',
     'changed-since': 'Only the workspace had this version, and the file has changed since.',
     'workspace-gone': 'The workspace that held this version is gone.',

@@ -90,7 +90,7 @@ export const common: Translation<typeof english> = {
     'key-missing': '备份已加密，但找不到密钥。',
     damaged: '备份已损坏。',
     unreadable: '无法读取备份。',
-    'not-a-file': '这是链接、子模块或设备。',
+    'not-a-file': '这是子模块、设备，或存储未记录的链接。',
     overwritten: '存储库用自己的数据覆盖了此文件的副本。',
     'changed-since': '这个版本只存在于工作区，而文件此后已被改动。',
     'workspace-gone': '保存这个版本的工作区已不存在。',
