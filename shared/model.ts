@@ -176,6 +176,10 @@ export const AgentSetting = z.object({
   isDefault: z.boolean(),
   min: z.number().optional(),
   max: z.number().optional(),
+  /** While it is on, the agent deletes checkpoints by itself. */
+  deletesWhenOn: z.boolean().optional(),
+  /** Why the agent does not go by `value`: another file overrides it, or it rejects what the file says. */
+  note: LocalText.optional(),
   /** Says when a change takes effect, where the agent needs a restart. */
   restartNote: LocalText.optional(),
 });

@@ -76,6 +76,8 @@ export interface Store {
   source: string;
   /** The agent's whole folder. */
   root: string;
+  /** The roots of the other stores of this source, which may share data with this one through links. */
+  otherRoots?: string[];
   pathMap: PathMapping[];
   /** Values for `info.options`. */
   options: Record<string, string>;

@@ -78,6 +78,10 @@ export class StoreRoots {
         stores.push(...roots.map((root) => ({ source, root, pathMap, options })));
       }
     }
+    for (const store of stores) {
+      const others = stores.filter(({ source, root }) => source === store.source && root !== store.root);
+      if (others.length > 0) store.otherRoots = [...new Set(others.map(({ root }) => root))];
+    }
     // An added root that names a store we already read gives it a mapping or options.
     return new Map(stores.map((store) => [storeIdOf(store), store]));
   }

@@ -1,11 +1,12 @@
 import { posix, win32 } from 'node:path';
 import type { StoreAdapter } from '../store.ts';
+import { MANAGED_OPTION } from './expiry.ts';
 import type { Place } from './layout.ts';
 import { listSessions } from './listing.ts';
 import type { Locator } from './locator.ts';
 import { planRemoval } from './removal.ts';
 import { resolveChange } from './resolve.ts';
-import { isMidTurn } from './running.ts';
+import { midTurnOf } from './running.ts';
 import { scanSession } from './scan.ts';
 import type { Cursor } from './session-reading.ts';
 import { settingsEditor } from './settings.ts';
@@ -21,11 +22,16 @@ export const claudeCode: StoreAdapter<Place, Cursor | null, Locator> = {
       zh: '如需同时回退对话，请在 Claude Code 中运行 /rewind 并选择“Restore conversation”。',
     },
     cleanupWarning: {
-      en: "Claude Code's /rewind can no longer restore the code of these turns. Versions such as 2.1.150 do not say so, and still delete files created since. The conversation stays and can be resumed.",
-      zh: 'Claude Code 的 /rewind 将无法再恢复这些轮次的代码。2.1.150 等版本不会给出提示，并且仍会删除此后新建的文件。对话会保留，仍可继续。',
+      en: "Claude Code's /rewind can no longer restore the code of these turns. The conversation stays and can be resumed. Sessions of older versions are left alone, because their /rewind would still delete files.",
+      zh: 'Claude Code 的 /rewind 将无法再恢复这些轮次的代码。对话会保留，仍可继续。旧版本的会话不会被清理，因为它们的 /rewind 仍会删除文件。',
     },
     unsupported: {},
-    options: [],
+    options: [
+      {
+        key: MANAGED_OPTION,
+        label: { en: 'Folder of Claude Code’s managed settings', zh: 'Claude Code 托管设置所在的目录' },
+      },
+    ],
   },
 
   locate({ home, variables, platform }) {
@@ -45,7 +51,7 @@ export const claudeCode: StoreAdapter<Place, Cursor | null, Locator> = {
     close: async () => {},
   }),
 
-  midTurn: async (store, entry) => (isMidTurn(store, entry) ? { by: 'log', file: store.root } : null),
+  midTurn: async (store, entry, nowMs) => midTurnOf(store, entry, nowMs),
   resumeCommand: (nativeId) => ['claude', '--resume', nativeId],
   usage: {
     classify: async (store) => classifierOf(store),

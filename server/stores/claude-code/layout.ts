@@ -5,6 +5,8 @@ export const SESSION_ID_LENGTH = 36;
 /** Claude Code keeps the backups of this many checkpoints, from `PRUNES_SINCE` on. */
 export const KEPT_CHECKPOINTS = 100;
 export const PRUNES_SINCE = '2.1.208';
+/** Before this version, `/rewind` passes over missing backups in silence, and still deletes the newer files. */
+export const CHECKS_BACKUPS_SINCE = '2.1.358';
 
 /** Where a session's files are. Paths are relative to the root. */
 export interface Place {

@@ -1,15 +1,14 @@
-import { spawnSync } from 'node:child_process';
 import { existsSync, linkSync, mkdirSync, readdirSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { DAY_MS } from '../../../shared/expiry.ts';
 import type { IndexedSession, StoreAdapter } from '../store.ts';
 import { setFileTime, writeDated } from '../support/building.ts';
-import { MINUTE_MS, START_MS, type StoreHome } from '../testing/store-home.ts';
+import { START_MS, type StoreHome } from '../testing/store-home.ts';
 import { claudeCode } from './adapter.ts';
 import { claudeHome, Scene, THREE_TURNS, threeTurns } from './testing/scene.ts';
 
 const adapter: StoreAdapter = claudeCode;
-const DAY_MS = 24 * 60 * MINUTE_MS;
 
 const put = ({ store }: StoreHome, path: string, content = '') => writeDated(join(store.root, path), content, START_MS);
 const inStore = ({ store }: StoreHome, path: string) => relative(store.root, path).replaceAll('\\', '/');
@@ -28,45 +27,6 @@ async function removal(place: StoreHome, sessions: IndexedSession[], turnIds: 'a
   return { paths, kept: kept.map(({ reason }) => reason) };
 }
 
-describe('running', () => {
-  test('a marker counts while its process lives, and says whether a turn is under way', async () => {
-    const { scene, place } = threeTurns();
-    mark(scene, { status: 'busy' });
-    expect((await entryOf(scene)).running).toBe(true);
-    expect(await adapter.midTurn(place.store, await entryOf(scene), Date.now())).not.toBeNull();
-    const { pid } = spawnSync(process.execPath, ['--version']);
-    mark(scene, { pid });
-    expect((await entryOf(scene)).running).toBe(false);
-    mark(scene, { pid, pidDomain: 'linux:another-machine:pid:[1]' });
-    expect((await entryOf(scene)).running).toBe(true);
-  });
-
-  test.runIf(process.platform === 'linux')('a process id that has gone to another does not count', async () => {
-    const { scene } = threeTurns();
-    mark(scene, { procStart: '1' });
-    expect((await entryOf(scene)).running).toBe(false);
-  });
-
-  test.each([
-    ['2.0.77', 0, true],
-    ['2.0.77', DAY_MS, false],
-    ['2.1.358', 0, false],
-  ])('with no marker, version %s written %i ms from now: %s', async (version, aheadMs, running) => {
-    const { scene, place } = threeTurns({ version });
-    mkdirSync(join(place.store.root, 'sessions'));
-    setFileTime(scene.file, Date.now() + aheadMs);
-    expect((await entryOf(scene)).running).toBe(running);
-  });
-
-  test('with no marker, the last rows say whether a turn is under way', async () => {
-    const { scene, place } = threeTurns();
-    expect(await adapter.midTurn(place.store, await entryOf(scene), Date.now())).toBeNull();
-    scene.prompt('More');
-    scene.flush();
-    expect(await adapter.midTurn(place.store, await entryOf(scene), Date.now())).not.toBeNull();
-  });
-});
-
 describe('deleted', () => {
   test('a session keeps its workspace and prompts through what was typed', async () => {
     const { scene, place } = threeTurns();
@@ -80,6 +40,10 @@ describe('deleted', () => {
 
   test.each<[string, (scene: Scene) => string]>([
     ['moved to another project', ({ file }) => join(file, '../../other', basename(file))],
+    ['left one folder too deep', ({ file }) => join(dirname(file), basename(dirname(file)), basename(file))],
+    ['left one folder too high', ({ file }) => join(file, '../..', basename(file))],
+    ['moved into its own folder', ({ file, id }) => join(dirname(file), id, basename(file))],
+    ['renamed by hand', ({ file }) => `${file}.bak`],
     ['set aside as orphaned', ({ file }) => file.replace(/jsonl$/, 'orphaned-1.jsonl')],
     ['set aside as superseded', ({ file }) => `${file}.superseded-1`],
   ])('a transcript %s is not deleted', async (_, placeOf) => {
@@ -145,6 +109,36 @@ describe('removal', () => {
       rmSync(path, { recursive: true });
     }
     expect((await removal(place, [])).paths).toEqual(files);
+  });
+
+  test('a task list is not a session unless something else has its id', async () => {
+    const { scene, place } = threeTurns();
+    put(place, 'tasks/11111111-2222-4333-8444-555555555555/1.json', '{}');
+    expect((await place.list()).sessions.map(({ nativeId }) => nativeId)).toEqual([scene.id]);
+    expect(await removal(place, [])).toEqual({ paths: [], kept: [] });
+  });
+
+  test('a folder that holds a transcript is no leftover, whatever its name', async () => {
+    const { scene, place } = threeTurns();
+    const folder = join(dirname(scene.file), '11111111-2222-4333-8444-555555555555');
+    mkdirSync(folder);
+    renameSync(scene.file, join(folder, basename(scene.file)));
+    expect((await place.list()).sessions).toMatchObject([{ nativeId: scene.id, state: 'live' }]);
+  });
+
+  test('an old version keeps its backups while its /rewind can still be reached', async () => {
+    const { scene, place, ids } = threeTurns({ version: '2.1.150' });
+    for (const turnIds of ['all' as const, ids.slice(0, 1)]) {
+      expect(await removal(place, [await scene.scan()], turnIds)).toEqual({ paths: [], kept: ['unsupported'] });
+    }
+    rmSync(scene.file);
+    expect((await removal(place, [await scene.scan()])).paths).toContain(`file-history/${scene.id}`);
+  });
+
+  test('a session that may be idle in a container is kept', async () => {
+    const { scene, place } = threeTurns();
+    mark(scene, { pidDomain: 'linux:another-machine:pid:[1]' });
+    expect(await removal(place, [await scene.scan()])).toEqual({ paths: [], kept: ['running'] });
   });
 
   test('a session that has come back, or has started, is kept', async () => {
@@ -218,4 +212,10 @@ test('a session expires by the older of its transcript and its backup folder', a
   put(place, 'settings.json', '{"cleanupPeriodDays":7}');
   scene.rewrite((text) => text.replaceAll('2.1.358', '2.1.99'));
   expect((await entryOf(scene)).expiry).toEqual({ atMs: START_MS + 6 * DAY_MS });
+});
+
+test('the version is found behind a long last row', async () => {
+  const { scene } = threeTurns({ version: '2.1.63' });
+  scene.rewrite((text) => `${text}${JSON.stringify({ type: 'progress', data: 'x'.repeat(100_000) })}\n`);
+  expect((await entryOf(scene)).expiry.keepsLast).toBeUndefined();
 });

@@ -1,18 +1,26 @@
 import { join } from 'node:path';
+import type { LocalText } from '../../../shared/model.ts';
 import type { KeepReason } from '../../../shared/reasons.ts';
 import type { RemovalPlan, RemovalRequest, StoreStep } from '../parts.ts';
 import type { SessionEntry, Store } from '../store.ts';
 import { listFolder, statFile } from '../support/disk.ts';
-import { backupFolder, type Place } from './layout.ts';
-import { listSessions } from './listing.ts';
+import { backupFolder, CHECKS_BACKUPS_SINCE, isOlder, type Place } from './layout.ts';
+import { listSessions, markersOf } from './listing.ts';
 import { backupsOf, type Locator } from './locator.ts';
+import { lastWriterOf } from './log-ending.ts';
 import { looseFilesBySession } from './loose-files.ts';
-import { readMarkers } from './running.ts';
+import { openMarkers } from './markers.ts';
 import { scanSession } from './scan.ts';
 import { type Cursor, type Reading, readSession } from './session-reading.ts';
+import { type Surveys, surveysOf } from './survey.ts';
 import { backupNamesOf } from './usage.ts';
 
 const QUIET_MS = 60 * 60_000;
+
+const REWIND_WOULD_DELETE: LocalText = {
+  en: `Claude Code older than ${CHECKS_BACKUPS_SINCE} last wrote this session. Without these backups its /rewind could delete newer files and restore none. They can go once the session is deleted, or resumed in a newer version.`,
+  zh: `此会话最后由低于 ${CHECKS_BACKUPS_SINCE} 的 Claude Code 写入。缺少这些备份时，它的 /rewind 可能删除较新的文件，却不恢复任何文件。删除该会话或用新版本继续对话后即可清理。`,
+};
 
 type Entry = SessionEntry<Place>;
 
@@ -55,6 +63,13 @@ function hasNoConversation(store: Store, entry: Entry): boolean {
   return entry.state === 'deleted' || scanSession(store, entry).session?.deletedBecause !== undefined;
 }
 
+function rewindNeedsBackups({ own }: Surveys, { nativeId, place }: Entry): boolean {
+  const transcript = own.sessions.get(nativeId)?.transcripts[0];
+  if (!place.hasBackups || !transcript) return false;
+  const version = lastWriterOf(join(own.root, transcript.path), transcript.stat)?.version;
+  return version === undefined || isOlder(version, CHECKS_BACKUPS_SINCE);
+}
+
 function isQuiet(file: string, nowMs: number): boolean {
   const stat = statFile(file);
   return stat.state === 'ok' && nowMs - stat.value.mtimeMs >= QUIET_MS;
@@ -70,7 +85,8 @@ function holdsRecentFile(folder: string, nowMs: number): boolean {
 }
 
 export function planRemoval(store: Store, request: RemovalRequest<Place, Cursor | null, Locator>): RemovalPlan {
-  const listing = listSessions(store, request.nowMs);
+  const surveys = surveysOf(store);
+  const listing = listSessions(store, request.nowMs, surveys);
   const plan: RemovalPlan = { groups: [], kept: [] };
   if (!listing.complete) {
     const path = listing.problems[0]?.file;
@@ -78,6 +94,7 @@ export function planRemoval(store: Store, request: RemovalRequest<Place, Cursor 
     return { groups: [], kept: sessionIds.map((sessionId) => ({ sessionId, reason: 'unreadable', path })) };
   }
   const entries = new Map(listing.sessions.map((entry) => [entry.nativeId, entry]));
+  const markers = markersOf(surveys);
   let looseFiles: Map<string, string[]> | undefined;
 
   for (const target of request.targets) {
@@ -87,8 +104,11 @@ export function planRemoval(store: Store, request: RemovalRequest<Place, Cursor 
     const wasDeleted = target.entry.state === 'deleted' || target.scan.session?.deletedBecause !== undefined;
     let paths: string[] = [];
     let reason: KeepReason | undefined;
-    if (entry.running) reason = 'running';
+    // A session that is idle in a container is not listed as running, and may still be open.
+    if (entry.running || openMarkers(markers, sessionId, entry.modifiedAtMs, request.nowMs).length > 0)
+      reason = 'running';
     else if (wasDeleted && !hasNoConversation(store, entry)) reason = 'changed';
+    else if (!wasDeleted && rewindNeedsBackups(surveys, entry)) reason = 'unsupported';
     else if (target.turnIds !== 'all') ({ paths, reason } = planTurns(store, entry, target.turnIds));
     else {
       if (wasDeleted) {
@@ -103,13 +123,14 @@ export function planRemoval(store: Store, request: RemovalRequest<Place, Cursor 
       if (paths.some((path) => holdsRecentFile(path, request.nowMs))) [paths, reason] = [[], 'recent'];
     }
     if (paths.length > 0) plan.groups.push({ sessionId, steps: paths.map(trash) });
-    if (reason) plan.kept.push({ sessionId, reason });
+    if (reason) plan.kept.push({ sessionId, reason, ...(reason === 'unsupported' && { note: REWIND_WOULD_DELETE }) });
   }
 
   if (request.unreferenced && listing.found) {
-    const open = readMarkers(store.root).bySession;
+    const folders = [surveys.own, ...surveys.neighbours.map(({ survey }) => survey)];
+    const isKnown = (id: string) => markers.bySession.has(id) || folders.some(({ sessions }) => sessions.has(id));
     const paths = [...(looseFiles ?? looseFilesBySession(store.root))]
-      .filter(([id, files]) => !entries.has(id) && !open.has(id) && files.every((file) => isQuiet(file, request.nowMs)))
+      .filter(([id, files]) => !isKnown(id) && files.every((file) => isQuiet(file, request.nowMs)))
       .flatMap(([, files]) => files);
     const label = { en: 'Logs and to-do lists of sessions that are gone', zh: '已不存在的会话留下的日志和待办列表' };
     if (paths.length > 0) plan.groups.push({ sessionId: null, label, steps: paths.map(trash) });

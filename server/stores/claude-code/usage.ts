@@ -27,13 +27,15 @@ const asId = (name: string) => (SESSION_ID.test(name) ? name : undefined);
 
 function claimOf(root: string, file: string): Claim | undefined {
   if (!file.startsWith(root + sep)) return undefined;
-  const [top = '', second = '', third = ''] = file.slice(root.length + 1).split(sep);
+  const [top = '', ...below] = file.slice(root.length + 1).split(sep);
+  const [second = '', third = ''] = below;
   const category = CATEGORIES.get(top);
   if (!category || (top === 'projects' && third === 'memory')) return undefined;
   let owner: string | undefined;
   if (top === 'debug' || top === 'todos') owner = ownerByName(second);
   else if (top !== 'projects') owner = asId(second);
-  else owner = isSubagentLog(third) ? ownerOfSubagentLog(file) : asId(third.slice(0, SESSION_ID_LENGTH));
+  else if (isSubagentLog(third)) owner = ownerOfSubagentLog(file);
+  else owner = below.map((name) => name.slice(0, SESSION_ID_LENGTH)).find(asId);
   return { category, owners: owner ? [owner] : [] };
 }
 

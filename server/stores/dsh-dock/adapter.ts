@@ -1,8 +1,8 @@
 import { AGENT, locateHome } from '../dsh/home.ts';
 import { dropOrphanedLock, takeLockFile } from '../dsh/lock-file.ts';
+import { midTurnOf } from '../dsh/mid-turn.ts';
 import type { SessionLog } from '../dsh/session-log.ts';
 import type { LogPlace } from '../dsh/sessions.ts';
-import { isMidTurn } from '../dsh/transcript.ts';
 import type { StoreAdapter } from '../store.ts';
 import { dockSettings } from './config.ts';
 import { dockPaths } from './layout.ts';
@@ -35,8 +35,7 @@ export const dshDock: StoreAdapter<LogPlace, SessionLog[], DockLocator> = {
   list: listDock,
   scan: scanDock,
   open: openDock,
-  midTurn: async (store, entry, nowMs) =>
-    (await isMidTurn(store, entry, nowMs)) ? { by: 'log', file: store.root } : null,
+  midTurn: midTurnOf,
   restoreRules: { redoInOrder: true, wholeTurns: true, yieldsToOtherSessions: true },
   usage: { classify: classifyDock, backupsByFile: dockBackups },
   clean: { planRemoval: planDockRemoval },

@@ -50,6 +50,7 @@ export const dockSettings: SettingsEditor = {
         file,
         value: autoClean ?? false,
         isDefault: autoClean === undefined,
+        deletesWhenOn: true,
         restartNote,
       },
       {

@@ -1,5 +1,5 @@
 import { AGENT, locateHome } from '../dsh/home.ts';
-import { isMidTurn } from '../dsh/transcript.ts';
+import { midTurnOf } from '../dsh/mid-turn.ts';
 import type { StoreAdapter } from '../store.ts';
 import { listRewind, type RewindPlace } from './listing.ts';
 import { openRewind } from './reader.ts';
@@ -34,8 +34,7 @@ export const dshRewind: StoreAdapter<RewindPlace, RewindCursor, RewindLocator> =
   list: listRewind,
   scan: scanRewind,
   open: openRewind,
-  midTurn: async (store, entry, nowMs) =>
-    (await isMidTurn(store, entry, nowMs)) ? { by: 'log', file: store.root } : null,
+  midTurn: midTurnOf,
   usage: { classify: classifyRewind, backupsByFile: rewindBackups },
   clean: { planRemoval: planRewindRemoval, mergeUndo: mergeTable },
 };

@@ -11,10 +11,11 @@ import {
   trash,
   unreadablePlan,
 } from '../dsh/removal.ts';
-import { listSessions, RUNNING_MS, type Sessions } from '../dsh/sessions.ts';
+import { listSessions, type Sessions } from '../dsh/sessions.ts';
 import { entriesOf, modifiedAtMs } from '../dsh/store-files.ts';
 import type { KeptData, RemovalPlan, RemovalRequest, RemovalTarget } from '../parts.ts';
 import type { Store } from '../store.ts';
+import { RUNNING_MS } from '../support/recent.ts';
 import { copiesRoot, copyFolder } from './copies.ts';
 import type { RewindPlace } from './listing.ts';
 import { isCopyRef, type RewindRecord, readRecords, recordsOf } from './records.ts';

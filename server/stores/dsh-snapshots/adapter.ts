@@ -1,7 +1,7 @@
 import { AGENT, locateHome } from '../dsh/home.ts';
 import { takeLockFile } from '../dsh/lock-file.ts';
+import { midTurnOf } from '../dsh/mid-turn.ts';
 import type { SessionLog } from '../dsh/session-log.ts';
-import { isMidTurn } from '../dsh/transcript.ts';
 import type { StoreAdapter } from '../store.ts';
 import { mergeManifest } from './inventory.ts';
 import { FOLDER_OPTION, layoutOf } from './layout.ts';
@@ -38,8 +38,7 @@ export const dshSnapshots: StoreAdapter<SnapshotsPlace, SessionLog[], SnapshotsL
   list: listSnapshots,
   scan: scanSnapshots,
   open: openSnapshots,
-  midTurn: async (store, entry, nowMs) =>
-    (await isMidTurn(store, entry, nowMs)) ? { by: 'log', file: store.root } : null,
+  midTurn: midTurnOf,
   usage: { classify: classifySnapshots, backupsByFile: snapshotBackups },
   clean: { planRemoval: planSnapshotsRemoval, mergeUndo: async (_store, file) => mergeManifest(file) },
   lock: { take: (store) => takeLockFile(layoutOf(store).lock, STALE_LOCK_MS) },

@@ -3,11 +3,11 @@ import { readdirSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { readText } from '../support/disk.ts';
 
-/** Inodes under an `flock`, on Linux. Taking a session's lock to test it could make DSH's own open fail. */
-export function lockedInodes(): Set<number> {
+/** The process that holds each inode's `flock`, on Linux. Taking a session's lock to test it could make DSH's own open fail. */
+export function lockHolders(): Map<number, number> {
   const table = readText('/proc/locks');
-  const rows = table.state === 'ok' ? table.value.matchAll(/FLOCK .* [0-9a-f]+:[0-9a-f]+:(\d+) /g) : [];
-  return new Set(Array.from(rows, (row) => Number(row[1])));
+  const rows = table.state === 'ok' ? table.value.matchAll(/FLOCK .* (-?\d+) [0-9a-f]+:[0-9a-f]+:(\d+) /g) : [];
+  return new Map(Array.from(rows, ([, pid, inode]) => [Number(inode), Number(pid)]));
 }
 
 export function isDshCommand(commandLine: string): boolean {

@@ -4,15 +4,16 @@ import type { Problem, SessionState } from '../../../shared/model.ts';
 import type { ExpiryRule, Listing, SessionEntry } from '../store.ts';
 import { statFile } from '../support/disk.ts';
 import { stampOfStat } from '../support/file-stamps.ts';
+import { isRecent } from '../support/recent.ts';
 import { unescapeName } from './home.ts';
-import { lockedInodes } from './liveness.ts';
+import { lockHolders } from './liveness.ts';
 import type { LogHeader } from './log-events.ts';
 import { peekHeader } from './session-log.ts';
 import { archivedIds, cachedTitle } from './storages.ts';
 import { entriesOf, mayBeFolder, sha1 } from './store-files.ts';
 import { loadZstd } from './zstd.ts';
 
-export const RUNNING_MS = 10 * 60_000;
+export const LOCK_NAME = 'session.lock';
 const WATCHED_SESSIONS = 16;
 const LOG_NAME = /^session(?:\.v(\d+))?\.jsonl(\.zstd)?$/;
 
@@ -43,7 +44,6 @@ export interface Sessions {
 export interface LogPlace {
   log: string | null;
   subagentLogs: string[];
-  held: boolean;
 }
 
 /** What a plugin adds to a session's entry. */
@@ -67,10 +67,10 @@ export async function listSessions(root: string): Promise<Sessions> {
     const detail = 'It is missing or empty, so deleted sessions cannot be told from live ones.';
     gaps.push({ code: 'cannot-list', file: folder, detail });
   }
-  let locked: Set<number> | undefined;
+  let locked: Map<number, number> | undefined;
   const isHeld = (lockFile: string) => {
     const stat = statFile(lockFile);
-    locked ??= lockedInodes();
+    locked ??= lockHolders();
     return stat.state === 'ok' && locked.has(stat.value.ino);
   };
   for (const project of projects.filter(({ name }) => name !== '.segments')) {
@@ -94,7 +94,7 @@ function readFolder(folder: string, isHeld: (lockFile: string) => boolean, probl
     .filter((name) => LOG_NAME.test(name))
     .sort((a, b) => generation(a) - generation(b))
     .at(-1);
-  const held = names.includes('session.lock') && isHeld(join(folder, 'session.lock'));
+  const held = names.includes(LOCK_NAME) && isHeld(join(folder, LOCK_NAME));
   const session: SessionFolder = {
     folder,
     log: null,
@@ -168,7 +168,7 @@ export function stateOf(sessions: Sessions, id: string): SessionState {
 }
 
 export function isRunning(session: SessionFolder, nowMs: number): boolean {
-  return session.held || nowMs - session.modifiedAtMs < RUNNING_MS;
+  return session.held || isRecent(session.modifiedAtMs, nowMs);
 }
 
 export function sessionEntry<Place>(
@@ -184,7 +184,7 @@ export function sessionEntry<Place>(
   const logStamps = own?.log ? folders.map(({ stamp }) => stamp) : cachedTitle(sessions.root, id);
   const running = own?.log
     ? folders.some((folder) => isRunning(folder, nowMs))
-    : state !== 'deleted' && nowMs - data.modifiedAtMs < RUNNING_MS;
+    : state !== 'deleted' && isRecent(data.modifiedAtMs, nowMs);
   return {
     nativeId: id,
     fingerprint: sha1(JSON.stringify([logStamps, data.stamps, running])),
@@ -198,7 +198,6 @@ export function sessionEntry<Place>(
       ...data.place,
       log: own?.log ?? null,
       subagentLogs: subagents.flatMap(({ log }) => log ?? []),
-      held: own?.held ?? false,
     },
   };
 }

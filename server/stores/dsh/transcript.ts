@@ -1,10 +1,9 @@
-import { LRUCache } from 'lru-cache';
 import type { Mark, Problem } from '../../../shared/model.ts';
 import type { ScannedSession, ScannedTurn, SessionEntry, Store } from '../store.ts';
 import { turnId } from './home.ts';
 import { type Conversation, emptyConversation, type LoggedTurn } from './log-events.ts';
 import { readLog, type SessionLog } from './session-log.ts';
-import { type LogPlace, RUNNING_MS } from './sessions.ts';
+import type { LogPlace } from './sessions.ts';
 import { cachedTitle } from './storages.ts';
 
 const PROMPT_TITLE_CHARS = 80;
@@ -101,15 +100,4 @@ export function describeSession(
     updatedAtMs: Math.max(createdAtMs, conversation.updatedAtMs, turns.at(-1)?.endedAtMs ?? 0),
     ...(header?.parentId && (header.isSubagent ? { subagentOf: header.parentId } : { forkedFrom: header.parentId })),
   };
-}
-
-const askedLogs = new LRUCache<string, SessionLog>({ max: 16 });
-
-/** A crash leaves a turn open too, so the session must also be held open or freshly written. */
-export async function isMidTurn(_store: Store, entry: SessionEntry<LogPlace>, nowMs: number): Promise<boolean> {
-  const { log: file, held } = entry.place;
-  if (file === null || !(held || nowMs - entry.modifiedAtMs < RUNNING_MS)) return false;
-  const log = await readLog(file, { previous: askedLogs.get(file) });
-  askedLogs.set(file, log);
-  return log.conversation.turns.at(-1)?.ending === null;
 }

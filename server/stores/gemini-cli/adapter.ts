@@ -4,8 +4,8 @@ import { listSessions, type Place } from './listing.ts';
 import type { Locator } from './locator.ts';
 import { TurnReader } from './reader.ts';
 import { ONE_HISTORY, planRemoval } from './removal.ts';
-import { type Cursor, isMidTurn, scanSession } from './scan.ts';
-import { settingsEditor } from './settings.ts';
+import { type Cursor, midTurnOf, scanSession } from './scan.ts';
+import { SYSTEM_DEFAULTS_OPTION, SYSTEM_OPTION, settingsEditor } from './settings.ts';
 import { backupsByFile, classify } from './usage.ts';
 
 export const geminiCli: StoreAdapter<Place, Cursor, Locator> = {
@@ -22,7 +22,13 @@ export const geminiCli: StoreAdapter<Place, Cursor, Locator> = {
       zh: '整个工作区的快照都会被清理，Gemini CLI 的 /restore 还原点也随之失效。对话及其差异会保留。请先退出该工作区中的 Gemini CLI，否则它在重启前不会再创建快照。',
     },
     unsupported: { retention: ONE_HISTORY },
-    options: [],
+    options: [
+      { key: SYSTEM_OPTION, label: { en: 'Gemini CLI’s system settings file', zh: 'Gemini CLI 的系统设置文件' } },
+      {
+        key: SYSTEM_DEFAULTS_OPTION,
+        label: { en: 'Gemini CLI’s system defaults file', zh: 'Gemini CLI 的系统默认值文件' },
+      },
+    ],
   },
   locate({ home, variables, platform }) {
     const { join } = platform === 'win32' ? win32 : posix;
@@ -30,10 +36,16 @@ export const geminiCli: StoreAdapter<Place, Cursor, Locator> = {
     // The macOS sandbox has a root of its own.
     return [join(base, '.gemini'), ...(platform === 'darwin' ? [join(base, '.cache', '.gemini')] : [])];
   },
+  defaultOptions: ({
+    variables: { GEMINI_CLI_SYSTEM_SETTINGS_PATH: system, GEMINI_CLI_SYSTEM_DEFAULTS_PATH: defaults },
+  }) => ({
+    ...(system && { [SYSTEM_OPTION]: system }),
+    ...(defaults && { [SYSTEM_DEFAULTS_OPTION]: defaults }),
+  }),
   list: listSessions,
   scan: (_store, entry, previous) => scanSession(entry, previous?.cursor),
   open: async (store, entry) => new TurnReader(store, entry),
-  midTurn: async (store, entry) => (isMidTurn(entry) ? { by: 'log', file: store.root } : null),
+  midTurn: async (_store, entry, nowMs) => midTurnOf(entry, nowMs),
   resumeCommand: (nativeId) => ['gemini', '--resume', nativeId],
   usage: { classify, backupsByFile },
   clean: { planRemoval },

@@ -3,12 +3,11 @@ import type { Problem } from '../../../shared/model.ts';
 import { isGitInstalled } from '../../git/run-git.ts';
 import type { Listing, SessionEntry, Store } from '../store.ts';
 import { gitMissingProblem } from '../support/git-folder.ts';
+import { isRecent } from '../support/recent.ts';
 import { digestOf } from '../support/survey.ts';
 import { listProjects, type Project, type ProjectSession } from './projects.ts';
-import { retentionOf, settingsProblemOf } from './settings.ts';
+import { retentionOf, settingsProblemsOf } from './settings.ts';
 import { countUpTo, readSnapshots, type Snapshot } from './shadow.ts';
-
-const RUNNING_MS = 10 * 60_000;
 
 export interface Place {
   workspace: string | null;
@@ -65,7 +64,7 @@ function entriesOf(store: Store, project: Project, gitDir: string | null, snapsh
       fingerprint: digestOf([place, stamps, count, snapshots[count - 1]]),
       state: isDeleted ? 'deleted' : 'live',
       ...(isDeleted && { deletedBecause: histories.length > 0 ? 'log-gone' : 'leftovers-only' }),
-      running: !isDeleted && nowMs - modifiedAtMs < RUNNING_MS,
+      running: !isDeleted && isRecent(modifiedAtMs, nowMs),
       modifiedAtMs,
       expiry: atMs ? { atMs } : {},
       place,
@@ -80,8 +79,13 @@ export async function listSessions(store: Store, nowMs: number): Promise<Listing
   const warnings: Problem[] = [];
   const lacksGit = projects.some(({ histories }) => histories.length > 0) && !(await isGitInstalled());
   if (lacksGit) warnings.push(gitMissingProblem(join(store.root, 'history')));
-  const settingsProblem = found && settingsProblemOf(store);
-  if (settingsProblem) warnings.push(settingsProblem);
+  if (found)
+    warnings.push(
+      ...settingsProblemsOf(
+        store,
+        projects.map(({ workspace }) => workspace),
+      ),
+    );
 
   const entries: SessionEntry<Place>[] = [];
   for (const project of projects) {

@@ -1,5 +1,7 @@
 import { rulesOf } from '../../domain/recorded-path.ts';
-import type { Scan, ScannedTurn, SessionEntry } from '../store.ts';
+import type { MidTurn, Scan, ScannedTurn, SessionEntry } from '../store.ts';
+import { lastWriteMs } from '../support/file-stamps.ts';
+import { isRecent } from '../support/recent.ts';
 import { type ChatState, type ChatTurn, isShown } from './chat.ts';
 import { type ChatReading, readChat } from './chat-files.ts';
 import { scanDeleted } from './deleted.ts';
@@ -102,8 +104,10 @@ export async function scanSession(entry: SessionEntry<Place>, previous?: Cursor)
   }
 }
 
-export function isMidTurn({ place }: SessionEntry<Place>): boolean {
+export function midTurnOf({ place }: SessionEntry<Place>, nowMs: number): MidTurn | null {
+  const file = place.chats.at(-1);
+  if (!file || !isRecent(lastWriteMs([...place.chats, ...place.subagentChats]), nowMs)) return null;
   const { chat, problems } = readChat(place.chats);
   // Not knowing must not clear the way for a restore.
-  return chat.isMidTurn || problems.some(({ code }) => code === 'cannot-read');
+  return chat.isMidTurn || problems.some(({ code }) => code === 'cannot-read') ? { by: 'log', file } : null;
 }

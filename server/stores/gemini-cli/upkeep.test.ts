@@ -1,6 +1,7 @@
 import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { DAY_MS } from '../../../shared/expiry.ts';
 import { setFileTime, writeDated } from '../support/building.ts';
 import { cleanupOf, recorder } from '../testing/outcomes.ts';
 import { MINUTE_MS, START_MS, type StoreHome } from '../testing/store-home.ts';
@@ -11,7 +12,6 @@ import { settingsEditor } from './settings.ts';
 import { appendRows, chatFileOf, historyOf, tmpOf } from './testing/store-edits.ts';
 
 const recorded = () => recorder(geminiCli, geminiCliBuilder)({ a: '0' }, { a: '1' });
-const DAY_MS = 24 * 60 * MINUTE_MS;
 const MAX_AGE = 'general.sessionRetention.maxAge';
 
 describe('cleanup', () => {
@@ -100,6 +100,37 @@ describe('settings', () => {
     }
     save(join(place.workspace, '.gemini'), { maxAge: '3m' });
     expect(await daysLeft(place, id)).toBe(90);
+  });
+
+  test.each([90, '90D', '0d'])('name a maxAge of %j, with which nothing is deleted', async (maxAge) => {
+    const { place, id } = await recorded();
+    save(place.store.root, { maxAge });
+    const named = expect.stringContaining(`maxAge is ${JSON.stringify(maxAge)}`);
+    expect(await daysLeft(place, id)).toBeUndefined();
+    expect(await place.list()).toMatchObject({ complete: true, problems: [{ detail: named }] });
+    expect(await settingsEditor.read(place.store)).toMatchObject([
+      { deletesWhenOn: true },
+      { value: 0, note: { en: named } },
+      {},
+    ]);
+  });
+
+  test('yield to the system’s, and override its defaults', async () => {
+    const { place, id } = await recorded();
+    const system = join(place.home, 'etc', 'settings.json');
+    const variables = { GEMINI_CLI_SYSTEM_SETTINGS_PATH: system };
+    place.store.options = geminiCli.defaultOptions?.({ home: place.home, variables, platform: 'linux' }) ?? {};
+    const defaults = JSON.stringify({ general: { sessionRetention: { maxAge: '5d' } } });
+    writeDated(join(place.home, 'etc', 'system-defaults.json'), defaults, START_MS);
+    expect(await daysLeft(place, id)).toBe(5);
+    save(place.store.root, { maxAge: '90d' });
+    expect(await daysLeft(place, id)).toBe(90);
+    save(join(place.home, 'etc'), { maxAge: '1w' });
+    expect(await daysLeft(place, id)).toBe(7);
+    expect((await settingsEditor.read(place.store))[1]).toMatchObject({
+      value: 90,
+      note: { en: expect.stringContaining(system) },
+    });
   });
 
   test('are changed with every other key, comment and line ending kept', async () => {

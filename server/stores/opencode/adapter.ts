@@ -3,7 +3,7 @@ import type { StoreAdapter } from '../store.ts';
 import { listSessions, type Place } from './inventory.ts';
 import { TurnReader } from './reader.ts';
 import { planRemoval, UNDO_WOULD_DELETE } from './removal.ts';
-import { type Cursor, isMidTurn, scanSession } from './scan.ts';
+import { type Cursor, midTurnOf, scanSession } from './scan.ts';
 import type { Locator } from './turn-draft.ts';
 import { backupsByFile, classify } from './usage.ts';
 
@@ -33,7 +33,7 @@ export const openCode: StoreAdapter<Place, Cursor, Locator> = {
   list: listSessions,
   scan: scanSession,
   open: async (store, entry) => new TurnReader(store, entry),
-  midTurn: async (store, entry) => ((await isMidTurn(store, entry)) ? { by: 'log', file: store.root } : null),
+  midTurn: midTurnOf,
   resumeCommand: (nativeId) => ['opencode', '--session', nativeId],
   usage: { classify, backupsByFile },
   clean: { planRemoval },

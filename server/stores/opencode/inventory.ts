@@ -6,13 +6,13 @@ import { isGitInstalled } from '../../git/run-git.ts';
 import type { Listing, SessionEntry, Store } from '../store.ts';
 import { stampOf } from '../support/file-stamps.ts';
 import { gitMissingProblem } from '../support/git-folder.ts';
+import { isRecent } from '../support/recent.ts';
 import { digestOf, Survey } from '../support/survey.ts';
 import { listDatabase, openDatabase } from './database.ts';
 import { listJsonSessions, openJsonSessions } from './json-sessions.ts';
 import type { Conversations, ListedSession, SessionPlace } from './records.ts';
 import { listSnapshotStores, type SnapshotStore, storesOf } from './snapshot-stores.ts';
 
-const RUNNING_MS = 10 * 60_000;
 /** OpenCode runs `git gc --prune=7.days`, and no ref protects a snapshot. */
 const SNAPSHOT_AGE_MS = 7 * DAY_MS;
 
@@ -92,7 +92,7 @@ export async function listSessions(store: Store, nowMs: number): Promise<Listing
       nativeId: record.id,
       fingerprint: digestOf([record, place, stamp, found.gitStamp]),
       state: record.archived ? 'archived' : 'live',
-      running: nowMs - modifiedAtMs < RUNNING_MS,
+      running: isRecent(modifiedAtMs, nowMs),
       modifiedAtMs,
       expiry: isCollected ? { turnAgeMs: SNAPSHOT_AGE_MS } : {},
       place: { ...place, gitDirs: found.own.map(({ gitDir }) => gitDir), gitStamp: found.gitStamp },

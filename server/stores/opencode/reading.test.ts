@@ -264,10 +264,11 @@ describe('turns', () => {
 
   test('are under way until the last answer is complete', async () => {
     const { place, id } = await recorded({}, { a: '1' });
-    const isMidTurn = async () =>
-      (await openCode.midTurn(place.store, (await place.scan(id)).entry as never, Date.now())) !== null;
-    expect(await isMidTurn()).toBe(false);
+    const midTurn = async (minute: number) =>
+      openCode.midTurn(place.store, (await place.scan(id)).entry, START_MS + minute * MINUTE_MS);
+    expect(await midTurn(2)).toBeNull();
     runSql(place, "update message set data = json_remove(data, '$.time.completed')");
-    expect(await isMidTurn()).toBe(true);
+    expect(await midTurn(2)).toEqual({ by: 'log', file: databaseFile(place) });
+    expect(await midTurn(20)).toBeNull();
   });
 });

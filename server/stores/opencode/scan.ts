@@ -1,6 +1,7 @@
 import { resolveRecorded } from '../../domain/recorded-path.ts';
 import { causeOf, codeOf } from '../../domain/system-error.ts';
-import type { Scan, ScannedTurn, SessionEntry, Store } from '../store.ts';
+import type { MidTurn, Scan, ScannedTurn, SessionEntry, Store } from '../store.ts';
+import { isRecent } from '../support/recent.ts';
 import { digestOf, Survey } from '../support/survey.ts';
 import { openConversations, type Place } from './inventory.ts';
 import type { Conversations, MessageHead, Part, SessionRecord } from './records.ts';
@@ -160,7 +161,7 @@ export async function scanSession(
   }
 }
 
-export async function isMidTurn(store: Store, { nativeId, place }: SessionEntry<Place>): Promise<boolean> {
+function endsMidTurn(store: Store, { nativeId, place }: SessionEntry<Place>): boolean {
   let conversations: Conversations | undefined;
   try {
     conversations = openConversations(store, place);
@@ -176,4 +177,9 @@ export async function isMidTurn(store: Store, { nativeId, place }: SessionEntry<
   } finally {
     conversations?.close();
   }
+}
+
+export async function midTurnOf(store: Store, entry: SessionEntry<Place>, nowMs: number): Promise<MidTurn | null> {
+  const isUnderWay = isRecent(entry.modifiedAtMs, nowMs) && endsMidTurn(store, entry);
+  return isUnderWay ? { by: 'log', file: entry.place.file } : null;
 }

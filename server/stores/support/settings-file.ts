@@ -3,6 +3,7 @@ import { RewindowError } from '../../../shared/errors.ts';
 import type { Problem } from '../../../shared/model.ts';
 import type { Rewrite } from '../parts.ts';
 import { readBytes } from './disk.ts';
+import { StampedCache } from './file-stamps.ts';
 import { type Fields, fieldsOf, isFields } from './json-fields.ts';
 
 const BOM = '\uFEFF';
@@ -16,7 +17,7 @@ export interface SettingsFile {
   problem?: Problem;
 }
 
-export function readSettingsFile(file: string): SettingsFile {
+function readSettingsFile(file: string): SettingsFile {
   const bytes = readBytes(file);
   if (bytes.state !== 'ok') {
     return { file, text: '', settings: {}, problem: bytes.state === 'failed' ? bytes.problem : undefined };
@@ -39,6 +40,12 @@ export function readSettingsFile(file: string): SettingsFile {
   }
   return isFields(settings) ? { file, text, settings } : refuse('It does not hold a JSON object.');
 }
+
+const cache = new StampedCache<SettingsFile & { state: 'ok' }>(5000);
+
+/** For listings, which ask every few seconds. */
+export const cachedSettingsFile = (file: string): SettingsFile =>
+  cache.get(file, () => ({ ...readSettingsFile(file), state: 'ok' }));
 
 export function readOrRefuse(file: string): SettingsFile {
   const read = readSettingsFile(file);

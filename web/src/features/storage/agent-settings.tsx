@@ -37,7 +37,9 @@ function ChangeDialog({ storeId, agent, values, onClose }: ChangeDialogProps): R
     toastOutcome(t('agentSettings.changed', { agent }), outcome, restartNote && localText(restartNote));
     onClose();
   });
-  const keepsLess = settings.some(({ value, newValue }) => typeof newValue === 'number' && newValue < Number(value));
+  const keepsLess = settings.some(({ value, newValue, deletesWhenOn }) =>
+    typeof newValue === 'number' ? newValue < Number(value) : newValue && !value && deletesWhenOn,
+  );
   const footer = (
     <>
       <Button onClick={onClose}>{t('common:cancel')}</Button>
@@ -126,6 +128,14 @@ function StoreCard({ store: { storeId, source, root, settings, failure } }: { st
             <Notice banner tone="warn">
               {failure}
             </Notice>
+          )}
+          {settings.map(
+            ({ key, note }) =>
+              note && (
+                <Notice key={key} banner tone="warn">
+                  {localText(note)}
+                </Notice>
+              ),
           )}
           {settings.map((setting) => (
             <CardRow key={setting.key} title={localText(setting.label)} hint={<code>{setting.key}</code>}>

@@ -252,7 +252,7 @@ export const storage = {
     confirm: 'Change the settings of {{agent}}',
     file: 'Every other key in {{file}} stays as it is.',
     keepsLess:
-      'With a lower limit, {{agent}} deletes more by itself, and not into the trash. Pin what you want to keep first.',
+      'With this change, {{agent}} deletes more by itself, and not into the trash. Pin what you want to keep first.',
     write: 'Write settings',
     changed: 'Changed the settings of {{agent}}',
   },

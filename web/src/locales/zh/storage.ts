@@ -250,7 +250,7 @@ export const storage: Translation<typeof english> = {
     change: '修改…',
     confirm: '修改 {{agent}} 的设置',
     file: '{{file}} 中的其他设置项保持不变。',
-    keepsLess: '调低限制后，{{agent}} 会自行删除更多数据，且不经过回收站。请先固定想保留的内容。',
+    keepsLess: '修改后，{{agent}} 会自行删除更多数据，且不经过回收站。请先固定想保留的内容。',
     write: '写入设置',
     changed: '已修改 {{agent}} 的设置',
   },
