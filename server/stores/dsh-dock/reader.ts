@@ -3,6 +3,7 @@ import { relativeInside, resolveRecorded } from '../../domain/recorded-path.ts';
 import { turnNumberOf } from '../dsh/home.ts';
 import { liveSide, unknown } from '../dsh/sides.ts';
 import { sha1 } from '../dsh/store-files.ts';
+import { workspaceDoubt } from '../dsh/working-folder.ts';
 import { loadZstd } from '../dsh/zstd.ts';
 import type { RecordedChange, RecordedSide, SessionEntry, SessionReader, Store } from '../store.ts';
 import { inferredSide } from '../support/tree-sides.ts';
@@ -21,8 +22,7 @@ export async function openDock(store: Store, { nativeId }: SessionEntry): Promis
       const lost = read.state === 'failed' ? unknown('damaged', read.problem) : unknown('backup-missing');
       for (const path of turn.paths.filter(wants)) {
         const entry = entries.get(path);
-        if (read.state === 'ok' && entry)
-          yield changeOf(store, read.value, entry, turn.locator.afterShell.includes(path));
+        if (read.state === 'ok' && entry) yield changeOf(store, read.value, entry, turn.locator);
         else if (read.state !== 'ok') yield { path, before: lost, after: lost };
       }
     },
@@ -30,16 +30,21 @@ export async function openDock(store: Store, { nativeId }: SessionEntry): Promis
   };
 }
 
-function changeOf(store: Store, record: DockRecord, entry: DockEntry, afterShell: boolean): RecordedChange {
+function changeOf(
+  store: Store,
+  record: DockRecord,
+  entry: DockEntry,
+  { afterShell, period }: NonNullable<DockLocator>,
+): RecordedChange {
   const { path } = entry;
-  const onDisk = (): RecordedSide =>
-    relativeInside(record.cwd, path) ? liveSide(store, record.cwd, path).side : unknown('not-recorded');
+  const onDisk = (): ReturnType<typeof liveSide> =>
+    relativeInside(record.cwd, path) ? liveSide(store, record.cwd, path) : { side: unknown('not-recorded') };
 
   function content(hash: string, mode: number | null | undefined, wasStored: boolean): RecordedSide {
     const withMode = typeof mode === 'number' ? { mode: mode & 0o777 } : {};
     const blob = readBlob(store.root, hash);
     if (blob?.state === 'present') return { ...blob, ...withMode };
-    const current = onDisk();
+    const current = onDisk().side;
     if (current.state === 'present' && !current.link && sha1(current.bytes) === hash) {
       return { state: 'present', bytes: current.bytes, ...withMode };
     }
@@ -57,14 +62,20 @@ function changeOf(store: Store, record: DockRecord, entry: DockEntry, afterShell
   let after = noHash;
   if (entry.afterSha) after = content(entry.afterSha, entry.afterMode, entry.afterStored === true);
   else if (entry.existedAfter === false && !entry.oversized) after = { state: 'absent' };
-  else if (record.status === 'open') after = inferredSide(onDisk(), 'from-workspace');
+  else if (record.status === 'open') {
+    const { side, stat } = onDisk();
+    after = inferredSide(side, period ? workspaceDoubt(stat, period) : 'may-include-later-edits');
+  }
 
   return {
     path,
-    before: inferredSide(before, afterShell ? 'shell-ran-before' : scanDoubt(record, entry, before, after)),
+    before: inferredSide(
+      before,
+      afterShell.includes(path) ? 'shell-ran-before' : scanDoubt(record, entry, before, after),
+    ),
     // The plugin seals a crashed turn against the disk of a later day.
     after: inferredSide(after, record.recovered ? 'may-include-later-edits' : undefined),
-    ...(entry.origin === 'external' && { changedBy: 'shell' }),
+    ...(entry.origin === 'external' && { changedBy: record.recovered ? 'unknown' : 'shell' }),
     ...(entry.renamedFrom && { renamedFrom: resolveRecorded(record.cwd, entry.renamedFrom) }),
   };
 }

@@ -98,9 +98,13 @@ test('an open record ends in the working file, and one sealed after a crash may 
   expect(await sides()).toEqual({ a: ['a0', 'a1 (from-workspace)'] });
   const { entry, scan } = await place.scan(id);
   expect(scan.turns[0]?.status).toBe('open');
-  expect(await dshDock.midTurn(place.store, entry as never, minute(2))).not.toBeNull();
+  expect(await dshDock.midTurn(place.store, entry as never, minute(2))).toMatchObject({
+    by: 'log',
+    file: expect.stringContaining('session'),
+  });
   expect(await dshDock.midTurn(place.store, entry as never, minute(30))).toBeNull();
   editByHand(place, 'a', 'later', 5);
+  expect(await sides()).toEqual({ a: ['a0', 'later (may-include-later-edits)'] });
   writer.turn({ prompt: 'Go on', atMs: minute(6) });
   expect(await sides()).toEqual({ a: ['a0', 'later (may-include-later-edits)'] });
 });

@@ -9,6 +9,7 @@ import {
   scanTurns,
   type TranscriptTurn,
 } from '../dsh/transcript.ts';
+import { type Period, periodOf } from '../dsh/working-folder.ts';
 import type { Scan, SessionEntry, Store } from '../store.ts';
 import { stampOf } from '../support/file-stamps.ts';
 import { dockPaths, recordFolder } from './layout.ts';
@@ -20,6 +21,8 @@ export type DockLocator = {
   stamp: string;
   /** Files that a shell command may have changed before the plugin copied them. */
   afterShell: string[];
+  /** When the turn ran, for a record that is still open. */
+  period?: Period;
 } | null;
 
 export async function scanDock(
@@ -44,7 +47,8 @@ export async function scanDock(
     const stamp = [stampOf(file), keys, record.status === 'open' ? entry.fingerprint : ''].join();
     const afterShell = copiedAfterShell(record, logged, lastHashes);
     for (const { path, afterSha } of record.files) lastHashes.set(path, afterSha ?? null);
-    return { ...describeRecord(record), locator: { stamp, afterShell } };
+    const period = record.status === 'open' ? periodOf(record.time, logged) : undefined;
+    return { ...describeRecord(record), locator: { stamp, afterShell, period } };
   });
 
   const isSession = turns.length > 0 || problems.length > 0;

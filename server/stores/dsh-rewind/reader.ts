@@ -47,7 +47,7 @@ export async function openRewind(
           continue;
         }
         if (unfinished && last && (unfinished.paths.includes(path) || last.missed.includes(path))) {
-          after = sideAtEnd(store, last.ref.cwd, { path, before }, unfinished.endMs);
+          after = sideAtEnd(store, last.ref.cwd, { path, before }, unfinished.period);
         } else if (before.state === 'present' && after.state === 'absent' && locator.leftIndexAlone) {
           after = inferredSide({ state: 'absent' }, last?.doubt);
         }
@@ -56,6 +56,7 @@ export async function openRewind(
         yield isFromGit ? withPairedModes(change) : change;
       }
     },
+    gaps: async ({ locator }) => (locator.isPartial ? [{ reason: 'record-missing' }] : []),
     close: () => snapshots.close(),
   };
 }

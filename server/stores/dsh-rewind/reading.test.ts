@@ -1,9 +1,10 @@
-import { appendFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, lutimesSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { editJson } from '../dsh/testing/damage.ts';
 import { editByHand, minute } from '../dsh/testing/plans.ts';
-import { sidesOf } from '../testing/outcomes.ts';
+import type { StoreAdapter } from '../store.ts';
+import { authorsIn, sidesOf } from '../testing/outcomes.ts';
 import { dshRewind } from './adapter.ts';
 import { DATABASE_OPTION } from './records.ts';
 import { recorded, switchToSqlite } from './testing/recorded.ts';
@@ -40,6 +41,16 @@ describe.each(['copy', 'git'] as const)('steps fold into turns with the %s provi
     expect(await sides(1)).toEqual({ a: ['a1', 'a2'] });
   });
 
+  test('its own snapshots make a change the turn’s, and a later one only with a command that writes there', async () => {
+    const { place, id, shell, edit } = await recorded({ provider });
+    shell(1, 'make', { b: 'b1' });
+    shell(2, 'echo a1 > a', { a: 'a1' }, 'aborted');
+    editByHand(place, 'b', 'by hand', 3);
+    edit(4, { a: 'a2' });
+    expect(await authorsIn(place, id, 0)).toEqual({ b: 'shell' });
+    expect(await authorsIn(place, id, 1)).toEqual({ a: 'shell', b: 'unknown' });
+  });
+
   test('without its log, a turn may have gone on past its last record', async () => {
     const { place, writer, start, edit, sides } = await recorded({ provider });
     await start('other', 0);
@@ -72,6 +83,20 @@ describe('records', () => {
     expect(await sides(2)).toEqual({ a: ['a2 (may-include-earlier-edits)', 'a3 (from-log-text)'] });
     expect(await sides(3)).toEqual({ a: ['a3 (last-known-content)', 'a4 (from-log-text)'] });
     expect((await scan()).turns.map(({ cleaned }) => cleaned ?? false)).toEqual([true, false, false, false]);
+  });
+
+  test('a turn whose first snapshots were pruned says that its list may be short', async () => {
+    const { place, id, table, edit, shell } = await recorded();
+    shell(1, 'make', { a: 'a1' });
+    edit(2);
+    shell(3, 'make', { a: 'a2' });
+    shell(4, 'make', { a: 'a3' });
+    editRecords(table, (records) => records.slice(2));
+    const { entry, scan } = await place.scan(id);
+    const reader = await (dshRewind as StoreAdapter).open(place.store, entry);
+    onTestFinished(() => reader.close());
+    const missing = [{ reason: 'record-missing' }];
+    expect(await Promise.all(scan.turns.map((turn) => reader.gaps?.(turn)))).toEqual([missing, [], missing, []]);
   });
 
   test('version 1 captured only before writes, so the next record ends a turn', async () => {
@@ -202,6 +227,20 @@ describe('git', () => {
     expect(await scan()).toMatchObject({ problems: [{ code: 'missing-content' }], turns: [{ cleaned: true }] });
     expect(await sides(0)).toEqual({ a: ['a0', 'unknown (expired)'] });
   });
+
+  test.skipIf(process.platform === 'win32')(
+    'a link that stands in for the end of a turn is given as a link',
+    async () => {
+      const { place, id, shell } = await recorded({ provider: 'git' });
+      shell(1, 'ln -sf b a', { a: null }, 'aborted');
+      symlinkSync('b', join(place.workspace, 'a'));
+      lutimesSync(join(place.workspace, 'a'), new Date(minute(1)), new Date(minute(1)));
+      const indexed = await place.scan(id);
+      expect(await place.changes(indexed, indexed.scan.turns[0])).toMatchObject([
+        { after: { link: true, bytes: Buffer.from('b') } },
+      ]);
+    },
+  );
 
   test('a missing baseline is taken to be the commit that was checked out', async () => {
     const { table, shell, sides } = await recorded({ provider });

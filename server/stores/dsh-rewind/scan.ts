@@ -1,7 +1,7 @@
 import type { Mark, Problem } from '../../../shared/model.ts';
 import type { InferredReason } from '../../../shared/reasons.ts';
 import { relativeInside, resolveRecorded } from '../../domain/recorded-path.ts';
-import { type Authors, authorsOf, commandsName } from '../dsh/logged-sides.ts';
+import { type Authors, authorsOf, commandsName, unclaimedOf } from '../dsh/logged-sides.ts';
 import type { SessionLog } from '../dsh/session-log.ts';
 import {
   describeSession,
@@ -11,7 +11,7 @@ import {
   type Transcript,
   type TranscriptTurn,
 } from '../dsh/transcript.ts';
-import { periodOf, touchedFiles } from '../dsh/working-folder.ts';
+import { type Period, periodOf, touchedFiles } from '../dsh/working-folder.ts';
 import type { Scan, SessionEntry, Store } from '../store.ts';
 import { copyFolder } from './copies.ts';
 import { DEFAULT_KEPT, type RewindPlace } from './listing.ts';
@@ -25,13 +25,17 @@ export interface LocatedSnapshot {
   doubt?: InferredReason;
   /** Files that the log shows it to have missed: written before it, or after it, within the turn. */
   missed: string[];
+  /** It stands in for the turn's start, and was taken after the turn began to act. */
+  isMidTurn?: boolean;
 }
 
 export interface RewindLocator extends Authors {
   before?: LocatedSnapshot;
   after?: LocatedSnapshot;
-  /** Files changed after the last snapshot. The workspace stands in for those last written by `endMs`. */
-  unfinished?: { paths: string[]; endMs: number };
+  /** Files changed after the last snapshot. The workspace stands in for those last written within `period`. */
+  unfinished?: { paths: string[]; period: Period };
+  /** Snapshots that would show some of its changes are gone. */
+  isPartial?: boolean;
   /** No command can have taken a file out of git's index and left it on disk. */
   leftIndexAlone: boolean;
   /** When its own records, and those that it reads, were taken. */
@@ -96,7 +100,7 @@ async function locateStart(
   const head = mayBePruned || actedBefore ? undefined : await snapshots.headOf(first);
   if (head) return { ref: head, doubt, missed: [] };
   const missed = logged?.writes.flatMap(({ step, path }) => (step < first.step ? path : [])) ?? [];
-  return { ref: snapshots.refOf(first), doubt, missed };
+  return { ref: snapshots.refOf(first), doubt, missed, isMidTurn: true };
 }
 
 function locateEnd({ snapshots }: Reading, { after }: Span, logged?: TranscriptTurn): LocatedSnapshot | undefined {
@@ -117,7 +121,7 @@ async function locateUnfinished({ store, snapshots }: Reading, record: RewindRec
   const files = new Set(isLoss(all) ? [] : all.flatMap((path) => relativeInside(cwd, path) || []));
   const looks = !isLoss(all) && (!logged || logged.opaque);
   const touched = looks ? touchedFiles(store, { cwd, files, skips: snapshot.skips }, period, logged) : [];
-  return { paths: touched.map((path) => resolveRecorded(cwd, path)), endMs: period.toMs };
+  return { paths: touched.map((path) => resolveRecorded(cwd, path)), period };
 }
 
 /** Where only the earlier snapshot is left, the commands are the one clue to what the shell changed. */
@@ -129,6 +133,23 @@ async function namedFiles(
   if (!before || !logged?.commands.length) return [];
   const all = await (await snapshots.open(before.ref)).differences(null);
   return isLoss(all) ? [] : all.filter((path) => commandsName(logged, path));
+}
+
+/** The differences that only a snapshot from beyond the turn, or the workspace, shows. */
+async function seenOutside(
+  { snapshots }: Reading,
+  { own, before: start, after: end }: Span,
+  before: LocatedSnapshot | undefined,
+  compared: string[],
+  inWorkspace: string[],
+): Promise<string[]> {
+  const staysInside = !start?.doubt && end?.doubt !== 'may-include-later-edits';
+  if (staysInside) return inWorkspace.filter((path) => !compared.includes(path));
+  const [first, last] = [own[0], own.at(-1)];
+  const from = start?.doubt ? first && snapshots.refOf(first) : before?.ref;
+  const proven = from && last ? await (await snapshots.open(snapshots.refOf(last))).differences(from) : [];
+  const inside = new Set(isLoss(proven) ? [] : proven);
+  return [...compared, ...inWorkspace].filter((path) => !inside.has(path));
 }
 
 async function describeTurn(
@@ -157,6 +178,8 @@ async function describeTurn(
   ];
   const isLost = isLoss(changed) && (changed.reason === 'expired' || changed.reason === 'backup-missing');
   const isPruned = !logged?.inherited && !span.before && (isLoss(changed) || changed.length === 0);
+  const outside = await seenOutside(reading, span, before, isLoss(changed) ? [] : changed, unfinished?.paths ?? []);
+  const startsLate = !span.before && (!before || before.isMidTurn);
   const times = records.flatMap(({ turn, time }) => (turn === number ? time : []));
   return {
     paths: [...new Set(paths.flat())],
@@ -168,6 +191,8 @@ async function describeTurn(
       before,
       after,
       unfinished,
+      unclaimed: unclaimedOf(outside, after?.ref.cwd ?? '', logged),
+      ...((isLoss(changed) || startsLate) && logged?.acting !== null && { isPartial: true }),
       leftIndexAlone: logged?.commands.every(({ text }) => !/\bgit\b/.test(text)) ?? false,
       needsMs: [...times, ...[span.before, span.after].flatMap((bound) => bound?.record.time ?? [])],
     },

@@ -11,6 +11,7 @@ import { inferredSide } from '../support/tree-sides.ts';
 import { type Chain, Shelf } from './chain.ts';
 import { type Layout, layoutOf, objectFile } from './layout.ts';
 import type { SnapshotsPlace } from './listing.ts';
+import { endsTurn } from './records.ts';
 import type { SnapshotsLocator } from './scan.ts';
 
 function readObject(store: Store, layout: Layout, hash: string, cwd: string, path: string): RecordedSide {
@@ -73,10 +74,10 @@ export async function openSnapshots(
         let before = opening ? sideIn(opening, path) : lost;
         let after = lost;
         if (closing) {
-          const isEnd = closing.record.phase === 'end' && closing.record.sessionId === opening?.record.sessionId;
+          const isEnd = endsTurn(closing.record, opening?.record);
           after = inferredSide(sideIn(closing, path), isEnd ? undefined : 'may-include-later-edits');
-        } else if (opening && locator.endMs !== undefined) {
-          after = sideAtEnd(store, opening.record.cwd, { path, before }, locator.endMs);
+        } else if (opening && locator.period) {
+          after = sideAtEnd(store, opening.record.cwd, { path, before }, locator.period);
         }
         // Only a later snapshot shows that the plugin would have taken this file.
         if (before.state === 'absent' && !(closing && after.state === 'present')) {
@@ -85,6 +86,7 @@ export async function openSnapshots(
         yield witness({ path, before, after, ...changedBy(locator, path) }, turnNumberOf(nativeId));
       }
     },
+    gaps: async ({ locator }) => (locator.ranShell && !locator.before ? [{ reason: 'record-missing' }] : []),
     close: async () => {},
   };
 }

@@ -88,6 +88,10 @@ export function hashesOf({ changes }: Snapshot): string[] {
 
 export const opensTurn = ({ record }: StoredSnapshot) => record.phase === 'start' || record.phase === 'baseline';
 
+/** Old versions took a snapshot at a turn's end. Any other that follows a turn may hold later work too. */
+export const endsTurn = (closing: Snapshot, opening: Snapshot | undefined): boolean =>
+  closing.phase === 'end' && closing.sessionId === opening?.sessionId;
+
 /** Each record with the turn in or after which it was taken. One from before the first turn goes with that. */
 export function byTurn(snapshots: StoredSnapshot[]): Map<number, StoredSnapshot[]> {
   const turns = new Map<number, StoredSnapshot[]>();

@@ -1,6 +1,6 @@
 import type { Mark, Problem } from '../../../shared/model.ts';
 import { resolveRecorded } from '../../domain/recorded-path.ts';
-import { type Authors, authorsOf } from '../dsh/logged-sides.ts';
+import { type Authors, authorsOf, unclaimedOf } from '../dsh/logged-sides.ts';
 import type { SessionLog } from '../dsh/session-log.ts';
 import { isPlainPath, isSha1 } from '../dsh/store-files.ts';
 import {
@@ -10,18 +10,18 @@ import {
   scanTurns,
   type TranscriptTurn,
 } from '../dsh/transcript.ts';
-import { periodOf, touchedFiles } from '../dsh/working-folder.ts';
+import { type Period, periodOf, touchedFiles } from '../dsh/working-folder.ts';
 import type { Scan, SessionEntry, Store } from '../store.ts';
 import { stampOf } from '../support/file-stamps.ts';
 import { Shelf } from './chain.ts';
 import type { SnapshotsPlace } from './listing.ts';
-import { byTurn, hashesOf, opensTurn, type SnapshotFolder, type StoredSnapshot } from './records.ts';
+import { byTurn, endsTurn, hashesOf, opensTurn, type SnapshotFolder, type StoredSnapshot } from './records.ts';
 
 export interface SnapshotsLocator extends Authors {
-  /** Record files. Without `after`, the workspace stands in for files last written by `endMs`. */
+  /** Record files. Without `after`, the workspace stands in for files last written within `period`. */
   before?: string;
   after?: string;
-  endMs?: number;
+  period?: Period;
   /** The plugin rewrites records in place. */
   stamp?: string;
 }
@@ -116,8 +116,9 @@ export async function scanSnapshots(
       marks,
       locator: {
         ...authors,
+        unclaimed: closing && endsTurn(closing.record, opening.record) ? [] : unclaimedOf(paths, cwd, logged),
         before: opening.file,
-        ...(closing ? { after: closing.file } : { endMs: period.toMs }),
+        ...(closing ? { after: closing.file } : { period }),
         stamp: [stampOf(opening.file), closing && stampOf(closing.file), before.broken?.file].join(),
       },
     };

@@ -5,7 +5,7 @@ import { sha1 } from '../dsh/store-files.ts';
 import { editJson } from '../dsh/testing/damage.ts';
 import { carryOut, editByHand, minute, pathsOf, planOf, reasonsOf, sessionScript } from '../dsh/testing/plans.ts';
 import { setFileTime, writeDated } from '../support/building.ts';
-import { sidesOf } from '../testing/outcomes.ts';
+import { authorsIn, sidesOf } from '../testing/outcomes.ts';
 import { storeHome } from '../testing/store-home.ts';
 import { dshSnapshots } from './adapter.ts';
 import { dshSnapshotsBuilder } from './builder.ts';
@@ -62,6 +62,14 @@ describe('reading', () => {
     edit(3);
     expect(await sides(0)).toEqual({ a: ['a0', 'a1 (from-log-text)'] });
     expect(await sides(1)).toEqual({});
+  });
+
+  test('a difference that only the next prompt saw is the turn’s only if a command writes there', async () => {
+    const { place, id, edit, shell } = await recorded();
+    shell(1, 'sed -i s/0/1/ a && node b', { a: 'a1' });
+    editByHand(place, 'b', 'by hand', 2);
+    edit(3);
+    expect(await authorsIn(place, id, 0)).toEqual({ a: 'shell', b: 'unknown' });
   });
 
   test('the last turn is held against the workspace, without what changed there later', async () => {

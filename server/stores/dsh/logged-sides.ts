@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer';
-import { rulesOf } from '../../domain/recorded-path.ts';
+import { relativeInside, rulesOf } from '../../domain/recorded-path.ts';
 import type { RecordedChange, RecordedSide } from '../store.ts';
+import { CommandPaths } from '../support/command-paths.ts';
 import { hasCrlf, withCrlf } from '../support/line-endings.ts';
 import { isLink } from '../support/sides.ts';
 import { inferredSide } from '../support/tree-sides.ts';
@@ -17,6 +18,8 @@ export interface Authors {
   written: string[];
   delegated: string[];
   ranShell: boolean;
+  /** Files whose change may be the user's. */
+  unclaimed?: string[];
 }
 
 export function authorsOf(logged: TranscriptTurn | undefined): Authors {
@@ -27,9 +30,20 @@ export function authorsOf(logged: TranscriptTurn | undefined): Authors {
   };
 }
 
-export function changedBy({ written, delegated, ranShell }: Authors, path: string): Pick<RecordedChange, 'changedBy'> {
+/** Of the files that no snapshot of the turn's own shows changed, those that none of its commands writes to. */
+export function unclaimedOf(paths: string[], cwd: string, logged: TranscriptTurn | undefined): string[] {
+  if (paths.length === 0) return [];
+  const commands = new CommandPaths(cwd, logged?.commands.map(({ text }) => ({ command: text })) ?? []);
+  return paths.filter((path) => !commands.writes(relativeInside(cwd, path) ?? ''));
+}
+
+export function changedBy(
+  { written, delegated, ranShell, unclaimed }: Authors,
+  path: string,
+): Pick<RecordedChange, 'changedBy'> {
   if (written.includes(path)) return {};
   if (delegated.includes(path)) return { changedBy: 'subagent' };
+  if (unclaimed?.includes(path)) return { changedBy: 'unknown' };
   return ranShell ? { changedBy: 'shell' } : {};
 }
 

@@ -1,5 +1,6 @@
 import { existsSync, lstatSync, type Stats } from 'node:fs';
 import { dirname, join } from 'node:path';
+import type { InferredReason } from '../../../shared/reasons.ts';
 import { isNativePath, mapPath } from '../../domain/recorded-path.ts';
 import { isMissing } from '../../domain/system-error.ts';
 import type { RecordedChange, RecordedSide, Store } from '../store.ts';
@@ -20,11 +21,17 @@ const MOST_WALKED_FILES = 20_000;
 export interface Period {
   fromMs: number;
   toMs: number;
+  /** The last moment at which it is known to have been going on. It is before `toMs` where no log has its end. */
+  sureToMs: number;
 }
 
 export function periodOf(snapshotAtMs: number, logged: TranscriptTurn | undefined): Period {
-  const endMs = logged?.ending ? logged.endedAtMs + SLACK_MS : (logged?.endedAtMs ?? snapshotAtMs) + LONG_TURN_MS;
-  return { fromMs: (logged?.startedAtMs ?? snapshotAtMs) - SLACK_MS, toMs: endMs };
+  const lastSeenMs = logged?.endedAtMs ?? snapshotAtMs;
+  return {
+    fromMs: (logged?.startedAtMs ?? snapshotAtMs) - SLACK_MS,
+    toMs: lastSeenMs + (logged?.ending ? SLACK_MS : LONG_TURN_MS),
+    sureToMs: lastSeenMs + SLACK_MS,
+  };
 }
 
 function statOf(file: string): Stats | 'missing' | 'unreadable' {
@@ -75,10 +82,17 @@ export function sideAtEnd(
   store: Store,
   cwd: string,
   { path, before }: Omit<RecordedChange, 'after'>,
-  endMs: number,
+  period: Period,
 ): RecordedSide {
   const { side, stat } = liveSide(store, cwd, path);
   // A snapshot may pass over a link, so one that it lacks need not be new.
   if (isLink(side) && before.state !== 'present') return unknown('not-a-file');
-  return stat && stat.mtimeMs > endMs ? unknown('changed-since') : inferredSide(side, 'from-workspace');
+  return stat && stat.mtimeMs > period.toMs
+    ? unknown('changed-since')
+    : inferredSide(side, workspaceDoubt(stat, period));
+}
+
+/** A file that was written after the turn was last seen may be the user's work. */
+export function workspaceDoubt(stat: Stats | undefined, { sureToMs }: Period): InferredReason {
+  return stat && stat.mtimeMs > sureToMs ? 'may-include-later-edits' : 'from-workspace';
 }

@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Chat, isShown } from './chat.ts';
-import { CommandPaths } from './command-paths.ts';
 import { loggedEditOf } from './rows.ts';
 
 const ROW = { file: 'chat.jsonl', range: [0, 0] as [number, number] };
@@ -100,18 +99,6 @@ test('/restore undoes the turns from its edit on, and the replayed edit is a tur
     'u1>u2 three [three] abandoned undone',
     'u0>c1 two [two]',
   ]);
-});
-
-test('commands name the files that they may write or remove', () => {
-  const commands = [
-    "cat a.ts > b.ts && sed -i 's/x/y/' '说 明.md'",
-    'rm -r . && cd src; rm -r old ../../outside',
-    'echo ${',
-  ];
-  const paths = new CommandPaths('/w', commands.map((command) => ({ command })) as never);
-  const all = ['a.ts', 'b.ts', '说 明.md', 'src/old/x.ts', 'src/older', 'outside'];
-  expect(all.filter((path) => paths.writes(path))).toEqual(['b.ts', '说 明.md', 'src/old/x.ts']);
-  expect(['b.ts', 'src/old/x.ts'].filter((path) => paths.removes(path))).toEqual(['src/old/x.ts']);
 });
 
 test('no rows crash the replay or make a loop of parents, and resuming anywhere changes nothing', () => {

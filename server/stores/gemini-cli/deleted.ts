@@ -23,10 +23,18 @@ export async function scanDeleted(
     const [first, last, next] = [firstAfter(snapshots, atMs), lastUpTo(snapshots, endMs), firstAfter(snapshots, endMs)];
     const files: Locator['files'] = {};
     const hasSnapshots = first && last && first.atMs <= endMs;
-    // The last edit is only in the next snapshot, which may also have taken back an earlier one.
-    for (const after of hasSnapshots && workspace ? [last, next ?? last] : []) {
-      for (const path of await shadow.changedPaths(first, after))
-        files[resolveRecorded(workspace, path)] = { before: first?.id ?? '', after: after.id };
+    if (hasSnapshots && workspace) {
+      const own = new Set(await shadow.changedPaths(first, last));
+      // The last edit is only in the next snapshot, which may also have taken back an earlier one, or hold the user's.
+      const later = new Set(await shadow.changedPaths(first, next ?? last));
+      for (const path of new Set([...own, ...later])) {
+        files[resolveRecorded(workspace, path)] = {
+          before: first.id,
+          after: (next && later.has(path) ? next : last).id,
+          afterDoubt: 'may-include-later-edits',
+          ...(!own.has(path) && { changedBy: 'unknown' }),
+        };
+      }
     }
     turns.push({
       nativeId: `${nativeId}:${messageId}`,

@@ -39,11 +39,32 @@ function expiriesOf(store: Store, { workspace, sessions }: Project): Map<string,
   );
 }
 
-function entriesOf(store: Store, project: Project, gitDir: string | null, snapshots: Snapshot[], nowMs: number) {
-  const { workspace, names, histories } = project;
+/** When a session ended. Of a deleted one, only the next line typed in the workspace says. */
+function endsOf({ sessions }: Project): (session: ProjectSession) => number {
+  const typedTimes = sessions.flatMap(({ typed }) => typed.map(({ atMs }) => atMs)).sort((a, b) => a - b);
+  return (session) => {
+    const lastMs = lastActivityMs(session);
+    return session.chats.length > 0 ? lastMs : (typedTimes.find((atMs) => atMs > lastMs) ?? Number.MAX_VALUE);
+  };
+}
+
+/**
+ * Typed lines stay for good, so a deleted session counts only while there are snapshots from its time.
+ * `snapshots` is undefined where git cannot read them.
+ */
+export function sessionsWithData(project: Project, snapshots: Snapshot[] | undefined): ProjectSession[] {
+  const endOf = endsOf(project);
+  const hasSnapshots = (session: ProjectSession) =>
+    snapshots ? countUpTo(snapshots, endOf(session)) > 0 : project.histories.length > 0;
+  return project.sessions.filter((session) => session.chats.length > 0 || hasSnapshots(session));
+}
+
+function entriesOf(store: Store, project: Project, gitDir: string | null, read: Snapshot[] | undefined, nowMs: number) {
+  const { workspace, names } = project;
+  const snapshots = read ?? [];
   const expiries = expiriesOf(store, project);
-  const typedTimes = project.sessions.flatMap(({ typed }) => typed.map(({ atMs }) => atMs)).sort((a, b) => a - b);
-  return project.sessions.map((session): SessionEntry<Place> => {
+  const endOf = endsOf(project);
+  return sessionsWithData(project, read).map((session): SessionEntry<Place> => {
     const { id, chats, subagentChats, typed } = session;
     const isDeleted = chats.length === 0;
     const modifiedAtMs = lastActivityMs(session);
@@ -54,7 +75,7 @@ function entriesOf(store: Store, project: Project, gitDir: string | null, snapsh
       subagentChats: subagentChats.map(({ file }) => file),
       ...(isDeleted && { tmpFolders: names.map((name) => join(store.root, 'tmp', name)) }),
     };
-    const endMs = isDeleted ? (typedTimes.find((atMs) => atMs > modifiedAtMs) ?? Number.MAX_VALUE) : modifiedAtMs;
+    const endMs = endOf(session);
     // Snapshots past the first after a session say nothing about it.
     const count = Math.min(countUpTo(snapshots, endMs) + 1, snapshots.length);
     const stamps = isDeleted ? [typed.length, endMs] : [...chats, ...subagentChats].map(({ stamp }) => stamp);
@@ -63,7 +84,7 @@ function entriesOf(store: Store, project: Project, gitDir: string | null, snapsh
       nativeId: id,
       fingerprint: digestOf([place, stamps, count, snapshots[count - 1]]),
       state: isDeleted ? 'deleted' : 'live',
-      ...(isDeleted && { deletedBecause: histories.length > 0 ? 'log-gone' : 'leftovers-only' }),
+      ...(isDeleted && { deletedBecause: 'log-gone' }),
       running: !isDeleted && isRecent(modifiedAtMs, nowMs),
       modifiedAtMs,
       expiry: atMs ? { atMs } : {},
@@ -97,7 +118,7 @@ export async function listSessions(store: Store, nowMs: number): Promise<Listing
     const own =
       read?.state === 'ok'
         ? entriesOf(store, project, gitDir, read.value, nowMs)
-        : entriesOf(store, project, null, [], nowMs);
+        : entriesOf(store, project, null, undefined, nowMs);
     entries.push(...own.filter(({ state }) => complete || state !== 'deleted'));
   }
   // Where a project was copied, one id is in two: a chat wins over none, and then the newer one.

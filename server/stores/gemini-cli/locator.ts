@@ -1,3 +1,5 @@
+import type { ChangedBy } from '../../../shared/model.ts';
+import type { InferredReason } from '../../../shared/reasons.ts';
 import type { RowPlace } from './chat.ts';
 
 /** One edit: where its texts are logged, and the snapshot that may have the file as it was just before. */
@@ -26,7 +28,9 @@ export interface UnloggedFile {
   before: string | EditNote;
   /** Left out where a command removed the file and no snapshot followed. */
   after?: string;
-  byShell?: boolean;
+  /** Left out where the turn took that snapshot itself, after its last command. */
+  afterDoubt?: InferredReason;
+  changedBy?: ChangedBy;
 }
 
 export interface Locator {

@@ -124,9 +124,9 @@ export class TurnReader implements SessionReader<Locator> {
         ? inferredSide(await this.#inSnapshot(turn, path, file.before), 'may-include-earlier-edits')
         : inferredSide(plain((await this.#replay(turn, path, [file.before])).after, true), 'last-known-content');
     const after: RecordedSide = file.after
-      ? inferredSide(await this.#inSnapshot(turn, path, file.after), 'may-include-later-edits')
+      ? inferredSide(await this.#inSnapshot(turn, path, file.after), file.afterDoubt)
       : (this.#ifGone(path) ?? { state: 'unknown', reason: 'shell-only' });
-    const change: RecordedChange = { path, before, after, ...(file.byShell && { changedBy: 'shell' }) };
+    const change: RecordedChange = { path, before, after, ...(file.changedBy && { changedBy: file.changedBy }) };
     return typeof file.before === 'string' ? withPairedModes(change) : change;
   }
 

@@ -3,7 +3,7 @@ import { basename, join } from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { tempFolder } from '../../testing/folders.ts';
 import { writeDated } from '../support/building.ts';
-import { recorder, sidesOf } from '../testing/outcomes.ts';
+import { authorsIn, recorder, sidesOf } from '../testing/outcomes.ts';
 import { MINUTE_MS, START_MS, type StoreHome } from '../testing/store-home.ts';
 import { geminiCli } from './adapter.ts';
 import { geminiCliBuilder } from './builder.ts';
@@ -127,6 +127,27 @@ describe('shell commands', () => {
       old: ['o (may-include-earlier-edits)', 'absent (may-include-later-edits)'],
       bin: ['\0 (may-include-earlier-edits)', '\0\x01 (may-include-later-edits)'],
     });
+  });
+
+  test('do not own a file that they only run, and that changed before a later snapshot', async () => {
+    const { place, id, turn } = await recorded({ a: '0', b: '0', x: '0' }, { x: '1' });
+    appendRows(place, id, ...turnRows(shell('sed -i s/0/1/ a && node b')));
+    for (const name of ['a', 'b']) writeFileSync(join(place.workspace, name), '1');
+    await turn({ x: '2' });
+    expect(await authorsIn(place, id, 1)).toEqual({ a: 'shell', b: 'unknown' });
+  });
+
+  test('list a file once where Windows has the workspace in lower case', async () => {
+    const { place, id, turn } = await recorded({ a: '0', x: '0' }, { x: '1' });
+    const edit = {
+      name: 'write_file',
+      resultDisplay: { filePath: 'C:\\Shop\\a', originalContent: '0', newContent: '1' },
+    };
+    appendRows(place, id, ...turnRows(edit, shell('prettier --write a')));
+    writeFileSync(join(place.workspace, 'a'), '1');
+    await turn({ x: '2' });
+    for (const folder of [tmpOf(place), historyOf(place)]) writeFileSync(join(folder, '.project_root'), 'c:\\shop');
+    expect((await place.scan(id)).scan.turns[1]?.paths).toEqual(['C:\\Shop\\a']);
   });
 
   test('that remove a file offer its last known content, without any snapshot', async () => {

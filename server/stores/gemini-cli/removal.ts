@@ -7,7 +7,7 @@ import { lastWriteMs } from '../support/file-stamps.ts';
 import { planTemporaryPacks } from '../support/git-folder.ts';
 import { isShown } from './chat.ts';
 import { readChat } from './chat-files.ts';
-import { lastActivityMs } from './listing.ts';
+import { lastActivityMs, sessionsWithData } from './listing.ts';
 import { isHashedName, listProjects, type Project, type ProjectSession } from './projects.ts';
 import { readSnapshots } from './shadow.ts';
 
@@ -72,7 +72,9 @@ export async function planRemoval(store: Store, request: RemovalRequest): Promis
   }
 
   for (const project of projects.filter(({ histories }) => histories.length > 0)) {
-    const { names, histories, sessions } = project;
+    const { names, histories } = project;
+    const snapshots = await readSnapshots(join(histories.at(-1) ?? '', '.git'));
+    const sessions = sessionsWithData(project, snapshots.state === 'ok' ? snapshots.value : undefined);
     const title = project.workspace ?? names.at(-1) ?? '';
     const chosen = sessions.map(({ id }) => id).filter((id) => wanted.has(id));
     if (chosen.length === 0 && !unreferenced) continue;

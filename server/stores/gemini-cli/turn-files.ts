@@ -1,6 +1,7 @@
+import { win32 } from 'node:path';
 import { relativeInside, resolveRecorded, rulesOf } from '../../domain/recorded-path.ts';
+import { CommandPaths } from '../support/command-paths.ts';
 import type { ChatCall, ChatTurn } from './chat.ts';
-import { CommandPaths } from './command-paths.ts';
 import type { EditedFile, EditNote, Locator } from './locator.ts';
 import { firstAfter, lastUpTo, type Shadow, type Snapshot } from './shadow.ts';
 
@@ -16,6 +17,8 @@ export class TurnFiles {
   readonly #lastEdits = new Map<string, EditNote>();
   /** One difference between two snapshots belongs to one turn. */
   readonly #claimed = new Set<string>();
+  /** Windows paths by their lower case. Gemini CLI lower-cases the workspace there, but not the files that it edits. */
+  readonly #spellings = new Map<string, string>();
 
   constructor(workspace: string, shadow: Shadow, snapshots: Snapshot[], turns: ChatTurn[]) {
     this.#workspace = workspace;
@@ -44,8 +47,20 @@ export class TurnFiles {
 
   #pathOf({ path }: ChatCall): string | undefined {
     if (!path) return undefined;
-    if (rulesOf(path).isAbsolute(path)) return rulesOf(path).normalize(path);
-    return this.#workspace ? resolveRecorded(this.#workspace, path) : undefined;
+    if (rulesOf(path).isAbsolute(path)) return this.#spelled(rulesOf(path).normalize(path));
+    return this.#workspace ? this.#absolute(path) : undefined;
+  }
+
+  #absolute(path: string): string {
+    return this.#spelled(resolveRecorded(this.#workspace, path));
+  }
+
+  /** The path as this chat first spelled it. */
+  #spelled(path: string): string {
+    if (rulesOf(path) !== win32) return path;
+    const spelled = this.#spellings.get(path.toLowerCase()) ?? path;
+    this.#spellings.set(path.toLowerCase(), spelled);
+    return spelled;
   }
 
   #editedFiles({ calls, startedAtMs }: ChatTurn, opaque: ChatCall[]): Record<string, EditedFile> {
@@ -83,24 +98,30 @@ export class TurnFiles {
   async #commandFiles({ startedAtMs, endedAtMs }: ChatTurn, opaque: ChatCall[]): Promise<Locator['files']> {
     const files: Locator['files'] = {};
     const snapshots = this.#snapshots;
-    const absolute = (path: string) => resolveRecorded(this.#workspace, path);
+    const commandsEndMs = opaque.at(-1)?.endedAtMs ?? 0;
     const [firstOwn, lastOwn] = [firstAfter(snapshots, wholeSecond(startedAtMs) - 1), lastUpTo(snapshots, endedAtMs)];
     if (firstOwn && lastOwn && firstOwn.atMs < lastOwn.atMs) {
       for (const path of await this.#shadow.changedPaths(firstOwn, lastOwn))
-        files[absolute(path)] = { before: firstOwn.id, after: lastOwn.id, byShell: true };
+        files[this.#absolute(path)] = {
+          before: firstOwn.id,
+          after: lastOwn.id,
+          afterDoubt: lastOwn.atMs > commandsEndMs ? undefined : 'shell-ran-after',
+          changedBy: 'shell',
+        };
     }
 
     const commands = new CommandPaths(this.#workspace, opaque);
     const from = lastUpTo(snapshots, opaque[0]?.startedAtMs ?? 0);
-    const to = firstAfter(snapshots, opaque.at(-1)?.endedAtMs ?? 0);
-    const named = new Set((await this.#shadow.changedPaths(from, to)).filter((path) => commands.writes(path)));
+    const to = firstAfter(snapshots, commandsEndMs);
+    const afterDoubt = to && to.atMs <= endedAtMs ? undefined : 'may-include-later-edits';
+    const named = new Set((await this.#shadow.changedPaths(from, to)).filter((path) => commands.mayWrite(path)));
     const editedEarlier = commands.removesAny ? [...this.#lastEdits.keys()] : [];
     const existing = [
       ...(commands.removesAny && !to ? await this.#shadow.changedPaths(from, null) : []),
       ...editedEarlier.flatMap((path) => relativeInside(this.#workspace, path) ?? []),
     ];
     for (const path of new Set([...named, ...existing.filter((it) => commands.removes(it))])) {
-      const file = absolute(path);
+      const file = this.#absolute(path);
       const lastEdit = this.#lastEdits.get(file);
       const before = lastEdit && lastEdit.atMs >= (from?.atMs ?? 0) ? lastEdit : from?.id;
       const isEditedNext = this.#editTimes.get(file)?.some((atMs) => atMs > endedAtMs && atMs < (to?.atMs ?? 0));
@@ -108,7 +129,9 @@ export class TurnFiles {
       const claim = JSON.stringify([path, before, after]);
       if (!before || (!after && !commands.removes(path)) || this.#claimed.has(claim)) continue;
       this.#claimed.add(claim);
-      files[file] = { before, after, byShell: true };
+      // A command such as `node app.js` names a file that the user, too, may have changed between two snapshots.
+      const isOwn = file in files || commands.writes(path);
+      files[file] = { before, after, afterDoubt, changedBy: isOwn ? 'shell' : 'unknown' };
     }
     return files;
   }

@@ -36,6 +36,17 @@ describe('cleanup', () => {
     });
   });
 
+  test('a deleted session leaves the list with its snapshots, and a new history does not bring it back', async () => {
+    const { place, session } = await recorded();
+    await session.delete();
+    rmSync(historyOf(place), { recursive: true });
+    expect((await place.list()).sessions).toEqual([]);
+    const next = await place.startSession('Next');
+    await next.turn({ prompt: 'More', atMs: START_MS + 5 * MINUTE_MS, writes: { a: '2' } });
+    expect((await place.list()).sessions).toMatchObject([{ nativeId: next.nativeId }]);
+    expect((await cleanupOf(geminiCli, place, [next.nativeId])).paths).toEqual([historyOf(place)]);
+  });
+
   test('takes a history with no session at all, unless the workspace was just used or cannot be read', async () => {
     const { place, session } = await recorded();
     await session.delete();

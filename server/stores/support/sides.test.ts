@@ -6,7 +6,7 @@ import { runGit } from '../../git/run-git.ts';
 import { tempFolder } from '../../testing/folders.ts';
 import { readContentFile } from '../dsh/store-files.ts';
 import { isSameContent, linkSide, sideOnDisk, storedCopy } from './sides.ts';
-import { sideInTree, withPairedModes } from './tree-sides.ts';
+import { inferredSide, sideInTree, withPairedModes } from './tree-sides.ts';
 
 const target = Buffer.from('v1.conf');
 
@@ -54,4 +54,10 @@ describe.skipIf(process.platform === 'win32')('links and folders', () => {
     expect(isSameContent(linkSide(target), file)).toBe(false);
     expect(withPairedModes({ path: '/a', before: linkSide(target), after: file }).before).toEqual(linkSide(target));
   });
+});
+
+test('no other doubt hides that a side may hold later edits', () => {
+  const side = { state: 'present', bytes: target, inferred: 'git-filters' } as const;
+  expect(inferredSide(side, 'shell-ran-after')).toEqual(side);
+  expect(inferredSide(side, 'may-include-later-edits')).toMatchObject({ inferred: 'may-include-later-edits' });
 });

@@ -58,9 +58,11 @@ export async function sideInTree(
   return { ...side, bytes: wasCrlf ? withCrlf(side.bytes) : side.bytes, inferred: 'git-filters' };
 }
 
-/** Weakens a side that is not inferred already. */
+/** Weakens a side that is not inferred already. That its bytes may be a later hand edit outweighs any other doubt. */
 export function inferredSide(side: RecordedSide, reason: InferredReason | undefined): RecordedSide {
-  return reason && side.state !== 'unknown' && !side.inferred ? { ...side, inferred: reason } : side;
+  if (!reason || side.state === 'unknown') return side;
+  const outweighs = reason === 'may-include-later-edits' && side.state === 'present';
+  return side.inferred && !outweighs ? side : { ...side, inferred: reason };
 }
 
 /** Once one side is known to be executable, the other's lack of that bit is a change worth naming. */

@@ -1,4 +1,4 @@
-import { relative } from 'node:path';
+import { basename, relative } from 'node:path';
 import type { StoreBuilder, TurnScript } from '../builder.ts';
 import type { RemovalTarget } from '../parts.ts';
 import type { RecordedSide, StoreAdapter } from '../store.ts';
@@ -21,6 +21,13 @@ export async function sidesOf(place: StoreHome, nativeId: string, turnIndex = -1
       [spelled(before), spelled(after)],
     ]),
   );
+}
+
+/** Who changed each file of one turn, by its name. */
+export async function authorsIn(place: StoreHome, nativeId: string, turnIndex = -1) {
+  const indexed = await place.scan(nativeId);
+  const changes = await place.changes(indexed, indexed.scan.turns.at(turnIndex));
+  return Object.fromEntries(changes.map(({ path, changedBy }) => [basename(path), changedBy ?? 'tool']));
 }
 
 /** What a cleanup of these sessions and of unreferenced data would take, and why it would keep the rest. */

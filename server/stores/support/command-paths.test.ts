@@ -1,0 +1,34 @@
+import { expect, test } from 'vitest';
+import { CommandPaths } from './command-paths.ts';
+
+const FILES = ['a.js', 'b.js', 'src/a.js', 'src/c.css'];
+
+test.each([
+  ['node a.js && pytest . && cat b.js', []],
+  ['prettier --check . ; black --check src; sed -n 1p a.js', []],
+  ['node a.js > b.js', ['b.js']],
+  ["sed -i '' s/x/y/ a.js", ['a.js']],
+  ['cd src && sed -i s/x/y/ *.js', ['src/a.js']],
+  ['npx prettier --write .', FILES],
+  ['rm -r src ../b.js', ['src/a.js', 'src/c.css']],
+  ['cp src/a.js .', ['a.js']],
+  ['git mv a.js b.js', ['a.js', 'b.js']],
+])('%s is known to write %j', (command, written) => {
+  const paths = new CommandPaths('/w', [{ command }]);
+  expect(FILES.filter((file) => paths.writes(file))).toEqual(written);
+});
+
+test('commands name the files that they may write or remove', () => {
+  const commands = [
+    "cat a.ts > b.ts && sed -i 's/x/y/' '说 明.md'",
+    'rm -r . && cd src; rm -r old ../../outside',
+    'echo ${',
+  ];
+  const paths = new CommandPaths(
+    '/w',
+    commands.map((command) => ({ command })),
+  );
+  const all = ['a.ts', 'b.ts', '说 明.md', 'src/old/x.ts', 'src/older', 'outside'];
+  expect(all.filter((path) => paths.mayWrite(path))).toEqual(['b.ts', '说 明.md', 'src/old/x.ts']);
+  expect(['b.ts', 'src/old/x.ts'].filter((path) => paths.removes(path))).toEqual(['src/old/x.ts']);
+});
