@@ -155,6 +155,7 @@ test.each([
 
 test('a change of settings keeps other keys, and refuses what the plugin would misread', async () => {
   const { place, root } = await twoSessions();
+  expect((await dshDock.settings?.read(place.store))?.[0]).toMatchObject({ key: 'autoClean', deletesWhenOn: true });
   const file = dockPaths(root).config;
   writeDated(file, '\uFEFF{\r\n"encrypt": true, "备注": "x"\r\n}', minute(6));
   const [rewrite] = await dockSettings.plan(place.store, { keep: 50 });

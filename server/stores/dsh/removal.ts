@@ -10,6 +10,11 @@ const SETTLED_MS = 60 * 60_000;
 export const STALE_TEMPORARY: LocalText = { en: 'Temporary files left by a crash', zh: '崩溃遗留的临时文件' };
 export const UNUSED_CONTENT: LocalText = { en: 'File contents that no record names', zh: '没有任何记录引用的文件内容' };
 
+const STILL_NEEDED: LocalText = {
+  en: 'Other checkpoints still use some of its file contents. Those stay, and the trash gets a copy for Undo, so it holds more than is freed.',
+  zh: '其他检查点仍在使用它的部分文件内容。这些内容会保留，回收站另存一份副本供撤销，因此回收站的大小会超过释放的空间。',
+};
+
 export const trash = (path: string): StoreStep => ({ type: 'trash', path });
 
 /** Logs count too, since a DSH in a container or under WSL is not in this machine's process list. */
@@ -98,7 +103,7 @@ export function releaseGroups(
     const freed = stored.filter((hash) => !content.isNeeded(hash) && lastUser.get(hash) === release);
     const copies = shared.filter((hash) => !copied.has(hash)).flatMap(content.filesOf);
     for (const hash of shared) copied.add(hash);
-    if (shared.length > 0) kept.push({ sessionId: release.sessionId, reason: 'shared' });
+    if (shared.length > 0) kept.push({ sessionId: release.sessionId, reason: 'shared', note: STILL_NEEDED });
     return {
       sessionId: release.sessionId,
       steps: [
