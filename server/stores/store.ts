@@ -78,6 +78,8 @@ export interface Store {
   root: string;
   /** The spelling that its ids are made from, where it was first reached by another. */
   knownAs?: string;
+  /** The roots of the other stores of this source, which may share data with this one through links. */
+  otherRoots?: string[];
   pathMap: PathMapping[];
   /** Values for `info.options`. */
   options: Record<string, string>;

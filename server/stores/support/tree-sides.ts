@@ -4,6 +4,7 @@ import type { GitFailure } from '../../git/objects.ts';
 import type { Repository } from '../../git/repository.ts';
 import type { RecordedChange, RecordedSide } from '../store.ts';
 import { hasCrlf, mayBeFolded, withCrlf } from './line-endings.ts';
+import { isLink, linkSide } from './sides.ts';
 
 const REASONS: Record<GitFailure['state'], UnknownReason> = {
   missing: 'expired',
@@ -39,9 +40,10 @@ export async function sideInTree(
   const entry = await repository.entryAt(treeId, path);
   if (entry.state !== 'ok') return sideOfFailure(entry, repository.gitDir);
   if (entry.value === null || entry.value.kind === 'tree') return { state: 'absent' };
-  if (entry.value.kind !== 'file') return { state: 'unknown', reason: 'not-a-file' };
+  if (entry.value.kind === 'submodule') return { state: 'unknown', reason: 'not-a-file' };
   const blob = await repository.readBlob(entry.value.id);
   if (blob.state !== 'ok') return sideOfFailure(blob, repository.gitDir);
+  if (entry.value.kind === 'link') return linkSide(blob.value);
   const isExecutable = (entry.value.mode & 0o100) !== 0;
   const side = {
     state: 'present',
@@ -56,15 +58,18 @@ export async function sideInTree(
   return { ...side, bytes: wasCrlf ? withCrlf(side.bytes) : side.bytes, inferred: 'git-filters' };
 }
 
-/** Weakens a side that is not inferred already. */
+/** Weakens a side that is not inferred already. That its bytes may be a later hand edit outweighs any other doubt. */
 export function inferredSide(side: RecordedSide, reason: InferredReason | undefined): RecordedSide {
-  return reason && side.state !== 'unknown' && !side.inferred ? { ...side, inferred: reason } : side;
+  if (!reason || side.state === 'unknown') return side;
+  const outweighs = reason === 'may-include-later-edits' && side.state === 'present';
+  return side.inferred && !outweighs ? side : { ...side, inferred: reason };
 }
 
 /** Once one side is known to be executable, the other's lack of that bit is a change worth naming. */
 export function withPairedModes(change: RecordedChange): RecordedChange {
   const { before, after } = change;
   if (before.state !== 'present' || after.state !== 'present' || before.mode === after.mode) return change;
+  if (isLink(before) || isLink(after)) return change;
   const mode = (before.mode ?? after.mode ?? 0) & 0o666;
   return { ...change, before: { mode, ...before }, after: { mode, ...after } };
 }
