@@ -24,6 +24,36 @@ module.exports = {
       { path: '^server/(services|workers)/', pathNot: TESTS },
       { path: '^server/(http|cli)/' },
     ),
+    forbid(
+      'only-history-reads-the-index',
+      { pathNot: `^server/(db|services/(history|indexing))/|^server/compose|${TESTS}` },
+      { path: '^server/db/(index-|[a-z]+-rows)', dependencyTypesNot: ['type-only'] },
+    ),
+    forbid(
+      'only-the-vault-touches-saved-turns',
+      { pathNot: `^server/vault/|${TESTS}` },
+      { path: '^server/vault/(tables|sealing)' },
+    ),
+    forbid(
+      'only-the-vault-and-workers-touch-objects',
+      { path: '^server/(services|http)/', pathNot: TESTS },
+      { path: '^server/vault/objects', dependencyTypesNot: ['type-only'] },
+    ),
+    forbid(
+      'reading-calls-no-operation',
+      { path: '^server/services/(indexing|history|compare)/', pathNot: TESTS },
+      { path: '^server/services/(operations|storage|restore|pins|upkeep)' },
+    ),
+    forbid(
+      'planners-apply-nothing',
+      { path: '^server/services/(storage|restore|export)/', pathNot: TESTS },
+      { path: '^server/services/(operations/operations|upkeep)' },
+    ),
+    forbid(
+      'only-the-transport-takes-all-services',
+      { path: '^server/services/', pathNot: TESTS },
+      { path: '^server/compose' },
+    ),
     forbid('http-knows-no-command', { path: '^server/http/' }, { path: '^server/cli/' }),
     forbid(
       'only-the-registry-names-an-agent',

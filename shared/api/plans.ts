@@ -102,7 +102,11 @@ export const Plan = z.object({
 });
 export type Plan = z.infer<typeof Plan>;
 
-const SettingValue = AgentSetting.shape.value;
+export const SettingChange = AgentSetting.pick({ key: true, label: true, deletesWhenOn: true }).extend({
+  from: AgentSetting.shape.value,
+  to: AgentSetting.shape.value,
+});
+export type SettingChange = z.infer<typeof SettingChange>;
 
 /** What the log names an operation by. */
 export const Subject = z.object({
@@ -116,7 +120,7 @@ export const Subject = z.object({
   doubts: z.array(z.string()).optional(),
   /** For an agent's settings. An operation that `reverses` went from `to` back to `from`. */
   storeId: Id.optional(),
-  settings: z.array(z.object({ key: z.string(), label: LocalText, from: SettingValue, to: SettingValue })).optional(),
+  settings: z.array(SettingChange).optional(),
   /** For retention, the general limits at the time. */
   limits: RetentionLimits.optional(),
 });

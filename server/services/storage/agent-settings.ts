@@ -49,7 +49,13 @@ export class AgentSettings {
         throw new RewindowError('plan_stale', "The agent's settings have changed since the preview.");
       }
     }
-    const changes = settings.map(({ key, label, value, newValue }) => ({ key, label, from: value, to: newValue }));
+    const changes = settings.map(({ key, label, deletesWhenOn, value, newValue }) => ({
+      key,
+      label,
+      deletesWhenOn,
+      from: value,
+      to: newValue,
+    }));
     return {
       subject: { title: adapterFor(store.source).info.label, storeId, settings: changes },
       work: { type: 'edit', rewrites, recheck },

@@ -10,15 +10,16 @@ import { queryClient } from '../lib/query.ts';
 import { followServerEvents } from '../lib/server-events.ts';
 import { handleShortcut } from '../lib/shortcuts.ts';
 import { followTheme } from '../lib/theme.ts';
+import { signIn } from '../lib/token.ts';
 import { loadToaster } from '../ui/toasts.tsx';
 import { router } from './router.tsx';
 
 followTheme((theme) => document.documentElement.setAttribute('data-theme', theme));
-followServerEvents();
 // In the capture phase, since Monaco keeps the keys that reach it.
 window.addEventListener('keydown', handleShortcut, { capture: true });
 
-void startTranslating().then(() => {
+void Promise.all([startTranslating(), signIn()]).then(() => {
+  followServerEvents();
   // Fetched while the server is surely there, so that a toast can later say that it is not.
   for (const type of ['pointerdown', 'keydown'])
     window.addEventListener(type, () => loadToaster().catch(() => undefined), { capture: true, once: true });

@@ -1,5 +1,6 @@
 import { type CallOf, type Endpoint, type ResponseOf, urlOf } from '../../../shared/api/endpoint.ts';
 import { ErrorBody, type ErrorCode } from '../../../shared/errors.ts';
+import { authorization } from './token.ts';
 
 export type ApiErrorCode = ErrorCode | 'unreachable' | 'unexpected_answer';
 
@@ -22,11 +23,9 @@ export async function send<E extends Endpoint>(
   request: CallOf<E> = {},
   signal?: AbortSignal,
 ): Promise<Response> {
-  const json = request.body !== undefined && {
-    headers: { 'content-type': 'application/json' },
-    body: JSON.stringify(request.body),
-  };
-  const response = await fetch(urlOf(endpoint, request), { method: endpoint.method, signal, ...json }).catch(
+  const body = JSON.stringify(request.body);
+  const headers = { ...authorization(), ...(body && { 'content-type': 'application/json' }) };
+  const response = await fetch(urlOf(endpoint, request), { method: endpoint.method, signal, headers, body }).catch(
     (cause: unknown) => {
       throw signal?.aborted ? cause : new ApiError('unreachable', '', { cause });
     },

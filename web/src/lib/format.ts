@@ -63,3 +63,11 @@ export const titleOf = (session: { title: string }): string => session.title || 
 export function promptLine(prompt: string): string {
   return prompt.trim().slice(0, 300).replace(/\s+/g, ' ') || t('noPrompt');
 }
+
+/** "#1–4, #7" */
+export function turnList(numbers: number[]): string {
+  const all = new Set(numbers);
+  const firsts = numbers.filter((number) => !all.has(number - 1));
+  const lasts = numbers.filter((number) => !all.has(number + 1));
+  return firsts.map((first, run) => (first === lasts[run] ? `#${first}` : `#${first}–${lasts[run]}`)).join(', ');
+}

@@ -1,13 +1,12 @@
 import i18next from 'i18next';
 import { initReactI18next } from 'react-i18next';
 import type { en } from '../locales/en.ts';
-import type { later } from '../locales/en-later.ts';
 import { language, languagePreference, locale } from './language.ts';
 
 declare module 'i18next' {
   interface CustomTypeOptions {
     defaultNS: 'common';
-    resources: typeof en & typeof later;
+    resources: typeof en;
   }
 }
 
@@ -22,10 +21,4 @@ export async function startTranslating(): Promise<void> {
     // React escapes text already.
     interpolation: { escapeValue: false },
   });
-}
-
-/** Adds the `settings` and `storage` words, which the first screen does not wait for. A route that uses them loads them. */
-export async function loadLaterWords(): Promise<void> {
-  const words = await (language === 'zh' ? import('../locales/zh-later.ts') : import('../locales/en-later.ts'));
-  for (const [namespace, texts] of Object.entries(words.later)) i18next.addResourceBundle(language, namespace, texts);
 }

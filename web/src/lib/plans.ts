@@ -30,8 +30,15 @@ export function useApplyPlan(onApplied: (outcome: Outcome) => void) {
   });
 }
 
-export async function undo(operationId: string): Promise<Outcome> {
-  const outcome = await call(undoOperation, { params: { id: operationId } });
-  await showResult();
+const undoing = new Map<string, Promise<Outcome>>();
+
+/** A second click while the first is under way gets the same answer. */
+export function undo(id: string): Promise<Outcome> {
+  const outcome =
+    undoing.get(id) ??
+    call(undoOperation, { params: { id } })
+      .finally(showResult)
+      .finally(() => undoing.delete(id));
+  undoing.set(id, outcome);
   return outcome;
 }

@@ -1,6 +1,9 @@
 import { type Query, skipToken, useQuery } from '@tanstack/react-query';
+import { createParser } from 'eventsource-parser';
+import { createPlan } from '../../../shared/api/plans.ts';
 import { type Progress, ServerEvent } from '../../../shared/api/status.ts';
 import { invalidateTopics, queryClient } from './query.ts';
+import { authorization } from './token.ts';
 
 const RECONNECT_MS = 1500;
 const GATHER_MS = 120;
@@ -38,26 +41,40 @@ function receive(event: ServerEvent): void {
   });
 }
 
-/** Keeps queries fresh for the life of the page. */
-export function followServerEvents(): void {
-  let stream: EventSource | undefined;
-
-  function connect(): void {
-    stream?.close();
-    // A browser allows six connections to a host, so hidden tabs give theirs up.
-    if (document.hidden) return;
-    stream = new EventSource('/api/events');
-    stream.onopen = () => refreshWhere((query) => Boolean(query.meta?.topics.length) || query.state.status === 'error');
-    stream.onmessage = ({ data }) => {
+/** Ends only by throwing. `EventSource` cannot send the token. */
+async function readEvents(signal: AbortSignal): Promise<never> {
+  const response = await fetch('/api/events', { headers: { ...authorization(), accept: 'text/event-stream' }, signal });
+  const reader = response.ok ? response.body?.pipeThrough(new TextDecoderStream()).getReader() : undefined;
+  // The server may have been restarted, and then knows none of the plans on screen.
+  const isStale = ({ meta, state, queryKey }: Query) =>
+    Boolean(meta?.topics.length) || state.status === 'error' || queryKey[0] === createPlan.path;
+  if (reader) refreshWhere(isStale);
+  const parser = createParser({
+    onEvent({ data }) {
       const event = ServerEvent.safeParse(JSON.parse(data));
       if (event.success) receive(event.data);
-    };
-    stream.onerror = () => {
-      stream?.close();
+    },
+  });
+  for (let chunk = await reader?.read(); chunk?.value; chunk = await reader?.read()) parser.feed(chunk.value);
+  throw new Error('The stream of events has ended.');
+}
+
+/** Keeps queries fresh for the life of the page. */
+export function followServerEvents(): void {
+  let stream = new AbortController();
+
+  function connect(): void {
+    stream.abort();
+    // A browser allows six connections to a host, so hidden tabs give theirs up.
+    if (document.hidden) return;
+    stream = new AbortController();
+    const { signal } = stream;
+    readEvents(signal).catch(() => {
+      if (signal.aborted) return;
       // The status query finds out why, and the shell shows it.
       void invalidateTopics(['status']);
       setTimeout(connect, RECONNECT_MS);
-    };
+    });
   }
 
   document.addEventListener('visibilitychange', connect);

@@ -3,5 +3,7 @@ import { find } from './en/find.ts';
 import { history } from './en/history.ts';
 import { operations } from './en/operations.ts';
 import { restore } from './en/restore.ts';
+import { settings } from './en/settings.ts';
+import { storage } from './en/storage.ts';
 
-export const en = { common, find, history, operations, restore };
+export const en = { common, find, history, operations, restore, settings, storage };

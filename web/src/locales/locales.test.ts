@@ -2,9 +2,7 @@ import { expect, test } from 'vitest';
 import { ErrorCode } from '../../../shared/errors.ts';
 import { DeletedReason, InferredReason, UnknownReason } from '../../../shared/reasons.ts';
 import { en } from './en.ts';
-import { later as enLater } from './en-later.ts';
 import { zh } from './zh.ts';
-import { later as zhLater } from './zh-later.ts';
 
 function flatten(words, prefix = '') {
   return Object.entries(words).flatMap(([key, value]) =>
@@ -12,8 +10,8 @@ function flatten(words, prefix = '') {
   );
 }
 
-const english = new Map(flatten({ ...en, ...enLater }));
-const chinese = new Map(flatten({ ...zh, ...zhLater }));
+const english = new Map(flatten(en));
+const chinese = new Map(flatten(zh));
 const placeholders = (text) => [...new Set(text.match(/(?<=\{\{)\w+/g))].sort();
 
 test('every English text has a Chinese one, and no other exists', () => {

@@ -3,5 +3,7 @@ import { find } from './zh/find.ts';
 import { history } from './zh/history.ts';
 import { operations } from './zh/operations.ts';
 import { restore } from './zh/restore.ts';
+import { settings } from './zh/settings.ts';
+import { storage } from './zh/storage.ts';
 
-export const zh = { common, find, history, operations, restore };
+export const zh = { common, find, history, operations, restore, settings, storage };

@@ -66,7 +66,7 @@ export function usePinning() {
   );
   return {
     pin: (target: PinTarget, words: Pick<api.PinRequest, 'name' | 'note'> = {}) =>
-      pinning.mutate({ target, body: { ...words, encrypted: 'ask' } }),
+      pinning.mutate({ target, body: words }),
     unpin: unpinning.mutate,
     busy: pinning.isPending || unpinning.isPending,
     dialog,

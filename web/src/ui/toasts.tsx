@@ -4,7 +4,11 @@ import { describeError } from '../lib/describe-error.ts';
 /** A toast always answers something that the user did, so the first screen need not wait for this. */
 export const loadToaster = () => import('./toaster.tsx');
 
-export function showToast(kind: 'success' | 'error' | 'message', title: string, options?: ExternalToast): void {
+export function showToast(
+  kind: 'success' | 'warning' | 'error' | 'message',
+  title: string,
+  options?: ExternalToast,
+): void {
   void loadToaster().then(({ toast }) => toast[kind](title, options));
 }
 

@@ -1,6 +1,5 @@
 import { createRoute, lazyRouteComponent } from '@tanstack/react-router';
 import { z } from 'zod';
-import { loadLaterWords } from '../../lib/i18n.ts';
 import { idParam } from '../../lib/search-params.ts';
 import { rootRoute } from './root-route.ts';
 
@@ -8,6 +7,5 @@ export const activityRoute = createRoute({
   getParentRoute: () => rootRoute,
   path: '/activity',
   validateSearch: z.object({ operation: idParam }),
-  loader: loadLaterWords,
   component: lazyRouteComponent(() => import('../../features/activity/activity-screen.tsx'), 'ActivityScreen'),
 });

@@ -12,9 +12,7 @@ export function AttemptsPage(): ReactNode {
   return (
     <AttemptsScreen
       exportButton={(range, title) => <ExportButton size="sm" range={range} title={title} />}
-      restoreButton={(checkpointIds, otherIds) => (
-        <RestoreAttemptButton checkpointIds={checkpointIds} otherIds={otherIds} />
-      )}
+      restoreButton={(checkpointIds) => <RestoreAttemptButton checkpointIds={checkpointIds} />}
     />
   );
 }

@@ -1,12 +1,10 @@
 import { createRoute, lazyRouteComponent } from '@tanstack/react-router';
 import { StorageSearch } from '../../features/storage/storage-search.ts';
-import { loadLaterWords } from '../../lib/i18n.ts';
 import { rootRoute } from './root-route.ts';
 
 export const storageRoute = createRoute({
   getParentRoute: () => rootRoute,
   path: '/storage',
   validateSearch: StorageSearch,
-  loader: loadLaterWords,
   component: lazyRouteComponent(() => import('../../features/storage/storage-screen.tsx'), 'StorageScreen'),
 });

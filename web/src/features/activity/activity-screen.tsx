@@ -20,13 +20,13 @@ import {
 import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import { listOperations, type Operation } from '../../../../shared/api/plans.ts';
+import { summaryOf, titleOfOperation } from '../../lib/describe-operation.ts';
 import { daysAgo, formatDay } from '../../lib/format.ts';
 import { pagesFor } from '../../lib/query.ts';
 import { Page } from '../../ui/page.tsx';
 import { EmptyState, Loaded } from '../../ui/states.tsx';
 import { Time } from '../../ui/time.tsx';
 import { VirtualList } from '../../ui/virtual-list.tsx';
-import { summaryOf, titleOfOperation } from './describe-operation.ts';
 import { OperationBadges } from './operation-badges.tsx';
 import { OperationDialog } from './operation-dialog.tsx';
 import { UndoButton } from './undo-button.tsx';

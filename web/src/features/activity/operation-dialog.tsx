@@ -6,7 +6,8 @@ import { getOperation, type OperationDetail, type Skipped, type Step } from '../
 import { RestoreSkipReason } from '../../../../shared/api/restore.ts';
 import { groupSteps } from '../../../../shared/cleanup-groups.ts';
 import { KeepReason } from '../../../../shared/reasons.ts';
-import { formatBytes, formatDateTime } from '../../lib/format.ts';
+import { summaryOf, titleOfOperation } from '../../lib/describe-operation.ts';
+import { formatBytes, formatDateTime, turnList } from '../../lib/format.ts';
 import { localText } from '../../lib/language.ts';
 import { toCheckpointId, toSession } from '../../lib/links.ts';
 import { queryFor } from '../../lib/query.ts';
@@ -16,13 +17,12 @@ import { FilePath } from '../../ui/file-path.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { Card } from '../../ui/page.tsx';
 import { Loaded } from '../../ui/states.tsx';
-import { summaryOf, titleOfOperation } from './describe-operation.ts';
 import { OperationBadges } from './operation-badges.tsx';
 import { UndoButton } from './undo-button.tsx';
 
 const PAGE_ROWS = 100;
 
-type Row = (Step | Skipped) & { label: string; sizeBytes?: number };
+type Row = (Step | Skipped) & { label: string; sizeBytes?: number; turnNumbers?: number[] };
 
 function Rows({ title, rows }: { title: string; rows: Row[] }): ReactNode {
   const { t } = useTranslation();
@@ -32,11 +32,12 @@ function Rows({ title, rows }: { title: string; rows: Row[] }): ReactNode {
     <section aria-label={title} className="space-y-1.5">
       <h3 className="font-medium text-xs">{title}</h3>
       <Card>
-        {rows.slice(0, shown).map(({ label, path, title, note, sizeBytes = 0 }, position) => (
+        {rows.slice(0, shown).map(({ label, path, title, note, sizeBytes = 0, turnNumbers }, position) => (
           <div key={position} className="flex items-baseline gap-3 px-3 py-1.5 text-xs">
             <span className="w-28 shrink-0 text-muted">{label}</span>
             <div className="min-w-0 flex-1">
               {title && <p className="truncate">{title}</p>}
+              {turnNumbers && <p className="text-muted">{turnList(turnNumbers)}</p>}
               {note && <p className="wrap-anywhere">{localText(note)}</p>}
               {path && <FilePath path={path} />}
             </div>
@@ -58,14 +59,23 @@ function foldedSteps({ kind, steps, reverses, counts }: OperationDetail): Step[]
   if (kind !== 'cleanup' && kind !== 'retention') return steps;
   const type = reverses ? 'put-back' : counts.purge ? 'purge' : 'trash';
   return groupSteps({ steps }).map(({ paths, ...group }) => {
-    return { ...group, type, path: paths.length === 1 || !(group.title || group.note) ? paths[0] : undefined };
+    const turnNumbers = steps.find((step) => step.sessionId === group.sessionId && step.turnNumbers)?.turnNumbers;
+    return {
+      ...group,
+      turnNumbers,
+      type,
+      path: paths.length === 1 || !(group.title || group.note) ? paths[0] : undefined,
+    };
   });
 }
 
 function Details({ operation }: { operation: OperationDetail }): ReactNode {
   const { t } = useTranslation(['operations', 'common', 'storage', 'restore']);
   const { state, failure, skipped } = operation;
-  const stepLabel = ({ type, status }: Step) => t(`steps.${type}`, { status: status && t(`common:status.${status}`) });
+  const stepLabel = ({ type, status, statusBefore }: Step) =>
+    type === 'status'
+      ? [statusBefore, status].flatMap((each) => (each ? t(`common:status.${each}`) : [])).join(' → ')
+      : t(`steps.${type}`);
   function skipLabel({ reason }: Skipped): string {
     const kept = KeepReason.safeParse(reason).data;
     return kept ? t(`storage:kept.${kept}`) : t(`restore:skipLabels.${RestoreSkipReason.parse(reason)}`);
@@ -79,6 +89,11 @@ function Details({ operation }: { operation: OperationDetail }): ReactNode {
       {failure && (
         <Notice tone="warn" title={t(state === 'incomplete' ? 'states.incompleteHint' : 'states.rolledBackHint')}>
           {failure}
+        </Notice>
+      )}
+      {operation.partial && (
+        <Notice tone="warn" title={t('states.partialHint')}>
+          {operation.subject.doubts?.join(', ')}
         </Notice>
       )}
       <Rows

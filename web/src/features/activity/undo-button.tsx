@@ -1,34 +1,60 @@
 import { useMutation } from '@tanstack/react-query';
 import { Redo2, Undo2 } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import type { Operation } from '../../../../shared/api/plans.ts';
+import { settingChangesOf, titleOfOperation } from '../../lib/describe-operation.ts';
 import { undo } from '../../lib/plans.ts';
 import { usePlanProgress } from '../../lib/server-events.ts';
 import { Button } from '../../ui/button.tsx';
+import { Dialog } from '../../ui/dialog.tsx';
+import { keepsLess, SettingChanges } from '../../ui/setting-changes.tsx';
 import { toastError } from '../../ui/toasts.tsx';
 import { toastOutcome } from '../../ui/undo-toast.ts';
-import { titleOfOperation } from './describe-operation.ts';
 
 export function UndoButton({ operation, size }: { operation: Operation; size?: 'sm' }): ReactNode {
-  const { t } = useTranslation(['operations', 'common']);
+  const { t } = useTranslation(['operations', 'common', 'storage']);
   const progress = usePlanProgress(operation.id);
+  const [confirming, setConfirming] = useState(false);
   const undoing = useMutation({
     mutationFn: () => undo(operation.id),
     onSuccess: (outcome) => toastOutcome(titleOfOperation(outcome.operation), outcome),
     onError: toastError,
+    onSettled: () => setConfirming(false),
   });
-  if (!operation.undoable) return null;
+  const { undoable, reverses, state, subject } = operation;
+  if (!undoable) return null;
+  const isRedo = reverses || state === 'rolled-back';
+  const label = t(state === 'rolled-back' ? 'activity.applyAgain' : reverses ? 'activity.redo' : 'common:undo');
   const percent = undoing.isPending && progress?.total && Math.round((100 * progress.done) / progress.total);
+  const [agent, changes] = [subject.title ?? '', settingChangesOf({ subject, reverses: !reverses })];
+  // The second half of a double click would land on the Redo that takes this button's place.
+  const press = ({ detail }: { detail: number }) =>
+    detail < 2 && (keepsLess(changes) && !confirming ? setConfirming(true) : undoing.mutate());
+  const footer = (
+    <>
+      <Button onClick={() => setConfirming(false)}>{t('common:cancel')}</Button>
+      <Button variant="primary" busy={undoing.isPending} onClick={press}>
+        {label}
+      </Button>
+    </>
+  );
   return (
-    <Button
-      size={size}
-      icon={operation.reverses ? Redo2 : Undo2}
-      busy={undoing.isPending}
-      onClick={() => undoing.mutate()}
-    >
-      {t(operation.reverses ? 'activity.redo' : 'common:undo')}
-      {percent ? ` ${percent}%` : ''}
-    </Button>
+    <>
+      <Button size={size} icon={isRedo ? Redo2 : Undo2} busy={undoing.isPending} onClick={press}>
+        {label}
+        {percent ? ` ${percent}%` : ''}
+      </Button>
+      {confirming && (
+        <Dialog
+          size="sm"
+          title={t('storage:agentSettings.confirm', { agent })}
+          footer={footer}
+          onClose={() => setConfirming(false)}
+        >
+          <SettingChanges agent={agent} changes={changes} />
+        </Dialog>
+      )}
+    </>
   );
 }

@@ -85,6 +85,7 @@ export function AttemptCard({ letter, attempt, turns, choices, onChoose, actions
   const endOf = (each: Attempt) => each.turns.at(-1)?.id ?? '';
   const nameOf = ({ turns: [first] }: Attempt) => `#${first?.number} ${promptLine(first?.prompt ?? '').slice(0, 60)}`;
   const session = turns[0]?.session;
+  const onDisk = attempt.turns.find(({ id }) => id === attempt.onDiskUpTo);
   const stateAt = (count: number) => (count === turns.length ? 'last' : count < turns.length ? 'included' : 'later');
   return (
     <section
@@ -103,6 +104,7 @@ export function AttemptCard({ letter, attempt, turns, choices, onChoose, actions
           />
         )}
         {attempt.cause && <Badge title={session && titleOf(session)}>{t(`attempts.causes.${attempt.cause}`)}</Badge>}
+        {onDisk && <Badge tone="success">{t('attempts.onDisk', { number: onDisk.number })}</Badge>}
         <span className="wide:ml-auto flex gap-1.5 max-wide:w-full">{actions}</span>
       </div>
       <ol className="max-h-[min(14rem,24vh)] overflow-y-auto p-1">

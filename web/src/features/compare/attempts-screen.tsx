@@ -18,7 +18,7 @@ const ROUTE = '/attempts/$checkpointId';
 
 interface AttemptsSlots {
   exportButton(range: Range, title: string): ReactNode;
-  restoreButton(checkpointIds: string[], otherIds: string[]): ReactNode;
+  restoreButton(checkpointIds: string[]): ReactNode;
 }
 
 /** The attempt that holds this turn, up to it; or else all of `fallback`. */
@@ -62,10 +62,7 @@ function SideBySide({ start, attempts, exportButton, restoreButton }: Attempts &
         <>
           <PinAttemptButton turns={own.turns} />
           {exportButton(rangeOf(own), own.turns[0]?.prompt ?? '')}
-          {restoreButton(
-            idsOf(own),
-            other.attempt.turns.map(({ id }) => id),
-          )}
+          {restoreButton(idsOf(own))}
         </>
       }
     />

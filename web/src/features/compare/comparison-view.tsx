@@ -7,11 +7,13 @@ import type { Comparison, Range } from '../../../../shared/api/compare.ts';
 import { fileKey } from '../../../../shared/file-key.ts';
 import type { FileChange } from '../../../../shared/model.ts';
 import { comparisonQuery } from '../../lib/comparison-query.ts';
+import { turnList } from '../../lib/format.ts';
 import { toFileHistory } from '../../lib/links.ts';
 import { useShortcut } from '../../lib/shortcuts.ts';
 import { IconButton } from '../../ui/button.tsx';
 import { fileToShow, totalLines } from '../../ui/diff/change-facts.ts';
 import { FileDiff, type FileDiffProps } from '../../ui/diff/file-diff.tsx';
+import { GapsNotice } from '../../ui/gaps-notice.tsx';
 import { LineCounts } from '../../ui/line-counts.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { EmptyState, Loaded } from '../../ui/states.tsx';
@@ -75,6 +77,10 @@ export function ComparisonView({ range, ...view }: ViewProps & { range: Range })
           {comparison.rewoundTurnCount > 0 && (
             <Notice banner>{t('compare.rewound', { count: comparison.rewoundTurnCount })}</Notice>
           )}
+          {comparison.undoneTurns.length > 0 && (
+            <Notice banner>{t('compare.undone', { turns: turnList(comparison.undoneTurns) })}</Notice>
+          )}
+          <GapsNotice banner gaps={comparison.gaps} />
           <Changes comparison={comparison} {...view} />
         </>
       )}

@@ -8,7 +8,7 @@ import { usePinning } from '../../ui/pinning.tsx';
 export function PinAttemptButton({ turns }: { turns: Checkpoint[] }): ReactNode {
   const { t } = useTranslation('find');
   const { pin, busy, dialog } = usePinning();
-  const checkpointIds = turns.filter(({ copied }) => !copied).map(({ id }) => id);
+  const checkpointIds = turns.filter(({ pinnedBy }) => pinnedBy !== 'rewindow').map(({ id }) => id);
   return (
     <>
       <Button

@@ -6,10 +6,12 @@ import { BranchBlocker } from '../../../../shared/api/export.ts';
 import type { Plan } from '../../../../shared/api/plans.ts';
 import { type ExportFormat, selectForExport } from '../../../../shared/export-selection.ts';
 import { comparisonQuery } from '../../lib/comparison-query.ts';
+import { turnList } from '../../lib/format.ts';
 import { useApplyPlan, usePlan } from '../../lib/plans.ts';
 import { useDebounced } from '../../lib/use-debounced.ts';
 import { Button } from '../../ui/button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
+import { GapsNotice } from '../../ui/gaps-notice.tsx';
 import { Field, Input } from '../../ui/input.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { Segmented } from '../../ui/segmented.tsx';
@@ -74,7 +76,7 @@ export function ExportDialog({ range, title, onClose, ...subject }: ExportSubjec
   const hasTurns = comparison.data?.turnCount !== 0;
   const plannedName = useDebounced(name.trim());
   const wantsPlan = isBranch && hasTurns && comparison.isSuccess && plannedName !== '';
-  const plan = usePlan(wantsPlan ? { kind: 'save-branch', name: plannedName, ...range, ...choice } : undefined);
+  const plan = usePlan(wantsPlan ? { kind: 'save-branch', name: plannedName, ...range, keep: choice.keep } : undefined);
   const apply = useApplyPlan((outcome) => {
     toastOutcome(t('export.branchSaved', { name: plannedName }), outcome);
     onClose();
@@ -84,6 +86,7 @@ export function ExportDialog({ range, title, onClose, ...subject }: ExportSubjec
   const notes = isBranch
     ? plan.data?.branch
     : comparison.data && selectForExport(comparison.data.files, { ...choice, format }).notes;
+  const undoneTurns = plan.data?.branch?.undoneTurns ?? [];
   const planIsReady =
     wantsPlan && !plan.isFetching && !plan.error && plannedName === name.trim() && plan.data?.blockers.length === 0;
   const error = comparison.error ?? (isBranch ? (plan.error ?? apply.error) : save.error);
@@ -118,6 +121,8 @@ export function ExportDialog({ range, title, onClose, ...subject }: ExportSubjec
         ) : (
           <Notice tone="warn">{t('export.noTurns')}</Notice>
         ))}
+      {isBranch && undoneTurns.length > 0 && <Notice>{t('export.undone', { turns: turnList(undoneTurns) })}</Notice>}
+      <GapsNotice gaps={(isBranch ? plan.data?.branch : comparison.data)?.gaps ?? []} />
       {notes ? (
         <ExportNotesView notes={notes} kept={kept} onKeep={setKept} />
       ) : (

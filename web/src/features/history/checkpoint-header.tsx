@@ -83,7 +83,7 @@ export function CheckpointHeader({ turn, actions }: { turn: CheckpointDetail; ac
         {turn.prompt && (clipped || promptLine(turn.prompt) !== turn.prompt.trim()) && (
           <FullPrompt prompt={turn.prompt} />
         )}
-        {turn.copied ? (
+        {turn.pinnedBy === 'rewindow' ? (
           <span className="inline-flex items-center gap-1.5">
             <ShieldCheck className="size-3" />
             {t('expiry.never')}

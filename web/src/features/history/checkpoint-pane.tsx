@@ -5,12 +5,13 @@ import { FileClock, FileX, MessageSquare, SquareTerminal } from 'lucide-react';
 import { Fragment, type ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import type { CheckpointDetail } from '../../../../shared/api/history.ts';
-import type { Session } from '../../../../shared/model.ts';
+import { isSureGap, type Session } from '../../../../shared/model.ts';
 import { checkpointQuery } from '../../lib/common-queries.ts';
 import { toFileHistory } from '../../lib/links.ts';
 import { IconButton } from '../../ui/button.tsx';
 import { fileToShow } from '../../ui/diff/change-facts.ts';
 import { ChangesView } from '../../ui/diff/changes-view.tsx';
+import { GapsNotice } from '../../ui/gaps-notice.tsx';
 import { EmptyState, Loaded } from '../../ui/states.tsx';
 import { CheckpointHeader, CommandList } from './checkpoint-header.tsx';
 import type { SessionSlots } from './slots.ts';
@@ -69,6 +70,7 @@ export function CheckpointPane({ checkpointId, session, slots }: CheckpointPaneP
               />
               {slots.aboveFiles(turn)}
             </Fragment>
+            {turn.files.length > 0 && <GapsNotice banner gaps={turn.gaps.filter(isSureGap)} />}
             {turn.files.length === 0 && <NoFiles turn={turn} />}
             {turn.files.length > 0 && (
               <ChangesView

@@ -67,7 +67,7 @@ export function TurnRow({ turn, selected, rail }: { turn: Checkpoint; selected: 
           <TurnBadges turn={turn} />
           <Time atMs={turn.startedAtMs} className="ml-auto whitespace-nowrap tabular-nums" />
         </span>
-        {changed && !turn.copied && hasFewTurnsLeft(turn) && (
+        {changed && turn.pinnedBy !== 'rewindow' && hasFewTurnsLeft(turn) && (
           <span className="flex text-xs">
             <Expiry of={turn} />
           </span>

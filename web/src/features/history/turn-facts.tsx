@@ -40,6 +40,7 @@ export function TurnSize({ turn }: { turn: Checkpoint }): ReactNode {
     <>
       <span className="shrink-0">{t('common:count.files', { count: turn.fileCount })}</span>
       <LineCounts lines={turn.lines} />
+      {turn.incomplete && <span title={t('common:gaps.sure')}>{t('turn.andMore')}</span>}
     </>
   );
 }

@@ -38,7 +38,7 @@ export function PinButton({ checkpoint, session }: { checkpoint: CheckpointDetai
     enabled: checkpoint.pinned,
   });
   useShortcut({ keys: 'P', label: t('pin.toggle'), group: 'screen' }, () => {
-    if (!pinning.busy) (checkpoint.copied ? pinning.unpin : pinning.pin)(target);
+    if (!pinning.busy) (checkpoint.pinnedBy === 'rewindow' ? pinning.unpin : pinning.pin)(target);
   });
   const pin = data?.items[0] ?? { ...checkpoint, session, name: '', note: '', lostFileCount: 0, onlyCopy: false };
   const pinned = (

@@ -22,7 +22,7 @@ export function PinMenu({ pin, pinning, trigger, children }: PinMenuProps): Reac
     <>
       <Menu trigger={trigger}>
         {children}
-        {pin.copied ? (
+        {pin.pinnedBy === 'rewindow' ? (
           <MenuItem icon={Pencil} onSelect={() => setDescribing(true)}>
             {t('pin.describe')}…
           </MenuItem>

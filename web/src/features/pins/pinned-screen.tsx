@@ -23,7 +23,7 @@ function PinBadges({ pin }: { pin: Pin }): ReactNode {
   const { t } = useTranslation('operations');
   return (
     <>
-      {!pin.copied && (
+      {pin.pinnedBy === 'agent' && (
         <Badge tone="warn" title={t('pin.flagOnlyHint')}>
           {t('pin.flagOnly')}
         </Badge>

@@ -1,6 +1,6 @@
 import type { FileChoices, RestoreFile } from '../../../../shared/api/restore.ts';
 
-export type Decision = keyof FileChoices;
+export type Decision = Exclude<keyof FileChoices, 'bestEffort'>;
 
 const DECISIONS: Decision[] = ['overwrite', 'merge', 'skip', 'outside'];
 
@@ -11,16 +11,20 @@ const has = (choices: FileChoices, decision: Decision, { path }: RestoreFile): b
 export const offersLastKnown = ({ after, offers }: RestoreFile): boolean =>
   offers.length > 0 && after.state === 'present' && after.reason === 'last-known-content';
 
+/** It is written only if the user names it. */
+const needsNaming = (file: RestoreFile): boolean =>
+  offersLastKnown(file) || (file.offers.length > 0 && file.conflict === undefined);
+
 /** Whether any choice would get the file written. */
 export function canTick(file: RestoreFile): boolean {
   if (file.action === 'unchanged') return file.conflict !== undefined;
-  return [undefined, 'left-out', 'outside-workspace'].includes(file.skipReason) || offersLastKnown(file);
+  return [undefined, 'left-out', 'outside-workspace'].includes(file.skipReason) || needsNaming(file);
 }
 
 /** From the choices rather than the plan, so that a box answers at once. */
 export function isTicked(choices: FileChoices, file: RestoreFile): boolean {
   if (has(choices, 'skip', file) || (file.action === 'skip' && !canTick(file))) return false;
-  if (file.skipReason === 'unknown-content' && !has(choices, 'overwrite', file)) return false;
+  if (needsNaming(file) && !has(choices, 'overwrite', file)) return false;
   return !file.outside || file.action === 'unchanged' || has(choices, 'outside', file);
 }
 
@@ -37,5 +41,5 @@ export function decide(choices: FileChoices, files: RestoreFile[], decisions: De
 
 export function tick(choices: FileChoices, file: RestoreFile, ticked: boolean): FileChoices {
   if (!ticked) return decide(choices, [file], ['skip']);
-  return decide(choices, [file], offersLastKnown(file) ? ['outside', 'overwrite'] : ['outside']);
+  return decide(choices, [file], needsNaming(file) ? ['outside', 'overwrite'] : ['outside']);
 }

@@ -12,7 +12,7 @@ import { TurnAnchor } from './turn-anchor.tsx';
 
 /** Says why the file on show is skipped or in conflict, and what can be done about it. */
 export function FileDecision({ file, choices, onChoose }: ChoiceProps & { file: RestoreFile }): ReactNode {
-  const { t } = useTranslation('restore');
+  const { t } = useTranslation(['restore', 'common']);
   const { skipReason, conflict, offers, chosen, blocked } = file;
   const skip = (
     <Button
@@ -40,8 +40,15 @@ export function FileDecision({ file, choices, onChoose }: ChoiceProps & { file: 
     );
     return (
       <Notice banner tone={blocked ? 'warn' : 'neutral'} title={t(`skipReasons.${skipReason}`)} action={action}>
-        {lastKnown ? t('file.lastKnownHint') : file.after.state === 'unknown' && doubtAbout(file.after)}
+        {lastKnown ? t('file.lastKnownHint') : skipReason === 'unknown-content' && doubtAbout(file.after)}
         {blocked && ` ${t('file.mustSkip')}`}
+      </Notice>
+    );
+  }
+  if (!conflict && file.leftInferred && file.action !== 'unchanged') {
+    return (
+      <Notice banner title={t('file.leftInferred')}>
+        {t(`common:inferredReasons.${file.leftInferred}`)}
       </Notice>
     );
   }

@@ -7,8 +7,6 @@ import { useRestoreDialog } from './use-restore-dialog.tsx';
 interface RestoreAttemptButtonProps {
   /** The attempt's turns since the common start, oldest first. */
   checkpointIds: string[];
-  /** Those of the attempt that it replaces. */
-  otherIds: string[];
 }
 
 export function RestoreAttemptButton(attempt: RestoreAttemptButtonProps): ReactNode {

@@ -15,6 +15,7 @@ import { decide } from './choices.ts';
 import type { ChoiceProps } from './restore-files.tsx';
 import { ConversationNote, FilesPreview, LeftAsItIs, Refusals } from './restore-preview.tsx';
 import type { Request } from './use-restore-dialog.tsx';
+import { Verdict } from './verdict.tsx';
 import { VersionOptions } from './version-options.tsx';
 
 /** Counts the files that wait for a decision, and offers one for all of them. */
@@ -46,7 +47,8 @@ export function RestoreDialog({ initial, onClose }: { initial: Request; onClose(
   const [request, setRequest] = useState(initial);
   const [choices, onChoose] = useState<FileChoices>({});
   const [typing, setTyping] = useState(false);
-  const query = usePlan({ ...request, ...choices });
+  // The verdict is on show and the button says "partly", so pressing it is the explicit choice.
+  const query = usePlan({ ...request, ...choices, bestEffort: true });
   const plan = query.error ? undefined : query.data;
   const preview = plan?.restore;
   const files = preview?.files ?? [];
@@ -58,7 +60,7 @@ export function RestoreDialog({ initial, onClose }: { initial: Request; onClose(
     const folder = shortPath(preview?.folder ?? '');
     const lasting = kind === 'redo' ? [] : (preview?.effects.filter(({ topic }) => topic !== 'subagent-edit') ?? []);
     const reminder = lasting.length > 0 ? t('effects.remain', { count: lasting.length }) : undefined;
-    toastOutcome(t(`done.${name}`, { turn, folder }), outcome, reminder);
+    toastOutcome(t(outcome.partial ? 'done.partly' : `done.${name}`, { turn, folder }), outcome, reminder);
     onClose();
   });
 
@@ -79,7 +81,7 @@ export function RestoreDialog({ initial, onClose }: { initial: Request; onClose(
         busy={apply.isPending}
         onClick={() => plan && apply.mutate(plan.id)}
       >
-        {t(`confirm.${name}`)}
+        {t(preview?.verdict.isWhole === false ? 'confirm.partly' : `confirm.${name}`)}
       </Button>
     </>
   );
@@ -114,6 +116,7 @@ export function RestoreDialog({ initial, onClose }: { initial: Request; onClose(
       )}
       {query.isPending && <LoadingState label={t('planning')} />}
       {preview && <Refusals preview={preview} banner={isLarge} />}
+      {preview && kind !== 'keep' && <Verdict preview={preview} banner={isLarge} />}
       {preview && isLarge && <FilesPreview {...{ kind, preview, choices, onChoose }} />}
       {preview && !isLarge && preview.refusals.length === 0 && (
         <>

@@ -5,6 +5,7 @@ import { useTranslation } from 'react-i18next';
 import type { RestoreFile, RestorePreview } from '../../../../shared/api/restore.ts';
 import { titleOf } from '../../lib/format.ts';
 import { localText } from '../../lib/language.ts';
+import { useShortPath } from '../../lib/use-short-path.ts';
 import { fileToShow } from '../../ui/diff/change-facts.ts';
 import { FileDiff } from '../../ui/diff/file-diff.tsx';
 import { Notice } from '../../ui/notice.tsx';
@@ -21,11 +22,18 @@ interface PreviewProps {
 
 export function Refusals({ preview, banner }: { preview: RestorePreview; banner: boolean }): ReactNode {
   const { t } = useTranslation('restore');
-  return preview.refusals.map(({ code, turn, note }) => {
+  const shortPath = useShortPath();
+  return preview.refusals.map(({ code, turn, note, evidence }) => {
     const facts = { number: turn?.number, session: titleOf({ title: turn?.sessionTitle ?? '' }) };
     return (
       <Notice key={code} banner={banner} tone="danger" title={t(`refusals.${code}`, facts)}>
         {note && localText(note)}
+        {evidence && (
+          <p>
+            {t(`evidence.${evidence.by}`, { file: shortPath(evidence.file) })}
+            {evidence.pid !== undefined && ` (PID ${evidence.pid})`}
+          </p>
+        )}
         <TurnAnchor turn={turn} />
       </Notice>
     );
@@ -66,8 +74,9 @@ export function ConversationNote({ preview, className }: { preview: RestorePrevi
   );
 }
 
-/** Conflicts first and outside files last. No choice changes the order. */
-const rankOf = ({ conflict, outside }: RestoreFile): number => (outside ? 2 : conflict ? 0 : 1);
+/** Conflicts first; last, outside files and those written only by name. No choice changes the order. */
+const rankOf = ({ conflict, outside, offers }: RestoreFile): number =>
+  outside ? 2 : conflict ? 0 : offers.length > 0 ? 2 : 1;
 
 export function FilesPreview({ kind, preview, ...choosing }: PreviewProps & ChoiceProps): ReactNode {
   const { t } = useTranslation('restore');

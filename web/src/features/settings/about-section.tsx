@@ -18,6 +18,10 @@ export function AboutSection(): ReactNode {
           <code className="wrap-anywhere max-w-80 text-muted text-xs">{shortPath(status.dataDir)}</code>
           <CopyButton text={status.dataDir} label={t('common:diff.copyPath')} />
         </CardRow>
+        <CardRow title={t('about.log')} hint={t('about.logHint')}>
+          <code className="wrap-anywhere max-w-80 text-muted text-xs">{shortPath(status.logFile)}</code>
+          <CopyButton text={status.logFile} label={t('common:diff.copyPath')} />
+        </CardRow>
         <CardRow title={t('about.version')}>
           <span className="text-muted tabular-nums">{status.version}</span>
         </CardRow>

@@ -5,6 +5,7 @@ import { useTranslation } from 'react-i18next';
 import { Page } from '../../ui/page.tsx';
 import { AboutSection } from './about-section.tsx';
 import { AppearanceSection } from './appearance-section.tsx';
+import { FailuresSection } from './failures-section.tsx';
 import { ProblemsSection } from './problems-section.tsx';
 import { RootsSection } from './roots-section.tsx';
 import { StoresSection } from './stores-section.tsx';
@@ -32,6 +33,7 @@ export function SettingsScreen({ children }: { children: ReactNode }): ReactNode
     <Page title={t('nav.settings')} layout="narrow">
       <AppearanceSection />
       <StoresSection />
+      <FailuresSection />
       <ProblemsSection />
       <RootsSection />
       {children}

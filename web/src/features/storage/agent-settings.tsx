@@ -1,5 +1,4 @@
 import { useQuery } from '@tanstack/react-query';
-import { ArrowRight } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { listAgentSettings, type StoreSettings } from '../../../../shared/api/storage.ts';
@@ -14,6 +13,7 @@ import { Dialog } from '../../ui/dialog.tsx';
 import { Input } from '../../ui/input.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { Card, CardRow, Section } from '../../ui/page.tsx';
+import { SettingChanges } from '../../ui/setting-changes.tsx';
 import { ErrorNotice, Loaded } from '../../ui/states.tsx';
 import { Switch } from '../../ui/toggles.tsx';
 import { toastOutcome } from '../../ui/undo-toast.ts';
@@ -37,9 +37,6 @@ function ChangeDialog({ storeId, agent, values, onClose }: ChangeDialogProps): R
     toastOutcome(t('agentSettings.changed', { agent }), outcome, restartNote && localText(restartNote));
     onClose();
   });
-  const keepsLess = settings.some(({ value, newValue, deletesWhenOn }) =>
-    typeof newValue === 'number' ? newValue < Number(value) : newValue && !value && deletesWhenOn,
-  );
   const footer = (
     <>
       <Button onClick={onClose}>{t('common:cancel')}</Button>
@@ -63,18 +60,12 @@ function ChangeDialog({ storeId, agent, values, onClose }: ChangeDialogProps): R
     >
       <Loaded query={plan}>
         {() => (
-          <Card>
-            {settings.map(({ key, label, value, newValue }) => (
-              <CardRow key={key} title={localText(label)} hint={<code>{key}</code>}>
-                <code className="text-muted">{String(value)}</code>
-                <ArrowRight className="text-faint" />
-                <code className="font-semibold">{String(newValue)}</code>
-              </CardRow>
-            ))}
-          </Card>
+          <SettingChanges
+            agent={agent}
+            changes={settings.map((each) => ({ ...each, from: each.value, to: each.newValue }))}
+          />
         )}
       </Loaded>
-      {keepsLess && <Notice tone="warn">{t('agentSettings.keepsLess', { agent })}</Notice>}
       {restartNote && <Notice>{localText(restartNote)}</Notice>}
       <ErrorNotice error={apply.error} />
     </Dialog>

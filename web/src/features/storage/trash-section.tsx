@@ -14,6 +14,7 @@ import { type Column, Table } from '../../ui/table.tsx';
 import { Time } from '../../ui/time.tsx';
 import { showToast } from '../../ui/toasts.tsx';
 import { CleanButton } from './clean-button.tsx';
+import { HeldSection } from './held-section.tsx';
 import { DaysSelect } from './limit-select.tsx';
 
 type Item = Trash['items'][number];
@@ -92,5 +93,10 @@ function TrashContents({ trash }: { trash: Trash }): ReactNode {
 
 export function TrashSection(): ReactNode {
   const trash = useQuery(queryFor(getTrash, {}, { topics: ['operations', 'storage', 'settings'] }));
-  return <Loaded query={trash}>{(data) => <TrashContents trash={data} />}</Loaded>;
+  return (
+    <>
+      <Loaded query={trash}>{(data) => <TrashContents trash={data} />}</Loaded>
+      <HeldSection />
+    </>
+  );
 }

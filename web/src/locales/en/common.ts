@@ -1,4 +1,16 @@
 export const common = {
+  gaps: {
+    sure: 'More files changed than were recorded',
+    maybe_one: '{{count, number}} command ran that may have changed further files.',
+    maybe_other: '{{count, number}} commands ran that may have changed further files.',
+    more_one: 'and {{count, number}} more',
+    more_other: 'and {{count, number}} more',
+    reasons: {
+      'writing-command': 'A hook or a command wrote files.',
+      'unknown-command': 'Something ran that may have written files.',
+      'record-missing': 'The record of this turn is missing, or not whole.',
+    },
+  },
   add: 'Add',
   cancel: 'Cancel',
   close: 'Close',
@@ -69,7 +81,13 @@ export const common = {
     modified: 'Modified',
     unknown: 'Not fully recorded',
   },
-  changedBy: { shell: 'Shell', subagent: 'Subagent', unknown: 'May be yours' },
+  changedBy: {
+    shell: 'Shell',
+    subagent: 'Subagent',
+    unknown: 'May be yours',
+    unknownHint:
+      'Only the next prompt saw this change. It counts in no total or export, and is taken back only if you choose it.',
+  },
   certainty: {
     exact: 'Exact',
     inferred: 'Inferred',
@@ -110,12 +128,14 @@ export const common = {
     'git-missing': 'Reading this store needs git, which is not installed.',
   },
   deletedReasons: {
+    'not-read': 'This folder is no longer read, so only your pins are shown. Add it again in Settings.',
     'log-gone': 'The conversation is gone, and its checkpoint data is still on disk.',
     'leftovers-only': 'Only side folders of this session remain.',
     'resume-ghost': 'These are links left behind when another session was resumed.',
     'store-gone': 'The agent’s data is gone. Only your pins remain.',
   },
   diff: {
+    link: 'Link',
     title: 'Diff',
     changedFiles: 'Changed files',
     before: 'Before',
@@ -160,6 +180,7 @@ export const common = {
     },
   },
   errors: {
+    unavailable: 'Rewindow is stopping.',
     bad_request: 'That input was not accepted.',
     unauthorized: 'This browser is not signed in. Run rewindow and open the link that it prints.',
     forbidden: 'The request was refused. Open Rewindow at the address that it prints.',

@@ -58,6 +58,7 @@ export const find = {
     noFile: 'There was no such file at this point',
   },
   compare: {
+    undone: 'Included, although undone since: {{turns}}.',
     from: 'From',
     to: 'To',
     swap: 'Swap sides',
@@ -83,6 +84,7 @@ export const find = {
     },
   },
   attempts: {
+    onDisk: 'On disk, up to #{{number}}',
     title: 'Attempts',
     compare: 'Compare these attempts',
     filesWentBack: 'Files went back to an earlier state',
@@ -107,6 +109,7 @@ export const find = {
     pinned: 'Pinned',
   },
   export: {
+    undone: 'Left out because undone: {{turns}}.',
     title: 'Export',
     menu: 'Export or compare',
     items: {
@@ -137,10 +140,11 @@ export const find = {
       'no-repository': 'The workspace is not a git repository on this machine.',
       'nothing-to-commit': 'These turns left no file to commit.',
     },
-    secrets: 'These may hold secrets. Tick any that should be included.',
+    secrets: 'These may hold secrets, or git ignores them. Tick any that should be included.',
     leftOut: 'Left out',
     inferred: 'Inferred',
     reasons: {
+      ignored: 'Git ignores it.',
       secret: 'The name suggests a secret.',
       'outside-workspace': 'Outside the workspace.',
       'git-folder': 'Inside git’s own folder.',

@@ -75,6 +75,7 @@ export const history = {
     interrupted: 'Interrupted',
   },
   turn: {
+    andMore: 'and more',
     label: 'Checkpoint',
     abandoned: 'Abandoned',
     abandonedHint: 'The conversation was rewound past this turn.',

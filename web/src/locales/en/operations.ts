@@ -1,4 +1,11 @@
 export const operations = {
+  limits: {
+    keepLatest_one: 'keeping the latest turn',
+    keepLatest_other: 'keeping the latest {{count, number}} turns',
+    maxAgeDays_one: 'keeping {{count, number}} day',
+    maxAgeDays_other: 'keeping {{count, number}} days',
+    maxBytes: 'keeping {{size}}',
+  },
   undone: 'Undone',
   leftAfterAll_one: '{{count, number}} item had changed since the preview and was left. Activity has the details.',
   leftAfterAll_other: '{{count, number}} items had changed since the preview and were left. Activity has the details.',
@@ -74,6 +81,8 @@ export const operations = {
     remove: 'Stop pinning this workspace',
   },
   activity: {
+    applyAgain: 'Apply again',
+    check: 'Check {{names}}.',
     hint: 'Everything that Rewindow has changed',
     none: 'Nothing has been changed yet',
     noneHint: 'Every restore, cleanup and pin is listed here, and can be undone from here.',
@@ -105,6 +114,8 @@ export const operations = {
     'unpin-turn': 'Unpinned turn {{turn}}',
   },
   states: {
+    partial: 'Partly restored',
+    partialHint: 'Some of this was a guess, or could not be put back.',
     running: 'In progress',
     'rolled-back': 'Rolled back',
     incomplete: 'Incomplete',
@@ -146,7 +157,6 @@ export const operations = {
     write: 'Written',
     create: 'Created',
     delete: 'Deleted',
-    status: 'Now: {{status}}',
     pin: 'Pinned',
     unpin: 'Unpinned',
     'create-branch': 'Branch created',

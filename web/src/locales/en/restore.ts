@@ -1,4 +1,24 @@
 export const restore = {
+  verdict: {
+    whole_one: 'Puts the file back as it was',
+    whole_other: 'Puts all {{count, number}} files back as they were',
+    some_one: 'Cannot put the file back for certain',
+    some_other: 'Can put back {{sure, number}} of {{count, number}} files',
+    notAll_one: 'Can put back the one recorded file, but more changed',
+    notAll_other: 'Can put back {{count, number}} recorded files, but more changed',
+    more_one: 'and {{count, number}} more',
+    more_other: 'and {{count, number}} more',
+    causes: {
+      guess: 'Only a guess',
+      'no-copy': 'No earlier copy',
+      'in-the-way': 'Cannot be written',
+      gaps: 'Not recorded',
+    },
+  },
+  evidence: {
+    marker: 'The agent says so in {{file}}',
+    log: '{{file}} was written in the last ten minutes, and ends in mid-turn.',
+  },
   menu: {
     label: 'Restore',
     undo: 'Undo this turn',
@@ -32,6 +52,7 @@ export const restore = {
     'save-copy': 'Save a copy from turn {{turn}}',
   },
   confirm: {
+    partly: 'Restore partly',
     keep: 'Keep',
     undo: 'Undo turn',
     redo: 'Redo turn',
@@ -42,6 +63,7 @@ export const restore = {
     'save-copy': 'Save copy',
   },
   done: {
+    partly: 'Partly restored',
     keep: 'Kept turn {{turn}}',
     undo: 'Undid turn {{turn}}',
     redo: 'Redid turn {{turn}}',
@@ -80,6 +102,7 @@ export const restore = {
     folder: 'Folder',
   },
   file: {
+    leftInferred: 'The file on disk matches what the turn left, but that is only inferred.',
     list: 'Files of this restore',
     include: 'Include {{path}}',
     conflict: 'Conflict',
@@ -110,6 +133,8 @@ export const restore = {
     skipped: 'It stays as it is.',
   },
   skipLabels: {
+    'may-be-yours': 'May be yours',
+    unrecorded: 'Not recorded',
     symlink: 'Link',
     'hard-link': 'Hard link',
     'leads-out': 'Link',
@@ -121,7 +146,9 @@ export const restore = {
     'left-out': 'Skipped',
   },
   skipReasons: {
-    symlink: 'This is a symbolic link, so it is not written.',
+    'may-be-yours': 'This changed after the turn, perhaps by your own hand. It stays unless you include it.',
+    unrecorded: 'This changed while these turns ran, and the agent kept no copy of it.',
+    symlink: 'A symbolic link is in this file’s place, so it is not written.',
     'hard-link': 'This file is hard-linked to another name, so it is not written.',
     'leads-out': 'A link on this path leads out of the folder, so it is not written.',
     'not-a-file': 'A folder or a special file is in the way.',
@@ -147,7 +174,7 @@ export const restore = {
     'newer-active': 'A later turn is in effect. Undo it first, or take this undo back in Activity.',
     'earlier-undone': 'An earlier turn is undone. Redo it first.',
     'newer-checkpoint': 'Only the newest turn in effect can be kept.',
-    'unknown-content': 'None of these files can be restored. Each says why.',
+    'unknown-content': 'Nothing of this can be put back.',
   },
   effects: {
     count_one: '{{count, number}} thing will not be undone',

@@ -1,4 +1,5 @@
 export const settings = {
+  failures: { title: 'Failures in the background', description: 'Since Rewindow started. The log has the details.' },
   appearance: {
     title: 'Appearance',
     language: 'Language',
@@ -70,6 +71,8 @@ export const settings = {
     },
   },
   about: {
+    log: 'Log',
+    logHint: 'It holds no token, prompt or file content.',
     title: 'About',
     version: 'Version',
     dataDir: 'Data folder',

@@ -1,4 +1,12 @@
 export const storage = {
+  held: {
+    title: 'Kept so that you can undo',
+    hint: 'Restores keep what they replaced and what they wrote: {{size}} in all. What you release goes when the trash is next emptied, and its restore can then no longer be undone.',
+    release: 'Release',
+    releaseAll: 'Release all',
+    keep: 'Keep',
+    released: 'Goes with the trash',
+  },
   measuring: 'Measuring…',
   measuredAt: 'Measured {{time}}',
   measureAgain: 'Measure again',
@@ -119,6 +127,7 @@ export const storage = {
     none: 'No deleted session has left anything behind',
     why: 'Evidence',
     reasons: {
+      'not-read': 'Folder no longer read',
       'log-gone': 'Conversation gone',
       'leftovers-only': 'Only side folders',
       'resume-ghost': 'Left by a resume',
@@ -196,7 +205,7 @@ export const storage = {
     putBack: 'Put back',
     wasPutBack: 'The data is back in its store',
     delete: 'Delete…',
-    unusedVault: 'Emptying it also deletes {{size}} of copies in the vault that no pin needs.',
+    unusedVault: 'Emptying it also deletes {{size}} of copies in the vault that are released, or that no pin needs.',
     after: 'Empty automatically after',
     afterHint: 'Older items are deleted for good while Rewindow runs.',
     never: 'Never',

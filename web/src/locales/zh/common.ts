@@ -2,6 +2,16 @@ import type { common as english } from '../en/common.ts';
 import type { Translation } from '../translation.ts';
 
 export const common: Translation<typeof english> = {
+  gaps: {
+    sure: '实际改动的文件比记录到的多',
+    maybe_other: '运行过 {{count, number}} 条命令，可能还改动了其他文件。',
+    more_other: '另有 {{count, number}} 项',
+    reasons: {
+      'writing-command': '有钩子或命令写入了文件。',
+      'unknown-command': '运行过可能写入文件的操作。',
+      'record-missing': '这一轮的记录缺失或不完整。',
+    },
+  },
   add: '添加',
   cancel: '取消',
   close: '关闭',
@@ -56,7 +66,12 @@ export const common: Translation<typeof english> = {
   status: { active: '生效中', kept: '已保留', undone: '已撤销', open: '进行中' },
   sessionStates: { live: '正常', archived: '已归档', deleted: '已删除', running: '运行中' },
   changeKinds: { added: '新增', deleted: '已删除', renamed: '重命名', modified: '修改', unknown: '记录不完整' },
-  changedBy: { shell: 'Shell', subagent: '子智能体', unknown: '可能是你改的' },
+  changedBy: {
+    shell: 'Shell',
+    subagent: '子智能体',
+    unknown: '可能是你改的',
+    unknownHint: '这项改动直到下一条提示才被发现。它不计入合计和导出，只有你点名选择时才会被撤回。',
+  },
   certainty: {
     exact: '精确',
     inferred: '推断',
@@ -97,12 +112,14 @@ export const common: Translation<typeof english> = {
     'git-missing': '读取此存储库需要 git，但尚未安装。',
   },
   deletedReasons: {
+    'not-read': '已不再读取这个文件夹，因此只显示你固定的内容。可在设置中重新添加。',
     'log-gone': '对话已不存在，检查点数据仍在磁盘上。',
     'leftovers-only': '此会话只剩下附属文件夹。',
     'resume-ghost': '这些是继续另一个会话时遗留的链接。',
     'store-gone': '智能体的数据已不存在，只剩下你固定的内容。',
   },
   diff: {
+    link: '链接',
     title: '差异',
     changedFiles: '改动的文件',
     before: '改动前',
@@ -147,6 +164,7 @@ export const common: Translation<typeof english> = {
     },
   },
   errors: {
+    unavailable: 'Rewindow 正在停止。',
     bad_request: '输入无效。',
     unauthorized: '此浏览器尚未登录。请运行 rewindow 并打开它输出的链接。',
     forbidden: '请求被拒绝。请使用 Rewindow 输出的地址访问。',

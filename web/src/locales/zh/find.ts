@@ -49,6 +49,7 @@ export const find: Translation<typeof english> = {
     noFile: '此时该文件不存在',
   },
   compare: {
+    undone: '已计入，但此后已被撤销：{{turns}}。',
     from: '起点',
     to: '终点',
     swap: '交换两侧',
@@ -73,6 +74,7 @@ export const find: Translation<typeof english> = {
     },
   },
   attempts: {
+    onDisk: '磁盘上是它（到 #{{number}}）',
     title: '方案对比',
     compare: '对比这些方案',
     filesWentBack: '文件回到了较早的状态',
@@ -97,6 +99,7 @@ export const find: Translation<typeof english> = {
     pinned: '已固定',
   },
   export: {
+    undone: '因已撤销而未包含：{{turns}}。',
     title: '导出',
     menu: '导出或对比',
     items: {
@@ -129,6 +132,7 @@ export const find: Translation<typeof english> = {
     leftOut: '未包含',
     inferred: '推断的内容',
     reasons: {
+      ignored: 'Git 忽略了它。',
       secret: '文件名表明可能含有机密。',
       'outside-workspace': '位于工作区之外。',
       'git-folder': '位于 git 自己的目录中。',

@@ -75,6 +75,7 @@ export const history: Translation<typeof english> = {
     interrupted: '已中断',
   },
   turn: {
+    andMore: '及更多',
     label: '检查点',
     abandoned: '已放弃',
     abandonedHint: '对话已回退到这一轮之前。',

@@ -2,6 +2,11 @@ import type { operations as english } from '../en/operations.ts';
 import type { Translation } from '../translation.ts';
 
 export const operations: Translation<typeof english> = {
+  limits: {
+    keepLatest_other: '保留最近 {{count, number}} 轮',
+    maxAgeDays_other: '保留 {{count, number}} 天',
+    maxBytes: '保留 {{size}}',
+  },
   undone: '已撤销',
   leftAfterAll_other: '有 {{count, number}} 项在预览后发生了变化，已保留。详情见“操作记录”。',
   pin: {
@@ -70,6 +75,8 @@ export const operations: Translation<typeof english> = {
     remove: '不再自动固定此工作区',
   },
   activity: {
+    applyAgain: '重新应用',
+    check: '请检查 {{names}}。',
     hint: 'Rewindow 做过的每一项改动',
     none: '还没有做过任何改动',
     noneHint: '每次恢复、清理和固定都会列在这里，也可以在这里撤销。',
@@ -101,6 +108,8 @@ export const operations: Translation<typeof english> = {
     'unpin-turn': '取消固定轮次 {{turn}}',
   },
   states: {
+    partial: '部分恢复',
+    partialHint: '其中有些内容是推测的，或未能恢复。',
     running: '进行中',
     'rolled-back': '已回滚',
     incomplete: '未完成',
@@ -134,7 +143,6 @@ export const operations: Translation<typeof english> = {
     write: '写入',
     create: '创建',
     delete: '删除',
-    status: '现为：{{status}}',
     pin: '固定',
     unpin: '取消固定',
     'create-branch': '创建分支',

@@ -2,6 +2,14 @@ import type { restore as english } from '../en/restore.ts';
 import type { Translation } from '../translation.ts';
 
 export const restore: Translation<typeof english> = {
+  verdict: {
+    whole_other: '将 {{count, number}} 个文件全部恢复原样',
+    some_other: '{{count, number}} 个文件中可恢复 {{sure, number}} 个',
+    notAll_other: '可恢复已记录的 {{count, number}} 个文件，但还有其他改动',
+    more_other: '另有 {{count, number}} 个',
+    causes: { guess: '仅为推测', 'no-copy': '没有更早的副本', 'in-the-way': '无法写入', gaps: '未被记录' },
+  },
+  evidence: { marker: '智能体在 {{file}} 中如此标明', log: '{{file}} 在最近十分钟内被写入，且停在一轮的中途。' },
   menu: {
     label: '恢复',
     undo: '撤销这一轮',
@@ -35,6 +43,7 @@ export const restore: Translation<typeof english> = {
     'save-copy': '从轮次 {{turn}} 另存副本',
   },
   confirm: {
+    partly: '部分恢复',
     keep: '保留',
     undo: '撤销这一轮',
     redo: '重做这一轮',
@@ -45,6 +54,7 @@ export const restore: Translation<typeof english> = {
     'save-copy': '保存副本',
   },
   done: {
+    partly: '已部分恢复',
     keep: '已保留轮次 {{turn}}',
     undo: '已撤销轮次 {{turn}}',
     redo: '已重做轮次 {{turn}}',
@@ -80,6 +90,7 @@ export const restore: Translation<typeof english> = {
     folder: '文件夹',
   },
   file: {
+    leftInferred: '磁盘上的文件与该轮留下的内容一致，但后者只是推断的。',
     list: '本次恢复的文件',
     include: '包含 {{path}}',
     conflict: '冲突',
@@ -110,6 +121,8 @@ export const restore: Translation<typeof english> = {
     skipped: '此文件保持不变。',
   },
   skipLabels: {
+    'may-be-yours': '可能是你改的',
+    unrecorded: '未记录',
     symlink: '链接',
     'hard-link': '硬链接',
     'leads-out': '链接',
@@ -121,6 +134,8 @@ export const restore: Translation<typeof english> = {
     'left-out': '已跳过',
   },
   skipReasons: {
+    'may-be-yours': '这项改动发生在该轮之后，可能出自你手。除非你选择包含，否则保持不变。',
+    unrecorded: '这个文件在这些轮次运行期间发生了变化，而智能体没有保留副本。',
     symlink: '这是符号链接，不会写入。',
     'hard-link': '此文件与另一个文件名硬链接，不会写入。',
     'leads-out': '路径中的链接指向文件夹之外，不会写入。',

@@ -2,6 +2,7 @@ import type { settings as english } from '../en/settings.ts';
 import type { Translation } from '../translation.ts';
 
 export const settings: Translation<typeof english> = {
+  failures: { title: '后台任务失败', description: '自 Rewindow 启动以来。详情见日志。' },
   appearance: {
     title: '外观',
     language: '语言',
@@ -72,6 +73,8 @@ export const settings: Translation<typeof english> = {
     },
   },
   about: {
+    log: '日志',
+    logHint: '其中不含令牌、提示词或文件内容。',
     title: '关于',
     version: '版本',
     dataDir: '数据文件夹',

@@ -2,6 +2,14 @@ import type { storage as english } from '../en/storage.ts';
 import type { Translation } from '../translation.ts';
 
 export const storage: Translation<typeof english> = {
+  held: {
+    title: '为撤销而保留的副本',
+    hint: '恢复操作会保留被替换和写入的内容，共 {{size}}。释放的副本会在下次清空回收站时删除，之后对应的恢复将无法撤销。',
+    release: '释放',
+    releaseAll: '全部释放',
+    keep: '保留',
+    released: '随回收站清空',
+  },
   measuring: '正在统计…',
   measuredAt: '统计于 {{time}}',
   measureAgain: '重新统计',
@@ -120,6 +128,7 @@ export const storage: Translation<typeof english> = {
     none: '已删除的会话没有留下任何数据',
     why: '判断依据',
     reasons: {
+      'not-read': '文件夹已不再读取',
       'log-gone': '对话已不存在',
       'leftovers-only': '只剩附属文件夹',
       'resume-ghost': '继续会话时遗留',

@@ -49,9 +49,11 @@ export function ChangedFiles({ files, selected, onSelect, className }: ChangedFi
       activeKey={selected?.path}
       className={className}
     >
-      {(file) => {
+      {(file, index) => {
         const weakest = weakestSide(file);
         const isSelected = file.path === selected?.path;
+        const isUnclaimed = file.changedBy === 'unknown';
+        const beginsUnclaimed = isUnclaimed && files[index - 1] && files[index - 1]?.changedBy !== 'unknown';
         return (
           <button
             type="button"
@@ -61,13 +63,19 @@ export function ChangedFiles({ files, selected, onSelect, className }: ChangedFi
             className={clsx(
               'flex h-7 w-full items-center gap-2 rounded-md px-2 text-left -outline-offset-2',
               isSelected ? 'bg-accent-soft' : 'hover:bg-subtle',
+              isUnclaimed && 'text-muted',
+              beginsUnclaimed && 'rounded-t-none border-t border-dashed',
             )}
           >
             <ChangeKindIcon kind={kindOf(file)} />
             <FilePath path={file.displayPath} />
             {file.sensitive && <EyeOff className="size-3 text-muted" />}
             <span className="flex-1" />
-            {file.changedBy && <Badge>{t(`changedBy.${file.changedBy}`)}</Badge>}
+            {file.changedBy && (
+              <Badge title={isUnclaimed ? t('changedBy.unknownHint') : undefined}>
+                {t(`changedBy.${file.changedBy}`)}
+              </Badge>
+            )}
             {weakest && <CertaintyBadge side={weakest} />}
             <LineCounts lines={file.lines} />
           </button>

@@ -18,7 +18,7 @@ import { DiffOptions } from './diff-options.tsx';
 import { layoutPreference } from './diff-preferences.ts';
 import { ImageDiff } from './image-diff.tsx';
 import type { DiffHandle } from './monaco-views.tsx';
-import { DownloadLink, SIDE_NAMES, type SideName, SideSummary } from './side-summary.tsx';
+import { DownloadButton, SIDE_NAMES, type SideName, SideSummary } from './side-summary.tsx';
 import { TextDiff } from './text-diff.tsx';
 
 const SPLIT_MIN_WIDTH_PX = 680;
@@ -66,7 +66,7 @@ export function FileDiff({ change, upcoming, labels, single, actions, sideAction
   const covered = change.sensitive && !choices.uncovered && presentation !== 'nothing';
   const comparing = presentation === 'text' && !covered && presentSides(change).length === 2;
   const encoding = choices.encoding ?? 'UTF-8';
-  const downloads = SIDE_NAMES.map((name) => <DownloadLink key={name} change={change} name={name} showLabel />);
+  const downloads = SIDE_NAMES.map((name) => <DownloadButton key={name} change={change} name={name} showLabel />);
 
   function body(): ReactNode {
     if (covered) {

@@ -1,11 +1,23 @@
-import { type ReactNode, useState } from 'react';
+import { useQuery } from '@tanstack/react-query';
+import { type ReactNode, useEffect, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import type { FileChange } from '../../../../shared/model.ts';
-import { contentUrl, SIDE_NAMES } from './side-summary.tsx';
+import { contentQuery } from '../../lib/common-queries.ts';
+import { ErrorNotice } from '../states.tsx';
+import { SIDE_NAMES } from './side-summary.tsx';
 
-function Picture({ url, alt }: { url: string; alt: string }): ReactNode {
+function Picture({ contentId, alt }: { contentId: string; alt: string }): ReactNode {
   const { t } = useTranslation();
   const [caption, setCaption] = useState('');
+  const [url, setUrl] = useState<string>();
+  const { data: bytes, error } = useQuery(contentQuery(contentId));
+  useEffect(() => {
+    if (!bytes) return;
+    const made = URL.createObjectURL(new Blob([bytes], { type: 'application/octet-stream' }));
+    setUrl(made);
+    return () => URL.revokeObjectURL(made);
+  }, [bytes]);
+  if (!url) return <ErrorNotice error={error} />;
   return (
     <>
       <img
@@ -29,7 +41,7 @@ export function ImageDiff({ change }: { change: FileChange }): ReactNode {
         return (
           <div key={name} className="flex min-h-0 flex-col items-center justify-center gap-2 p-6">
             {side.state === 'present' ? (
-              <Picture key={side.contentId} url={contentUrl(side)} alt={t(`diff.${name}`)} />
+              <Picture key={side.contentId} contentId={side.contentId} alt={t(`diff.${name}`)} />
             ) : (
               <span className="text-muted">{t(side.state === 'absent' ? 'diff.absent' : 'certainty.unknown')}</span>
             )}

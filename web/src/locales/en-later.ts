@@ -1,4 +1,0 @@
-import { settings } from './en/settings.ts';
-import { storage } from './en/storage.ts';
-
-export const later = { settings, storage };
