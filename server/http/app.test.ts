@@ -28,23 +28,11 @@ describe('access', () => {
     }
   });
 
-  it('swaps the token for a cookie and takes it out of the address', async () => {
+  it('opens the page without a cookie, and takes the token from no place but the header', async () => {
     const { app, token } = await served();
-    const reply = await app.inject(`/storage?token=${token}&tab=trash`);
-    const [cookie] = reply.cookies;
-    expect([reply.statusCode, reply.headers.location]).toEqual([302, '/storage?tab=trash']);
-    expect(cookie).toMatchObject({ httpOnly: true, sameSite: 'Strict' });
-    for (const url of ['/api/status', '/']) {
-      expect((await app.inject({ url, cookies: { [cookie.name]: cookie.value } })).statusCode).toBe(200);
-      expect((await app.inject(url)).statusCode).toBe(401);
-    }
-  });
-
-  it('gives no cookie for a wrong token, and redirects only within itself', async () => {
-    const { app } = await served();
-    const reply = await app.inject('/.//other.invalid/?token=wrong');
-    expect(reply.cookies).toEqual([]);
-    expect(reply.headers.location).toMatch(/^\/(?![/\\])/);
+    const page = await app.inject(`/storage?token=${token}`);
+    expect([page.statusCode, page.cookies, page.body.includes(token)]).toEqual([200, [], false]);
+    expect((await app.inject({ url: `/api/status?token=${token}`, cookies: { token } })).statusCode).toBe(401);
   });
 
   it.each([
