@@ -16,6 +16,7 @@ export const EffectTopic = z.enum([
   'shell-file',
   'subagent-edit',
   'other',
+  'check', // a build, a test or a linter
 ]);
 export type EffectTopic = z.infer<typeof EffectTopic>;
 
@@ -31,6 +32,11 @@ export const Effect = z.object({
   nextStep: z.string().optional(),
 });
 export type Effect = z.infer<typeof Effect>;
+
+/** The effects worth a warning. Checks are folded away, and a restore does take back a subagent's edit. */
+export function lastingEffects<Item extends Effect>(effects: readonly Item[]): Item[] {
+  return effects.filter(({ topic }) => topic !== 'check' && topic !== 'subagent-edit');
+}
 
 export function groupByTopic<Item extends Effect>(effects: readonly Item[]): [EffectTopic, Item[]][] {
   return EffectTopic.options

@@ -11,6 +11,8 @@ export const InferredReason = z.enum([
   'not-tracked-by-git',
   'git-filters', // git may have converted line endings
   'from-workspace', // the file as it is on disk now
+  'from-git-commit', // the project's last commit, which lacks uncommitted changes
+  'from-command', // what a command does, with nothing to show that it succeeded
   'may-have-existed', // recorded as created, which the store also says of a file it had skipped
   'last-known-content', // the newest version that any turn recorded
   'carried-forward', // in a comparison, as an earlier turn left it

@@ -41,7 +41,7 @@ describe('shell commands', () => {
     ['find . -name "*.log" -exec rm {} \\;', 'files: rm'],
     ['find . -name "*.log" -delete', 'files: find'],
     ['Remove-Item -Recurse dist', 'files: Remove-Item'],
-    ['npm run build', 'other: npm run build'],
+    ['npm run build', 'check: npm run build'],
     ['frobnicate --help', 'other: frobnicate'],
     ['./scripts/test', 'other: test'],
     ['$TOOL run', 'other: $TOOL'],

@@ -1,7 +1,9 @@
+import { posix } from 'node:path';
 import type { Effect, EffectKind, EffectTopic } from '../../../shared/effects.ts';
 import type { FileChange } from '../../../shared/model.ts';
 import type { ScannedTurn } from '../../stores/store.ts';
 import { type CommandFinding, classifySource } from './classify.ts';
+import type { Write } from './writes.ts';
 
 export type TurnActivity = Pick<ScannedTurn, 'commands' | 'outsideTools'>;
 
@@ -17,6 +19,7 @@ const KIND_OF: Record<EffectTopic, EffectKind> = {
   'shell-file': 'files',
   'subagent-edit': 'files',
   other: 'other',
+  check: 'other',
 };
 
 function toolFinding(name: string): CommandFinding {
@@ -31,24 +34,29 @@ function fileFindings({ displayPath, before, changedBy }: FileChange): CommandFi
   return isLost ? [{ topic: 'shell-file', ...file }] : [];
 }
 
-/** A command that changed only files whose earlier content is known reaches no further than a restore does. */
-function staysInTrackedFiles({ topic, changes = [] }: CommandFinding, restorable: Set<string>): boolean {
-  return topic === 'files' && changes.length > 0 && changes.every((name) => restorable.has(name.replace(/^\.\//, '')));
+/** Whether a restore takes back all that the command did, since the earlier content of each file that it names is known. */
+function isTakenBack({ topic, writes = [], isKnown }: CommandFinding, restorable: Set<string>): boolean {
+  const isRestored = (write: Write): boolean => {
+    const path = posix.normalize(write.path).replace(/\/$/, '');
+    if (write.does === 'make-folder') return [...restorable].some((file) => file.startsWith(`${path}/`));
+    if (!('from' in write)) return restorable.has(path);
+    const isTargetRestored = restorable.has(path) || restorable.has(posix.join(path, posix.basename(write.from)));
+    return isTargetRestored && (write.does === 'copy' || restorable.has(posix.normalize(write.from)));
+  };
+  return topic === 'files' && isKnown === true && writes.length > 0 && writes.every(isRestored);
 }
 
 /** What one turn did that no file restore takes back, in order, with repeats left out. */
 export function effectsOf({ commands, outsideTools = [] }: TurnActivity, files: readonly FileChange[]): Effect[] {
-  // After a `cd`, a relative name may mean another file.
-  const movesAbout = commands.some((command) => /\b(?:cd|pushd)\b/.test(command));
-  const known = files.filter(({ before }) => before.state !== 'unknown');
-  const restorable = new Set(known.flatMap(({ path, displayPath }) => (movesAbout ? path : [path, displayPath])));
-  const findings = [
-    ...[...new Set(commands)]
-      .flatMap((command) => classifySource(command))
-      .filter((each) => !staysInTrackedFiles(each, restorable)),
-    ...outsideTools.map(toolFinding),
-    ...files.flatMap(fileFindings),
-  ];
+  const known = files.filter(({ before, changedBy }) => before.state !== 'unknown' && changedBy !== 'unknown');
+  const restorable = new Set(known.flatMap(({ path, displayPath }) => [path, displayPath]));
+  const lasting = [...new Set(commands)].flatMap((command) => {
+    const found = classifySource(command).filter((each) => !isTakenBack(each, restorable));
+    // After a `cd`, a relative name in a later command may mean another file.
+    if (/\b(?:cd|pushd) +[^ /]/.test(command)) for (const { displayPath } of known) restorable.delete(displayPath);
+    return found;
+  });
+  const findings = [...lasting, ...outsideTools.map(toolFinding), ...files.flatMap(fileFindings)];
   const effects = new Map<string, Effect>();
   for (const { topic, command, label, nextStep } of findings) {
     const key = `${topic}\0${command}`;

@@ -1,4 +1,5 @@
 import type { EffectTopic } from '../../../shared/effects.ts';
+import { FORMATTERS } from './writes.ts';
 
 export interface Rule {
   /** The program, then the arguments that must follow it, options aside. Each word is a regular expression. */
@@ -9,6 +10,8 @@ export interface Rule {
   is: EffectTopic | 'read-only' | 'runs' | 'script';
   /** `$0` stands for the program. */
   next?: string;
+  /** It rewrites files all over the project. */
+  rewrites?: true;
 }
 
 export const SHELL_PROFILE =
@@ -35,13 +38,18 @@ export const VALUE_OPTIONS: Record<string, string> = {
   watch: '-n',
   xargs: '-I -n -P -d -L -E -s -a',
   bash: '-o',
+  touch: '-d -t -r',
+  mkdir: '-m',
 };
 
 const NODE = 'npm|pnpm|yarn|bun';
 const TASKS = `${NODE}|make|just|task|rake|mix|composer`;
 const CONTAINERS = 'docker|podman|nerdctl';
 const PYTHON = 'python[\\d.]*|py';
-const GIT_LISTS = /^(?:\S+)(?: (?:-[arvl]+|--(?:list|all|remotes|verbose|show-current|(?:no-)?merged|sort=\S+)))*$/;
+const GIT_LISTS =
+  /^\S+(?: (?:-[arvl]+|--(?:all|remotes|verbose|show-current|(?:sort|format)=\S+)))*(?: (?:-l|--list|--(?:no-)?merged|--contains|--points-at)(?: .*)?)?$/;
+const CHECK_TASK =
+  /(?:^| )(?:t|tests?|build|compile|lint|check|type-?check|types|tsc|verify|validate|coverage|e2e|bench|spec|all|(?:format|fmt|prettier)[:-]check)(?:[:_-]\S*)?(?: |$)/;
 
 /** The first rule that fits decides. A command that fits none is `other`. */
 export const RULES: Rule[] = [
@@ -74,6 +82,10 @@ export const RULES: Rule[] = [
   { words: 'dotnet ef database', is: 'database' },
 
   // Dependencies
+  { words: `${NODE} ls|list|view|info|outdated|why|search|whoami|root|bin|prefix|explain`, is: 'read-only' },
+  { words: `${NODE} config|pkg get|list|ls`, is: 'read-only' },
+  { words: NODE, args: /^(?:run|version|-v)$/, is: 'read-only' },
+  { words: `${NODE} version`, is: 'dependencies' },
   { words: NODE, args: /(?:^| )(?:-g|--global)\b|^global /, is: 'dependencies' },
   {
     words: `${NODE} i|install|ci|add|remove|rm|uninstall|un|update|up|upgrade`,
@@ -83,7 +95,11 @@ export const RULES: Rule[] = [
   { words: `${NODE} dedupe|prune|link|unlink|rebuild`, is: 'dependencies', next: '$0 install' },
   { words: `${NODE} audit`, args: /fix/, is: 'dependencies', next: '$0 install' },
   { words: 'yarn', args: /^(?:--frozen-lockfile|--immutable)?$/, is: 'dependencies', next: 'yarn install' },
-  { words: `${NODE} ls|list|view|info|outdated|why|audit|search|whoami|root|bin`, is: 'read-only' },
+  { words: `${NODE} audit`, is: 'read-only' },
+  { words: 'uv pip list|show|freeze|tree', is: 'read-only' },
+  { words: 'go|cargo|rustup|dotnet|terraform version|list|doc|tree|metadata|show', is: 'read-only' },
+  { words: 'go env', args: /^(?!.* -[wu])/, is: 'read-only' },
+  { words: `node|${PYTHON}|ruby|php|java|rustc`, args: /^-(?:[vV]|version)$/, is: 'read-only' },
   { words: 'pip[\\d.]*|brew|apt|gem|conda|poetry list|show|freeze|info|search|check', is: 'read-only' },
   { words: 'uv add|remove|sync|lock', is: 'dependencies', next: 'uv sync' },
   { words: 'poetry|composer|bundle add|require|remove|install|update|lock', is: 'dependencies', next: '$0 install' },
@@ -99,9 +115,14 @@ export const RULES: Rule[] = [
   { words: 'git', args: /(?:^| )--output[ =]/, is: 'files' },
   { words: 'git status|diff|log|show|blame|grep|shortlog|describe|rev-parse|rev-list|merge-base', is: 'read-only' },
   { words: 'git ls-files|ls-tree|ls-remote|cat-file|check-ignore|show-ref|for-each-ref|help|version', is: 'read-only' },
+  { words: 'git diff-tree|diff-index|diff-files|name-rev|count-objects|cherry|range-diff|check-attr', is: 'read-only' },
   { words: 'git stash|worktree|remote|reflog|submodule list|show|get-url|status', is: 'read-only' },
   { words: 'git branch|tag|remote|reflog', args: GIT_LISTS, is: 'read-only' },
-  { words: 'git config', args: /(?:^| )(?:--get\S*|--list|-l)(?: |$)/, is: 'read-only' },
+  {
+    words: 'git config',
+    args: /(?:^| )(?:--get\S*|--list|-l)(?: |$)|^config(?: --(?:global|local|system))? (?:get .*|[^- ]\S*)$/,
+    is: 'read-only',
+  },
   { words: 'git stash', is: 'git', next: 'git stash list' },
   { words: 'git reset|rebase|merge|pull|checkout|switch|cherry-pick|revert|am', is: 'git', next: 'git reflog' },
   { words: 'git add|commit|push|rm|mv', is: 'git', next: 'git status' },
@@ -122,7 +143,7 @@ export const RULES: Rule[] = [
   { words: `${CONTAINERS} compose|container|image|volume|network ps|ls|logs|inspect|config`, is: 'read-only' },
   { words: `${CONTAINERS} compose up`, is: 'process', next: '$0 compose ps' },
   { words: `${CONTAINERS} run|start`, is: 'process', next: '$0 ps' },
-  { words: 'systemctl|pm2|launchctl status|is-active|list|ls|logs|show', is: 'read-only' },
+  { words: 'systemctl|pm2|launchctl status|is-.+|list.*|ls|logs|show|cat', is: 'read-only' },
   { words: 'crontab', args: /^-l$/, is: 'read-only' },
   { words: `${CONTAINERS}|docker-compose|kill|pkill|killall|taskkill|stop-process|start-process`, is: 'process' },
   { words: 'nohup|setsid|disown|systemctl|service|launchctl|pm2|supervisorctl|tmux|screen|crontab', is: 'process' },
@@ -132,6 +153,36 @@ export const RULES: Rule[] = [
   { words: TASKS, args: /migrat|\bdb[:.-]|\bseed\b|ecto\./, is: 'database' },
   { words: TASKS, args: /\b(?:deploy|publish|release)\b/, is: 'network' },
   { words: TASKS, args: /^(?:run )?(?:dev|start|serve)\b/, is: 'process' },
+
+  {
+    words: TASKS,
+    args: /(?:^|[ :-])(?:fix|format|fmt|prettier)(?![:-]check)\b(?!.*--check)/,
+    is: 'files',
+    rewrites: true,
+  },
+  { words: TASKS, args: CHECK_TASK, is: 'check' },
+
+  // Formatters, which only check unless they are told to write, or the other way round
+  { words: `${FORMATTERS}|cargo|deno`, args: /(?:^| )--(?:check|diff|dry-run)\b(?!.*--write)/, is: 'check' },
+  { words: FORMATTERS, args: /(?:^| )(?:--write|--fix|--apply|--in-place|--auto-?correct|-[wiaA])\b/, is: 'files' },
+  { words: 'black|isort|rustfmt|stylua|swiftformat', is: 'files' },
+  { words: 'ruff|dprint format|fmt', is: 'files' },
+  { words: 'cargo|go|deno|dotnet|dart|zig fmt|format|fix', is: 'files', rewrites: true },
+  { words: 'cargo clippy', args: /--fix/, is: 'files', rewrites: true },
+
+  // Builds, tests and linters
+  { words: `${FORMATTERS}|tsc|vue-tsc|tsgo|mypy|pyright|flake8|pylint|shellcheck|golangci-lint|phpstan`, is: 'check' },
+  { words: 'jest|vitest|mocha|ava|pytest|unittest|py_compile|compileall|tox|nox|rspec|phpunit|ctest', is: 'check' },
+  { words: 'webpack|rollup|esbuild|tsup|cmake|ninja|gcc|g\\+\\+|cc|clang|javac|rustc|xcodebuild', is: 'check' },
+  { words: 'mvnw?|gradlew?', args: /^(?!.*(?:deploy|publish|release|[rR]un))/, is: 'check' },
+  { words: 'make', args: /^(?:-\S+ ?)*$/, is: 'check' },
+  { words: 'node', args: /(?:^| )(?:--test|--check|-c)(?: |$)/, is: 'check' },
+  { words: `node|tsx|${PYTHON} (?:.*/)?(?:tests?/.+|test_.+|.+[._]test\\.\\w+)`, is: 'check' },
+  {
+    words:
+      'cargo|go|dotnet|swift|deno|dart|flutter|zig|vite|next|astro|turbo|nx|playwright build|test|check|clippy|vet|lint|analyze',
+    is: 'check',
+  },
 
   // The environment
   { words: 'export|unset|setx|setenv|alias|source|\\.|direnv|chsh .+', is: 'environment' },
@@ -147,9 +198,8 @@ export const RULES: Rule[] = [
   { words: 'fd|rg', args: /(?:^| )(?:-[xX] |--exec|--pre\b)/, is: 'other' },
   { words: 'date|hostname', args: /(?:^| )(?:-s|--set)\b|^[a-z]/, is: 'other' },
   { words: 'tee', args: /^(?:\/dev\/\w+)?$/, is: 'read-only' },
-  { words: 'rm|rmdir|mv|cp|ln|mkdir|mktemp|touch|chmod|chown|tee|truncate|dd|install|patch|rsync', is: 'files' },
+  { words: 'rm|unlink|rmdir|mv|cp|ln|mkdir|mktemp|touch|chmod|chown|tee|truncate|dd|install|patch|rsync', is: 'files' },
   { words: 'tar|zip|unzip|gzip|gunzip|(?:remove|move|copy|new|rename)-item|(?:set|add)-content|out-file', is: 'files' },
-  { words: 'prettier|eslint|biome|ruff|gofmt', args: /(?:^| )(?:--write|--fix|-w|format)\b/, is: 'files' },
 
   // Read-only
   { words: 'ls|dir|tree|pwd|cd|pushd|popd|cat|bat|head|tail|less|more|nl|tac|wc|stat|file|du|df', is: 'read-only' },
@@ -157,7 +207,11 @@ export const RULES: Rule[] = [
   { words: 'echo|printf|true|false|:|test|\\[|sleep|seq|expr|read|set|exit|wait|break|continue', is: 'read-only' },
   { words: 'which|whereis|type|whoami|id|uname|hostname|date|printenv|export|alias|man|uptime|free', is: 'read-only' },
   { words: 'basename|dirname|realpath|readlink|xxd|od|hexdump|strings|(?:md5|sha\\d*)sum', is: 'read-only' },
-  { words: 'ps|pgrep|lsof|ss|netstat|dig|nslookup|ping|nproc', is: 'read-only' },
+  {
+    words:
+      'ps|pgrep|lsof|ss|netstat|dig|nslookup|ping|nproc|journalctl|lsblk|lscpu|sw_vers|getent|groups|rev|fold|cloc|tokei',
+    is: 'read-only',
+  },
   { words: 'get-(?:childitem|content|item|location|process)|select-string|test-path|write-output', is: 'read-only' },
 ];
 

@@ -5,6 +5,7 @@ import {
   Database,
   FilePen,
   FileX,
+  FlaskConical,
   GitBranch,
   Globe,
   Package,
@@ -29,6 +30,7 @@ const ICONS = {
   'shell-file': FileX,
   'subagent-edit': Bot,
   other: CircleHelp,
+  check: FlaskConical,
 };
 
 /** A long session repeats the same few commands, so each is listed once with the turns that ran it. */
@@ -47,26 +49,36 @@ export function EffectList({ effects }: { effects: (Effect & { turnNumber?: numb
     <ul className="space-y-2.5 text-xs">
       {groupByTopic(effects).map(([topic, group]) => {
         const Icon = ICONS[topic];
+        const commands = turnsByCommand(group).map(([command, numbers]) => (
+          <p key={command} className="flex items-baseline gap-2 text-muted">
+            <code title={command} className="wrap-anywhere line-clamp-4 min-w-0 flex-1 whitespace-pre-wrap">
+              {shortPath(command)}
+            </code>
+            {numbers.length > 0 && (
+              <span title={numbers.map((number) => `#${number}`).join(' ')} className="shrink-0 tabular-nums">
+                #{numbers[0]}
+                {numbers.length > 1 && ` +${numbers.length - 1}`}
+              </span>
+            )}
+          </p>
+        ));
         return (
           <li key={topic} className="flex gap-2">
             <Icon className="mt-px text-muted" />
-            <div className="min-w-0 flex-1 space-y-0.5">
-              <p className="font-medium">{t(`topics.${topic}`)}</p>
-              {topic === 'subagent-edit' && <p className="text-muted">{t('effects.subagentHint')}</p>}
-              {turnsByCommand(group).map(([command, numbers]) => (
-                <p key={command} className="flex items-baseline gap-2 text-muted">
-                  <code title={command} className="wrap-anywhere line-clamp-4 min-w-0 flex-1 whitespace-pre-wrap">
-                    {shortPath(command)}
-                  </code>
-                  {numbers.length > 0 && (
-                    <span title={numbers.map((number) => `#${number}`).join(' ')} className="shrink-0 tabular-nums">
-                      #{numbers[0]}
-                      {numbers.length > 1 && ` +${numbers.length - 1}`}
-                    </span>
-                  )}
-                </p>
-              ))}
-            </div>
+            {topic === 'check' ? (
+              <details className="min-w-0 flex-1 space-y-0.5">
+                <summary className="cursor-pointer rounded text-muted">
+                  {t('topics.check')} ({commands.length})
+                </summary>
+                {commands}
+              </details>
+            ) : (
+              <div className="min-w-0 flex-1 space-y-0.5">
+                <p className="font-medium">{t(`topics.${topic}`)}</p>
+                {topic === 'subagent-edit' && <p className="text-muted">{t('effects.subagentHint')}</p>}
+                {commands}
+              </div>
+            )}
           </li>
         );
       })}

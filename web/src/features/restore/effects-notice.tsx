@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import type { CheckpointDetail } from '../../../../shared/api/history.ts';
-import { groupByTopic } from '../../../../shared/effects.ts';
+import { groupByTopic, lastingEffects } from '../../../../shared/effects.ts';
 import { Notice } from '../../ui/notice.tsx';
 import { Popover } from '../../ui/popover.tsx';
 import { EffectList, NextSteps } from './effect-list.tsx';
@@ -9,10 +9,9 @@ import { EffectList, NextSteps } from './effect-list.tsx';
 /** One line that says what no restore of this turn takes back, and opens the whole list. */
 export function EffectsNotice({ checkpoint: { effects } }: { checkpoint: CheckpointDetail }): ReactNode {
   const { t } = useTranslation('restore');
-  if (effects.length === 0) return null;
-  // Rewindow does restore a subagent's edit; it is the agent's own rewind that misses it.
-  const lasting = effects.filter(({ topic }) => topic !== 'subagent-edit');
-  const named = lasting.length > 0 ? lasting : effects;
+  const lasting = lastingEffects(effects);
+  const named = lasting.length > 0 ? lasting : effects.filter(({ topic }) => topic === 'subagent-edit');
+  if (named.length === 0) return null;
   const labels = new Set(groupByTopic(named).flatMap(([, group]) => group.map(({ label }) => label)));
   const summary = t(lasting.length > 0 ? 'effects.count' : 'effects.subagentCount', { count: named.length });
   const trigger = (

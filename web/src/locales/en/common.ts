@@ -87,6 +87,8 @@ export const common = {
     'not-tracked-by-git': 'Git did not track this file, so the snapshot may have missed it.',
     'git-filters': 'Git may have converted the line endings.',
     'from-workspace': 'This is the file as it is on disk now.',
+    'from-git-commit': 'As in the last commit before the turn. Uncommitted changes would be missing.',
+    'from-command': 'Worked out from a command. Nothing else confirms its result.',
     'may-have-existed': 'Recorded as new, which the store also says of a file that it had skipped.',
     'carried-forward': 'As an earlier turn left it. Not recorded at this point.',
     'carried-back': 'As another turn found it before changing it. Not recorded at this point.',

@@ -175,6 +175,7 @@ export const restore = {
     'shell-file': 'Files changed only by the shell',
     'subagent-edit': 'Subagent edits',
     other: 'Other commands',
+    check: 'Builds, tests and linters',
   },
   interrupted: {
     title: 'The agent left a restore of {{turns}} half done',

@@ -74,6 +74,8 @@ export const common: Translation<typeof english> = {
     'not-tracked-by-git': 'Git 未跟踪此文件，快照可能遗漏了它。',
     'git-filters': 'Git 可能转换过换行符。',
     'from-workspace': '这是文件目前在磁盘上的内容。',
+    'from-git-commit': '取自本轮之前的最后一次提交，不含当时未提交的改动。',
+    'from-command': '由命令推算得出，没有其他记录可以证实。',
     'may-have-existed': '记录为新建，但存储库对此前跳过的文件也会这样记录。',
     'carried-forward': '取自更早一轮留下的内容，此时间点本身没有记录。',
     'carried-back': '取自另一轮改动它之前的内容，此时间点本身没有记录。',

@@ -171,6 +171,7 @@ export const restore: Translation<typeof english> = {
     'shell-file': '仅由 shell 改动的文件',
     'subagent-edit': '子智能体的修改',
     other: '其他命令',
+    check: '构建、测试与代码检查',
   },
   interrupted: {
     title: '智能体对 {{turns}} 的恢复只完成了一半',
