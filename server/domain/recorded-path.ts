@@ -6,8 +6,10 @@ export function rulesOf(path: string): PlatformPath {
   return /^(?:[A-Za-z]:[\\/]|\\\\)/.test(path) ? win32 : posix;
 }
 
+/** Terminals and editors write a drive's letter in different cases, so it is made a capital. */
 export function resolveRecorded(base: string, path: string): string {
-  return rulesOf(base).resolve(base, path);
+  const resolved = rulesOf(base).resolve(base, path);
+  return resolved[1] === ':' ? resolved.replace(/^[a-z]/, (drive) => drive.toUpperCase()) : resolved;
 }
 
 /** Whether this system can open the path at all. */

@@ -17,7 +17,6 @@ export interface CommandFinding extends Finding {
   command: string;
   /** The line ends well only if this part ran, and ended well. */
   isSure?: boolean;
-  inBackground?: boolean;
 }
 
 /** An argument as the user reads it, and as the program gets it. */
@@ -235,7 +234,7 @@ export function classifySource(source: string, shell = newShell(), depth = 0): C
     // What was started in the background may still be running, whatever else it does.
     for (const each of findings.splice(before)) {
       const isVague = each.topic === 'other' || each.topic === 'check';
-      findings.push({ ...each, topic: isVague ? 'process' : each.topic, inBackground: true });
+      findings.push({ ...each, topic: isVague ? 'process' : each.topic });
     }
   }
 

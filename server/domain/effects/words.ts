@@ -67,7 +67,7 @@ function hereDocumentOf({ redirects }: Command): string | undefined {
 export function outputOf(node: Command, shell: Shell): string | undefined {
   const args = node.args.map((arg) => (arg.type === 'Word' ? spell(arg, shell) : UNSPELLED));
   // Shells differ over the options and backslashes of `echo`.
-  const isPlain = !args.some((arg) => /^[-~]|\\/.test(arg));
+  const isPlain = !args.some((arg) => /^-[neE]+$|^~|\\/.test(arg));
   let text: string | undefined;
   if (node.name?.value === 'echo' && isPlain) text = `${args.join(' ')}\n`;
   if (node.name?.value === 'cat' && args.length === 0) text = hereDocumentOf(node);

@@ -4,8 +4,8 @@ import { MANAGED_OPTION } from './expiry.ts';
 import type { Place } from './layout.ts';
 import { listSessions } from './listing.ts';
 import type { Locator } from './locator.ts';
+import { openSession } from './reader.ts';
 import { planRemoval } from './removal.ts';
-import { resolveChange } from './resolve.ts';
 import { midTurnOf } from './running.ts';
 import { scanSession } from './scan.ts';
 import type { Cursor } from './session-reading.ts';
@@ -41,15 +41,7 @@ export const claudeCode: StoreAdapter<Place, Cursor | null, Locator> = {
   list: async (store, nowMs) => listSessions(store, nowMs),
   scan: async (store, entry, previous) => scanSession(store, entry, previous),
 
-  open: async (store, entry) => ({
-    async *changes(turn, wants) {
-      for (const [index, path] of turn.paths.entries()) {
-        const note = turn.locator.files[index];
-        if (note && wants(path)) yield resolveChange({ store, entry, turn, path, note });
-      }
-    },
-    close: async () => {},
-  }),
+  open: async (store, entry) => openSession(store, entry),
 
   midTurn: async (store, entry, nowMs) => midTurnOf(store, entry, nowMs),
   resumeCommand: (nativeId) => ['claude', '--resume', nativeId],

@@ -44,7 +44,7 @@ export const claudeCodeBuilder: StoreBuilder = {
         for (const command of commands) writer.bash(command);
         for (const [key, content] of Object.entries(writes)) {
           recordChange(writer, key, content);
-          writeDated(resolve(workspace, key), content, atMs);
+          writeDated(resolve(workspace, key), content, writer.lastRowAtMs);
         }
         writer.endTurn();
         writer.row({ type: 'last-prompt', lastPrompt: prompt.slice(0, 200), leafUuid: writer.leaf, sessionId });

@@ -1,4 +1,5 @@
 import { resolveRecorded, rulesOf } from '../../domain/recorded-path.ts';
+import { speller } from '../evidence/spelling.ts';
 import { isPlainName } from '../support/disk.ts';
 import { type Fields, fieldsOf, isFields, stringOf, timeOf } from '../support/json-fields.ts';
 
@@ -9,7 +10,7 @@ export type Backup = string | null;
 export interface TrackedFile {
   key: string;
   realParentDir?: string;
-  /** The folder that `/cd` had moved the session to. */
+  /** The folder that the session had moved to. */
   movedTo?: string;
 }
 
@@ -92,6 +93,17 @@ export class CheckpointBook {
     }
   }
 
+  /** Makes a checkpoint's entries name the files of another folder. */
+  move(id: string, movedTo: string | undefined): void {
+    const checkpoint = this.byId.get(id);
+    for (const [number, backup] of checkpoint?.backups.splice(0).entries() ?? []) {
+      const { key, realParentDir } = this.files[number] ?? { key: '' };
+      if (backup === undefined || !checkpoint) continue;
+      checkpoint.backups[this.#numberOf(key, realParentDir, movedTo) ?? this.#track({ key, realParentDir, movedTo })] =
+        backup;
+    }
+  }
+
   inOrder(): Checkpoint[] {
     return [...this.byId.values()].sort((a, b) => a.atMs - b.atMs);
   }
@@ -136,30 +148,44 @@ export class CheckpointBook {
   }
 }
 
+const caseless = (path: string): string => (rulesOf(path).sep === '/' ? path : path.toLowerCase());
+
 /** Turns the keys of snapshots, and the paths that tools were given, into the paths of real files. */
 export class TrackedPaths {
   /** By the number of the tracked file. */
   readonly paths: string[];
   readonly #numbersByPath = new Map<string, number[]>();
   readonly #realPaths = new Map<string, string>();
+  readonly #spellers = new Map<string, (path: string) => string>();
   readonly #startFolder: string;
 
   constructor(files: TrackedFile[], startFolder: string) {
     this.#startFolder = startFolder;
     this.paths = files.map(({ key, realParentDir, movedTo }, number) => {
       const named = resolveRecorded(movedTo ?? startFolder, key);
-      const path = realParentDir ? resolveRecorded(realParentDir, rulesOf(named).basename(named)) : named;
-      this.#realPaths.set(named, path);
+      const real = realParentDir ? resolveRecorded(realParentDir, rulesOf(named).basename(named)) : named;
+      const path = this.#spelled(real, movedTo);
+      this.#realPaths.set(caseless(named), path);
       this.#numbersByPath.set(path, [...(this.#numbersByPath.get(path) ?? []), number]);
       return path;
     });
   }
 
-  realPath(toolPath: string, cwd = this.#startFolder): string {
+  realPath(toolPath: string, { cwd = this.#startFolder, movedTo }: { cwd?: string; movedTo?: string }): string {
     const known = this.#realPaths.get(toolPath);
     if (known) return known;
     const named = resolveRecorded(cwd, toolPath);
-    return this.#realPaths.get(named) ?? named;
+    return this.#realPaths.get(caseless(named)) ?? this.#spelled(named, movedTo);
+  }
+
+  /** Of the spellings that Windows takes for one file, the first stands. */
+  #spelled(path: string, folder = this.#startFolder): string {
+    const spell = this.#spellers.get(folder) ?? speller(folder);
+    this.#spellers.set(folder, spell);
+    const spelled = spell(path);
+    const first = this.#realPaths.get(caseless(spelled)) ?? spelled;
+    this.#realPaths.set(caseless(spelled), first);
+    return first;
   }
 
   /** Which tracked file holds this path in the checkpoint. After `/cd`, one path can have had several keys. */

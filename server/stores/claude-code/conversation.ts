@@ -1,5 +1,6 @@
 import type { Checkpoint, CheckpointBook } from './checkpoints.ts';
 import { type Fact, keyOf, type Link, NO_PARENT, type Prompt } from './facts.ts';
+import { isRestart, withoutReplays } from './replayed-rows.ts';
 
 /** A prompt and the rows that hang from it. */
 export interface Exchange {
@@ -16,7 +17,7 @@ export interface Exchange {
 export interface Conversation {
   /** In file order. */
   exchanges: Exchange[];
-  /** Some row, other than the first, hangs from a row that is not among these. */
+  /** Some row, other than the first, hangs from nothing, or from a row that is not among these. */
   hasLooseEnds: boolean;
   hasRow(key: number): boolean;
 }
@@ -41,7 +42,9 @@ function withLostPrompts(facts: Fact[], book: CheckpointBook, keys: Map<number, 
 /** Gives each row to the nearest prompt up its chain of parents, or else to the latest prompt above it. */
 export function conversationOf(allFacts: Fact[], book: CheckpointBook): Conversation & { facts: Fact[] } {
   const indexByKey = new Map<number, number>();
-  const distinct = allFacts.filter(({ key }) => !indexByKey.has(key) && indexByKey.set(key, indexByKey.size));
+  const distinct = withoutReplays(allFacts).filter(
+    ({ key }) => !indexByKey.has(key) && indexByKey.set(key, indexByKey.size),
+  );
   const facts = withLostPrompts(distinct, book, indexByKey);
   const exchanges: Exchange[] = [];
   /** Null: the row hangs from the start of the conversation. */
@@ -59,7 +62,7 @@ export function conversationOf(allFacts: Fact[], book: CheckpointBook): Conversa
     exchanges.push(exchange);
   }
 
-  let hasLooseEnds = facts.length > distinct.length;
+  let hasLooseEnds = facts.length > distinct.length || allFacts.some(isRestart);
   function ownerAbove(start: number): Exchange | null {
     const walked: number[] = [];
     let owner: Exchange | null | undefined;
@@ -69,8 +72,8 @@ export function conversationOf(allFacts: Fact[], book: CheckpointBook): Conversa
       if (parentIndex === undefined) {
         if (index > 0 && fact.parent !== NO_PARENT) hasLooseEnds = true;
         // A rewind to the very start leaves no parent. A compaction has none either, and is no rewind.
-        const isRestart = fact.parent === NO_PARENT && (fact.type === 'prompt' || fact.type === 'other');
-        owner = isRestart ? null : (latestAbove[index] ?? null);
+        const isFromStart = fact.parent === NO_PARENT && (fact.type === 'prompt' || fact.type === 'other');
+        owner = isFromStart ? null : (latestAbove[index] ?? null);
       } else {
         owner = owners[parentIndex];
         if (owner !== undefined) break;

@@ -1,6 +1,9 @@
 import { LIMITS } from '../../../shared/limits.ts';
+import { shortCommand } from '../../domain/effects/shorten.ts';
 import type { ByteRange } from '../support/byte-range.ts';
 import { blocksOf, type Fields, fieldsOf, listOf, stringOf, timeOf } from '../support/json-fields.ts';
+import { type HookRun, hookRunOf } from './hooks.ts';
+import { isMachineText } from './title.ts';
 
 /** What the scan keeps of one row of the conversation. */
 export type Fact = Link & Detail;
@@ -18,16 +21,18 @@ export interface Prompt {
   type: 'prompt';
   id: string;
   text: string;
-  /** A `command` is run by Claude Code itself; a `notification` tells the model that background work has ended. */
+  /** A `command` is run by Claude Code itself; a `notification` tells the model of something, such as the end of background work. */
   role: 'turn' | 'command' | 'notification';
   cwd?: string;
+  /** The folder that the session had moved to. */
+  movedTo?: string;
   version?: string;
   /** The session that the row was first written in. */
   writtenIn?: string;
 }
 
 export type Call = { key: number } & (
-  | { kind: 'edit'; path: string }
+  | { kind: 'edit' | 'read'; path: string }
   | { kind: 'shell'; command: string; inBackground: boolean }
   | { kind: 'agent' }
   | { kind: 'other'; name: string }
@@ -42,22 +47,25 @@ export interface Result {
   shellPaths?: string[];
 }
 
-type Detail =
+export type Detail =
   | Prompt
   | Result
-  | { type: 'reply'; calls: Call[]; row?: ByteRange; writtenIn?: string }
+  | HookRun
+  /** `message` is the key of the model's own id for it. */
+  | { type: 'reply'; message: number; calls: Call[]; row?: ByteRange; writtenIn?: string }
   /** Claude Code noticed that a file was changed by something other than its own edit. */
   | { type: 'notice'; path: string }
-  | { type: 'compaction' | 'interrupted'; text: string }
-  /** A hook ran, or a row was lost: anything may have happened. */
-  | { type: 'opaque' }
+  /** A message that was `typed` while the turn ran, and that the turn took in. */
+  | { type: 'compaction' | 'interrupted' | 'typed'; text: string }
+  /** A row could not be read: anything may have happened. */
+  | { type: 'lost' }
   | { type: 'boundary' | 'other' };
 
 const EDIT_TOOLS = new Set(['Edit', 'MultiEdit', 'Write', 'NotebookEdit']);
 const READ_ONLY_TOOLS = new Set(
   `Read Glob Grep LS LSP NotebookRead WebFetch WebSearch ToolSearch TodoRead TodoWrite TaskCreate TaskGet TaskList
    TaskUpdate TaskOutput BashOutput AskUserQuestion EnterPlanMode ExitPlanMode ListMcpResourcesTool
-   ReadMcpResourceTool`.split(/\s+/),
+   ReadMcpResourceTool KillShell KillBash TaskStop SendMessage`.split(/\s+/),
 );
 const COMMAND_OUTPUT = /^<(?:local-command-\w+|bash-std(?:out|err))>/;
 const ADDED_CONTEXT = /^<(?:system-reminder|ide_\w+)>/;
@@ -77,24 +85,26 @@ export function keyOf(id: string): number {
 
 export const parentKeyOf = (id: unknown): number => (typeof id === 'string' ? keyOf(id) : NO_PARENT);
 
-export const isTellingAttachment = (type: string): boolean => type === 'edited_text_file' || type.startsWith('hook_');
+export const isTellingAttachment = (type: string): boolean =>
+  /^(?:edited_text_file$|queued_command$|(?:async_)?hook_)/.test(type);
 
 function replyOf({ key, parent, atMs }: Link, row: Fields, range: ByteRange): Fact {
   const calls = blocksOf(row).flatMap((block) => (block.type === 'tool_use' && callOf(block)) || []);
   const writtenIn = stringOf(row.requestSessionId);
-  return { key, parent, atMs, type: 'reply', calls, row: calls.length > 0 ? range : undefined, writtenIn };
+  const message = parentKeyOf(fieldsOf(row.message).id);
+  return { key, parent, atMs, type: 'reply', message, calls, row: calls.length > 0 ? range : undefined, writtenIn };
 }
 
-/** Undefined for a call that is known to change nothing. */
+/** Undefined for a call that is known to change nothing, and shows no file's text. */
 export function callOf(block: Fields): Call | undefined {
   const name = stringOf(block.name) ?? '';
-  if (READ_ONLY_TOOLS.has(name)) return undefined;
   const key = keyOf(stringOf(block.id) ?? '');
   const input = fieldsOf(block.input);
   const path = stringOf(input.file_path ?? input.notebook_path);
+  if (READ_ONLY_TOOLS.has(name)) return name === 'Read' && path ? { key, kind: 'read', path } : undefined;
   if (EDIT_TOOLS.has(name) && path) return { key, kind: 'edit', path };
   if ((name === 'Bash' || name === 'PowerShell') && typeof input.command === 'string') {
-    const command = input.command.slice(0, LIMITS.commandChars);
+    const command = shortCommand(input.command);
     return { key, kind: 'shell', command, inBackground: input.run_in_background === true };
   }
   return name === 'Agent' || name === 'Task' ? { key, kind: 'agent' } : { key, kind: 'other', name };
@@ -111,13 +121,14 @@ function resultOf(row: Fields, blocks: Fields[], range: ByteRange): Result {
   const paths = [...listOf(diff.changedFiles), ...listOf(diff.files).map((file) => fieldsOf(file).filePath)];
   const shellPaths = [...new Set(paths.filter((path) => typeof path === 'string'))];
   const agentId = stringOf(details.agentId);
-  return { type: 'result', outcomes, row: range, agentId, shellPaths: shellPaths.length > 0 ? shellPaths : undefined };
+  return { type: 'result', outcomes, row: range, agentId, shellPaths: details.bashEditDiff ? shellPaths : undefined };
 }
 
-function textOf(row: Fields): string {
-  const { content } = fieldsOf(row.message);
+function textOf(content: unknown): string {
   if (typeof content === 'string') return content;
-  const texts = blocksOf(row).flatMap((block) => (block.type === 'image' ? '[Image]' : (stringOf(block.text) ?? [])));
+  const texts = listOf(content)
+    .map(fieldsOf)
+    .flatMap((block) => (block.type === 'image' ? '[Image]' : (stringOf(block.text) ?? [])));
   const typed = texts.filter((text) => !ADDED_CONTEXT.test(text));
   return (typed.length > 0 ? typed : texts).join('\n');
 }
@@ -138,6 +149,7 @@ function summaryIn(text: string): string {
 function asTyped(text: string): Pick<Prompt, 'text' | 'role'> {
   if (text.startsWith('<bash-input>')) return { role: 'command', text: `!${tagged(text, 'bash-input')}` };
   if (text.startsWith('<task-notification>')) return { role: 'notification', text: tagged(text, 'summary') || text };
+  if (/^<(ide_\w+)>.*<\/\1>\s*$/s.test(text)) return { role: 'notification', text };
   const isCustom = text.startsWith('<command-message>');
   if (!isCustom && !text.startsWith('<command-name>')) return { role: 'turn', text };
   const line = `${tagged(text, 'command-name')} ${tagged(text, 'command-args')}`.trim();
@@ -147,7 +159,7 @@ function asTyped(text: string): Pick<Prompt, 'text' | 'role'> {
 function userDetail(row: Fields, id: string, range: ByteRange): Detail {
   const results = blocksOf(row).filter((block) => block.type === 'tool_result');
   if (results.length > 0) return resultOf(row, results, range);
-  const text = textOf(row).slice(0, LIMITS.promptChars);
+  const text = textOf(fieldsOf(row.message).content).slice(0, LIMITS.promptChars);
   if (row.isCompactSummary === true) return { type: 'compaction', text: summaryIn(text) };
   if (text.startsWith('[Request interrupted')) return { type: 'interrupted', text: '' };
   if (row.isMeta === true || row.isSidechain === true || COMMAND_OUTPUT.test(text)) return { type: 'other' };
@@ -161,10 +173,17 @@ function userDetail(row: Fields, id: string, range: ByteRange): Detail {
   };
 }
 
-function attachmentDetail({ type, filename, hookEvent }: Fields): Detail {
+/** Claude Code queues its own notifications along with what the user types. */
+export function typedDetail(content: unknown): Detail {
+  const text = textOf(content).slice(0, LIMITS.promptChars);
+  return text.trim() && !isMachineText(text) ? { type: 'typed', text } : { type: 'other' };
+}
+
+function attachmentDetail(row: Fields): Detail {
+  const { type, filename, prompt, commandMode = 'prompt', isMeta } = fieldsOf(row.attachment);
   if (typeof type !== 'string' || !isTellingAttachment(type)) return { type: 'other' };
-  if (typeof filename === 'string') return { type: 'notice', path: filename };
-  return { type: hookEvent === 'PostToolUse' || hookEvent === 'Stop' ? 'opaque' : 'other' };
+  if (type === 'queued_command') return commandMode === 'prompt' && !isMeta ? typedDetail(prompt) : { type: 'other' };
+  return typeof filename === 'string' ? { type: 'notice', path: filename } : (hookRunOf(row) ?? { type: 'other' });
 }
 
 /** Undefined for a row that is no part of the conversation. */
@@ -172,10 +191,10 @@ export function factOf(row: Fields, range: ByteRange): Fact | undefined {
   if (typeof row.uuid !== 'string') return undefined;
   const link = { key: keyOf(row.uuid), parent: parentKeyOf(row.parentUuid), atMs: timeOf(row.timestamp) };
   if (row.type === 'user') return Object.assign(link, userDetail(row, row.uuid, range));
-  if (row.type === 'attachment') return Object.assign(link, attachmentDetail(fieldsOf(row.attachment)));
+  if (row.type === 'attachment') return Object.assign(link, attachmentDetail(row));
   if (row.type === 'assistant') return replyOf(link, row, range);
   if (row.subtype === 'compact_boundary') {
     return { ...link, parent: parentKeyOf(row.logicalParentUuid ?? row.parentUuid), type: 'boundary' };
   }
-  return { key: link.key, parent: link.parent, atMs: link.atMs, type: 'other' };
+  return Object.assign(link, hookRunOf(row) ?? { type: 'other' as const });
 }

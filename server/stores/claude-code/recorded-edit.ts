@@ -1,4 +1,5 @@
 import { dirname, join } from 'node:path';
+import type { Hunk } from '../evidence/hunks.ts';
 import { type ByteRange, readRange } from '../support/byte-range.ts';
 import { blocksOf, type Fields, fieldsOf, isFields, listOf, parseJson, stringOf } from '../support/json-fields.ts';
 import type { CallRows } from './activity.ts';
@@ -7,13 +8,6 @@ export interface Replacement {
   oldString: string;
   newString: string;
   replaceAll: boolean;
-}
-
-export interface Hunk {
-  oldStart: number;
-  oldLines: number;
-  newLines: number;
-  lines: string[];
 }
 
 /** One successful call of a file tool, as the transcript has it. Its texts are not bytes. */
@@ -30,7 +24,8 @@ export interface RecordedEdit {
   version: string | undefined;
 }
 
-function rowAt(transcript: string, { log }: CallRows, range: ByteRange): Fields {
+export function rowAt(transcript: string, { log }: CallRows, range: ByteRange | undefined): Fields {
+  if (!range) return {};
   try {
     return fieldsOf(
       parseJson(
@@ -44,11 +39,17 @@ function rowAt(transcript: string, { log }: CallRows, range: ByteRange): Fields 
   }
 }
 
-function hunksOf(value: unknown): Hunk[] {
+export function hunksOf(value: unknown): Hunk[] {
   return listOf(value).map((hunk) => {
-    const { oldStart, oldLines, newLines, lines } = fieldsOf(hunk);
+    const { oldStart, oldLines, newStart, newLines, lines } = fieldsOf(hunk);
     const texts = listOf(lines).filter((line) => typeof line === 'string');
-    return { oldStart: Number(oldStart), oldLines: Number(oldLines), newLines: Number(newLines), lines: texts };
+    return {
+      oldStart: Number(oldStart),
+      oldLines: Number(oldLines),
+      newStart: Number(newStart),
+      newLines: Number(newLines),
+      lines: texts,
+    };
   });
 }
 
@@ -86,15 +87,35 @@ export function readEdit(transcript: string, rows: CallRows): RecordedEdit | und
   return { content, replacements, original, created, patch, isInputOnly, version: stringOf(row.version) };
 }
 
-/** What a shell result's diff says of a file that the command created or deleted. */
-export function readShellDiff(transcript: string, rows: CallRows, path: string) {
-  const { files } = fieldsOf(fieldsOf(rowAt(transcript, rows, rows.result).toolUseResult).bashEditDiff);
-  const file = fieldsOf(listOf(files).find((entry) => fieldsOf(entry).filePath === path));
-  const [created, deleted] = [file.created === true, file.deleted === true];
-  const [hunk, ...others] = hunksOf(file.hunks);
-  const lines = hunk?.lines.filter((line) => line.startsWith(created ? '+' : '-')) ?? [];
-  const isWhole =
-    (created || deleted) && others.length === 0 && lines.length === (created ? hunk?.newLines : hunk?.oldLines);
-  const ending = hunk?.lines.at(-1)?.startsWith('\\') ? '' : '\n';
-  return { created, deleted, text: isWhole ? lines.map((line) => line.slice(1)).join('\n') + ending : undefined };
+/** Read shows no more lines than this, and no longer ones. */
+const READ_LIMIT = 2000;
+
+/** The text of a Read that has only its numbered lines, as a subagent's may. */
+function fromNumberedLines(shown: string): string | undefined {
+  const lines = shown.replace(/\n*<system-reminder>.*$/s, '').split('\n');
+  const texts = lines.map((line, at) => {
+    const [, number, text] = /^ *(\d+)[\t→](.*)$/s.exec(line) ?? [];
+    return Number(number) === at + 1 ? text : undefined;
+  });
+  const isWhole = lines.length < READ_LIMIT && texts.every((text) => text !== undefined && text.length < READ_LIMIT);
+  return isWhole ? texts.join('\n') : undefined;
+}
+
+/** The file's text, if the Read gave all of it. */
+export function readWholeText(transcript: string, rows: CallRows): string | undefined {
+  const row = rowAt(transcript, rows, rows.result);
+  const [answer, ...others] = blocksOf(row);
+  if (!answer || others.length > 0) return undefined;
+  if (row.toolUseResult !== undefined) {
+    const { content, startLine, numLines, totalLines, truncatedByTokenCap } = fieldsOf(
+      fieldsOf(row.toolUseResult).file,
+    );
+    const isWhole = startLine === 1 && numLines === totalLines && !truncatedByTokenCap && typeof content === 'string';
+    return isWhole && content.split('\n').length === totalLines ? content : undefined;
+  }
+  const call = blocksOf(rowAt(transcript, rows, rows.call)).find(({ id }) => id === answer.tool_use_id);
+  const { offset, limit } = fieldsOf(call?.input);
+  return call && offset === undefined && limit === undefined
+    ? fromNumberedLines(stringOf(answer.content) ?? '')
+    : undefined;
 }

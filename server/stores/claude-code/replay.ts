@@ -1,41 +1,8 @@
-import type { InferredReason } from '../../../shared/reasons.ts';
+import { endingsOf, type FileText, fold, toCrlf } from '../evidence/file-text.ts';
+import type { Hunk } from '../evidence/hunks.ts';
+import type { Edit } from '../evidence/turn-log.ts';
 import { isOlder } from './layout.ts';
-import type { Hunk, RecordedEdit, Replacement } from './recorded-edit.ts';
-
-/** A file as Claude Code's tools hold it: text, with its byte order mark. */
-export interface FileText {
-  text: string;
-  encoding: 'utf8' | 'utf16le';
-  /** Why these may not be the very bytes. */
-  doubt?: InferredReason;
-}
-
-export function decode(bytes: Uint8Array): FileText {
-  const encoding = bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf16le' : 'utf8';
-  const file: FileText = {
-    text: Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString(encoding),
-    encoding,
-  };
-  return file.text.includes('\uFFFD') && !encode(file).equals(bytes) ? { ...file, doubt: 'from-log-text' } : file;
-}
-
-export const encode = ({ text, encoding }: FileText): Buffer => Buffer.from(text, encoding);
-
-export const fold = (text: string): string => text.replaceAll('\r\n', '\n');
-
-const toCrlf = (text: string): string => text.replace(/\r?\n/g, '\r\n');
-
-function endingsOf(text: string): { isCrlf: boolean; isMixed: boolean } {
-  const crlfCount = text.length - fold(text).length;
-  const lfCount = crlfCount === 0 ? 0 : text.split('\n').length - 1 - crlfCount;
-  return { isCrlf: crlfCount > lfCount, isMixed: lfCount > 0 };
-}
-
-/** Text from the log, with the line endings and the encoding of a nearby version of the file. */
-export function fromLog(text: string, like: FileText | undefined): FileText {
-  const restored = like && endingsOf(like.text).isCrlf ? toCrlf(text) : text;
-  return { text: restored, encoding: like?.encoding ?? 'utf8', doubt: 'from-log-text' };
-}
+import type { RecordedEdit, Replacement } from './recorded-edit.ts';
 
 function replace(text: string, { oldString, newString, replaceAll }: Replacement): string | undefined {
   if (oldString === '') return newString;
@@ -100,17 +67,36 @@ function overwrite(file: FileText | undefined, content: string, edit: RecordedEd
   return { text, encoding, doubt: keepsEndings || mayBeUtf16 ? 'from-log-text' : undefined };
 }
 
-/** The file after one edit, or undefined where that cannot be worked out. */
-export function applyEdit(
-  before: FileText | undefined,
-  edit: RecordedEdit,
-  isDisturbed: boolean,
-): FileText | undefined {
-  let file = before;
-  if (edit.created) file = { text: '', encoding: 'utf8' };
-  else if (edit.original !== undefined) {
-    if (!file || fold(file.text) !== fold(edit.original)) file = fromLog(edit.original, file);
-  } else if (file && isDisturbed) file = { ...file, doubt: file.doubt ?? 'shell-ran-before' };
+function applyEdit(before: FileText | undefined, edit: RecordedEdit): FileText | undefined {
+  const file: FileText | undefined = edit.created ? { text: '', encoding: 'utf8' } : before;
   const after = edit.content === undefined ? file && replaceIn(file, edit) : overwrite(file, edit.content, edit);
   return after && edit.isInputOnly ? { ...after, doubt: after.doubt ?? 'from-log-text' } : after;
+}
+
+/** Undefined where the new text is not there just once, since it is then unclear which one the edit put there. */
+function unreplace(text: string | undefined, { oldString, newString }: Replacement): string | undefined {
+  const parts = newString === '' ? [] : text?.split(newString);
+  return parts?.length === 2 ? parts.join(oldString) : undefined;
+}
+
+function holds(text: string, { oldString, newString }: Replacement): boolean {
+  if (!text.includes(newString)) return false;
+  const rest = newString.includes(oldString) ? text.split(newString) : [text];
+  return !rest.some((part) => part.includes(oldString));
+}
+
+/** The call as the shared evidence takes it, with the habits of the version that made it. */
+export function replayable(edit: RecordedEdit | undefined): Edit | undefined {
+  if (!edit) return undefined;
+  const { original, created, content, replacements } = edit;
+  return {
+    original,
+    created,
+    isWhole: created || content !== undefined,
+    apply: (before) => applyEdit(before, edit),
+    revert: (after) =>
+      content === undefined ? replacements.reduceRight<string | undefined>(unreplace, after) : undefined,
+    isIn: (text) =>
+      content === undefined ? replacements.slice(-1).every((one) => holds(text, one)) : text === fold(content),
+  };
 }

@@ -1,6 +1,8 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { Problem } from '../../../shared/model.ts';
+import { mapPath } from '../../domain/recorded-path.ts';
 import { causeOf } from '../../domain/system-error.ts';
 import type { Scan, ScannedSession, SessionEntry, Store } from '../store.ts';
 import { listFolder, readJson } from '../support/disk.ts';
@@ -9,12 +11,12 @@ import { backupFolder, isOlder, KEPT_CHECKPOINTS, type Place, PRUNES_SINCE, titl
 import { backupsOf, type Locator } from './locator.ts';
 import { typedLinesBySession, typedLinesOf } from './prompt-history.ts';
 import { type Cursor, type Reading, readSession } from './session-reading.ts';
+import { titleOf } from './title.ts';
 import type { Turn } from './turns.ts';
 
 export type SessionScan = Scan<Cursor | null, Locator>;
 type Entry = SessionEntry<Place>;
 
-const TITLE_CHARS = 200;
 const SavedTitle = z.object({ customTitle: z.string() });
 
 function savedTitle(store: Store, { place }: Entry): string | undefined {
@@ -23,11 +25,6 @@ function savedTitle(store: Store, { place }: Entry): string | undefined {
     if (saved.state === 'ok') return saved.value.customTitle;
   }
   return undefined;
-}
-
-function firstTitle(...titles: (string | undefined)[]): string {
-  const title = titles.find((candidate) => candidate?.trim()) ?? '';
-  return [...title.trim().slice(0, 2 * TITLE_CHARS)].slice(0, TITLE_CHARS).join('').replace(/\r?\n/g, ' ').trim();
 }
 
 /** With the conversation gone, what was typed is all that is known of it. */
@@ -48,7 +45,10 @@ function scanWithoutConversation(store: Store, entry: Entry, problems: Problem[]
     }),
   );
   const session = {
-    title: firstTitle(savedTitle(store, entry), prompts[0]?.text),
+    title: titleOf(
+      [savedTitle(store, entry)],
+      prompts.map(({ text }) => text),
+    ),
     workspace: lines.at(-1)?.workspace ?? null,
     createdAtMs: lines[0]?.atMs ?? entry.modifiedAtMs,
     updatedAtMs: lines.at(-1)?.atMs ?? entry.modifiedAtMs,
@@ -82,14 +82,27 @@ function createdAt(store: Store, entry: Entry, { turns, cursor, forkedFrom }: Re
   return first && first.endedAtMs > first.startedAtMs && typedAtMs > first.endedAtMs ? typedAtMs : firstAtMs;
 }
 
+/**
+ * Leaving a worktree takes a session back to the main checkout. Once the worktree is removed, its paths lead nowhere
+ * from there, so a session that did its last work in it stays in it.
+ */
+function workspaceOf(store: Store, { transcript, turns }: Reading): string | null {
+  const { start, movedTo, worktree } = transcript.heading.folders;
+  const endedThere = worktree && turns.findLast(({ locator }) => locator.folder)?.locator.folder === worktree;
+  return endedThere && !existsSync(mapPath(store.pathMap, worktree)) ? worktree : (movedTo ?? start ?? null);
+}
+
 function sessionOf(store: Store, entry: Entry, reading: Reading): ScannedSession {
-  const { customTitle, aiTitle, summaries, lastPrompt, movedTo } = reading.transcript.heading;
-  const { startFolder, lastAtMs } = reading.cursor.origin;
+  const { customTitle, aiTitle, summaries, lastPrompt } = reading.transcript.heading;
+  const { lastAtMs } = reading.cursor.origin;
   const summary = summaries.findLast(({ isOwn }) => isOwn)?.text;
   const createdAtMs = createdAt(store, entry, reading);
   return {
-    title: firstTitle(customTitle, savedTitle(store, entry), aiTitle, summary, lastPrompt, reading.turns[0]?.prompt),
-    workspace: movedTo ?? startFolder ?? null,
+    title: titleOf(
+      [customTitle, savedTitle(store, entry)],
+      [aiTitle, summary, lastPrompt, ...reading.turns.map(({ prompt }) => prompt)],
+    ),
+    workspace: workspaceOf(store, reading),
     createdAtMs,
     updatedAtMs: Math.max(createdAtMs, lastAtMs ?? 0),
     forkedFrom: reading.forkedFrom,

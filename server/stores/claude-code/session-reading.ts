@@ -1,12 +1,10 @@
-import { basename, dirname, join, posix } from 'node:path';
+import { dirname, join, posix } from 'node:path';
 import type { Problem } from '../../../shared/model.ts';
-import { rulesOf } from '../../domain/recorded-path.ts';
 import { causeOf, isMissing } from '../../domain/system-error.ts';
 import { stepsOf } from './activity.ts';
 import { TrackedPaths } from './checkpoints.ts';
 import { conversationOf, type Exchange } from './conversation.ts';
 import type { Fact } from './facts.ts';
-import { slugOf } from './layout.ts';
 import { logNameOf, subagentLogsIn, subagentLogsNamedBy } from './subagents.ts';
 import { type SavedTranscript, Transcript } from './transcript.ts';
 import { copiedFrom, type Turn, turnsOf } from './turns.ts';
@@ -24,7 +22,6 @@ export interface Cursor {
 
 /** What is gathered from all rows, the settled ones too. */
 export interface Origin {
-  startFolder?: string;
   firstAtMs?: number;
   lastAtMs?: number;
   hasMessages?: true;
@@ -45,19 +42,9 @@ export interface EarlierReading {
   forkedFrom: string | undefined;
 }
 
-/** A fork can begin with rows from after a shell `cd`. The project's folder name tells which ancestor it began in. */
-function startFolderOf(cwd: string, slug: string): string {
-  const rules = rulesOf(cwd);
-  for (let folder = cwd; folder !== rules.dirname(folder); folder = rules.dirname(folder)) {
-    if (slugOf(folder) === slug) return folder;
-  }
-  return cwd;
-}
-
-function originOf(facts: Fact[], slug: string, earlier: Origin = {}): Origin {
+function originOf(facts: Fact[], earlier: Origin = {}): Origin {
   const origin = { ...earlier };
   for (const fact of facts) {
-    if (fact.type === 'prompt' && fact.cwd) origin.startFolder ??= startFolderOf(fact.cwd, slug);
     origin.hasMessages = true;
     if (fact.atMs === 0) continue;
     origin.firstAtMs = Math.min(origin.firstAtMs ?? fact.atMs, fact.atMs);
@@ -133,10 +120,20 @@ export function readSession(file: string, sessionId: string, earlier?: EarlierRe
     if (reachesBack) return undefined;
   }
 
-  const origin = originOf(facts, basename(project), saved?.origin);
-  const tracked = new TrackedPaths(book.files, origin.startFolder ?? '/');
+  const origin = originOf(facts, saved?.origin);
+  const startFolder = heading.folders.start ?? '/';
+  const tracked = new TrackedPaths(book.files, startFolder);
   const firstParentId = settled?.nextParentId ?? null;
-  const fresh = turnsOf({ sessionId, exchanges, checkpoints, tracked, subagentSteps, hasLog, firstParentId });
+  const fresh = turnsOf({
+    sessionId,
+    startFolder,
+    exchanges,
+    checkpoints,
+    tracked,
+    subagentSteps,
+    hasLog,
+    firstParentId,
+  });
   const turns = [...settledTurns, ...fresh.values()];
   const lastCopied = exchanges.findLast((exchange) => copiedFrom(exchange, sessionId));
 

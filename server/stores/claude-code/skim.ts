@@ -13,7 +13,7 @@ export const WHOLE_ROW_BYTES = 1 << 20;
 /** Rows that repeat the conversation or hold the agent's own state. */
 const IGNORED_TYPES = new Set(
   `api-request api-request-blob api-request-shape api-request-route call-started tools-used cost-state atis-latch
-   queue-operation agent-name permission-mode mode`.split(/\s+/),
+   agent-name permission-mode mode`.split(/\s+/),
 );
 const IGNORED_HEAD = new RegExp(`^\\{"type":"(?:${[...IGNORED_TYPES].join('|')})",`);
 /** After a crash, the next row is written straight behind the one that was cut short, and lends it its ending. */
@@ -38,6 +38,7 @@ const REPLY_BLOCK = new RegExp(
     String.raw`(?:,"caller":\{"type":"direct"\})?)\}\],"stop_reason":`,
   'y',
 );
+const MESSAGE_ID = /"message":\{(?:"model":"[\w.-]*",)?"id":"([\w-]+)"/;
 const REPLY_TAIL = new RegExp(String.raw`"type":"assistant",${STAMP}[^{}]*\}$`, 'y');
 const RESULT_MIDDLE = new RegExp(
   String.raw`^(?:"\}\]\}|.{3}","is_error":false\}\]\}|.{3}","media_type":"[\w/]+"\}\}\]\}\]\}),${STAMP},` +
@@ -62,7 +63,8 @@ const fromLatin1 = (text: string) => (/[\x80-\xff]/.test(text) ? Buffer.from(tex
 function skimReply(text: string, head: RegExpExecArray, offset: number): Fact | undefined {
   REPLY_BLOCK.lastIndex = head[0].length;
   const block = REPLY_BLOCK.exec(text);
-  if (!block) return undefined;
+  const messageId = MESSAGE_ID.exec(head[0])?.[1];
+  if (!block || !messageId) return undefined;
   REPLY_TAIL.lastIndex = text.indexOf('"type":"assistant",', REPLY_BLOCK.lastIndex);
   const tail = REPLY_TAIL.exec(text);
   // Only rows that a fork copied have `requestSessionId`.
@@ -72,7 +74,16 @@ function skimReply(text: string, head: RegExpExecArray, offset: number): Fact | 
   if (spelled && value === undefined) return undefined;
   const call = field && callOf({ id, name, input: field === 'command' ? { command: value } : { file_path: value } });
   const { key, parent, atMs } = linkOf(head[1], tail[1], tail[2]);
-  return { key, parent, atMs, type: 'reply', calls: call ? [call] : [], row: call ? [offset, text.length] : undefined };
+  const message = keyOf(messageId);
+  return {
+    key,
+    parent,
+    atMs,
+    type: 'reply',
+    message,
+    calls: call ? [call] : [],
+    row: call ? [offset, text.length] : undefined,
+  };
 }
 
 function skimResult(row: Buffer, head: RegExpExecArray, offset: number): Fact | undefined {

@@ -60,6 +60,11 @@ export class TranscriptWriter {
     return this.hex(30).replace(/(.{8})(.{4})(.{3})(.{3})/, '$1-$2-4$3-8$4-');
   }
 
+  /** A file that a call wrote is dated no later than the call's result. */
+  get lastRowAtMs(): number {
+    return this.clockMs - ROW_MS;
+  }
+
   timestamp(): string {
     return new Date(this.clockMs).toISOString();
   }

@@ -1,15 +1,18 @@
 import { statSync } from 'node:fs';
+import { basename, dirname } from 'node:path';
 import { LIMITS } from '../../../shared/limits.ts';
 import type { Problem } from '../../../shared/model.ts';
 import { type Bookmark, bookmarkAt, hasOnlyGrown, isUntouched } from '../support/byte-range.ts';
 import { type Fields, isFields, parseJson, stringOf } from '../support/json-fields.ts';
 import { visitLines } from '../support/log-lines.ts';
 import { CheckpointBook, type SavedCheckpoints, snapshotOf } from './checkpoints.ts';
-import { type Fact, factOf, keyOf, NO_PARENT } from './facts.ts';
+import { type Detail, type Fact, factOf, keyOf, NO_PARENT, typedDetail } from './facts.ts';
+import { type Folders, noteMove, notePrompt } from './folders.ts';
 import { isIgnoredType, skim } from './skim.ts';
 import { SnapshotSkimmer } from './skim-snapshots.ts';
 
 const LISTED_PROBLEMS = 100;
+const QUEUED_MESSAGES = 50;
 const CARRIAGE_RETURN = 13;
 const ROW_OPENINGS = ['{"parentUuid":', '{"type":"file-history-'];
 
@@ -21,7 +24,9 @@ export interface Heading {
   customTitle?: string;
   aiTitle?: string;
   lastPrompt?: string;
-  movedTo?: string;
+  folders: Folders;
+  /** Messages that are waiting for the running turn to take them in, or to end. */
+  queue: Detail[];
   /** Old versions also write summaries of other sessions here. One is ours if its leaf is a row of this file. */
   summaries: { leaf: number; text: string; isOwn: boolean }[];
 }
@@ -51,7 +56,7 @@ export class Transcript {
     this.file = file;
     this.facts = [...(saved?.facts ?? [])];
     this.book = new CheckpointBook(saved);
-    this.heading = saved ? structuredClone(saved.heading) : { summaries: [] };
+    this.heading = saved ? structuredClone(saved.heading) : { folders: {}, queue: [], summaries: [] };
     this.problems = saved?.problems.map((problem) => ({ ...problem, file })) ?? [];
     this.#bookmark = saved?.bookmark ?? null;
     this.#lineCount = saved?.lineCount ?? 0;
@@ -99,7 +104,7 @@ export class Transcript {
 
   #read(chunk: Buffer, start: number, end: number, offset: number): void {
     const snapshot = this.#snapshots.skim(chunk, start, end);
-    if (typeof snapshot === 'object') this.book.add(snapshot, this.heading.movedTo, this.#complain);
+    if (typeof snapshot === 'object') this.book.add(snapshot, this.heading.folders.movedTo, this.#complain);
     if (snapshot) return;
     const fact = skim(chunk, start, end, offset);
     if (typeof fact === 'object') this.facts.push(fact);
@@ -118,8 +123,50 @@ export class Transcript {
     const row = parseJson(text);
     if (!isFields(row)) return undefined;
     const fact = this.#takeNote(row) ? undefined : factOf(row, [offset, end - start]);
+    if (fact?.type === 'prompt' && fact.cwd) {
+      const { folders } = this.heading;
+      const { cwd } = fact;
+      // The prompt's snapshot can come before the prompt.
+      if (this.#move(() => notePrompt(folders, cwd, basename(dirname(this.file)))))
+        this.book.move(fact.id, folders.movedTo);
+      fact.movedTo = folders.movedTo;
+    }
     if (fact) this.facts.push(fact);
     return 'row';
+  }
+
+  /** True if the session is now in another folder, where the same entries name other files. */
+  #move(note: () => void): boolean {
+    const { movedTo } = this.heading.folders;
+    note();
+    if (this.heading.folders.movedTo === movedTo) return false;
+    this.#snapshots = new SnapshotSkimmer();
+    return true;
+  }
+
+  /** A message leaves the queue as a prompt of its own, back into the input box, or, with `remove`, into the turn. */
+  #noteQueue({ operation, content, reason = 'absorbed' }: Fields): void {
+    const { queue } = this.heading;
+    if (operation === 'enqueue') queue.push(typedDetail(content));
+    else if (operation === 'popAll') queue.length = 0;
+    else {
+      const oldest = queue.shift();
+      const message = content === undefined ? oldest : typedDetail(content);
+      if (operation === 'remove' && message?.type === 'typed' && String(reason).startsWith('absorbed'))
+        this.#append(message);
+    }
+    if (queue.length > QUEUED_MESSAGES) queue.shift();
+  }
+
+  /** Adds a fact that has no place of its own in the chain of rows. */
+  #append(detail: Detail): void {
+    const last = this.facts.at(-1);
+    this.facts.push({
+      key: keyOf(`line ${this.#lineCount}`),
+      parent: last?.key ?? NO_PARENT,
+      atMs: last?.atMs ?? 0,
+      ...detail,
+    });
   }
 
   /** True for a row that is not part of the conversation. */
@@ -128,16 +175,14 @@ export class Transcript {
     const type = stringOf(row.type) ?? '';
     if (type === 'file-history-snapshot' || type === 'file-history-delta') {
       const snapshot = snapshotOf(row);
-      if (snapshot) this.book.add(snapshot, heading.movedTo, this.#complain);
+      if (snapshot) this.book.add(snapshot, heading.folders.movedTo, this.#complain);
       else this.#complain('bad-record', `This ${type} row does not name its checkpoint or its files.`);
     } else if (type === 'ai-title') heading.aiTitle = stringOf(row.aiTitle) ?? heading.aiTitle;
     else if (type === 'last-prompt') heading.lastPrompt = stringOf(row.lastPrompt) ?? heading.lastPrompt;
     else if (type === 'custom-title') heading.customTitle = stringOf(row.customTitle) ?? heading.customTitle;
-    else if (type === 'relocated') {
-      heading.movedTo = stringOf(row.relocatedCwd) ?? heading.movedTo;
-      // The same entries now name other files.
-      this.#snapshots = new SnapshotSkimmer();
-    } else if (type === 'summary' && typeof row.summary === 'string') {
+    else if (type === 'relocated' || type === 'worktree-state') this.#move(() => noteMove(heading.folders, row));
+    else if (type === 'queue-operation') this.#noteQueue(row);
+    else if (type === 'summary' && typeof row.summary === 'string') {
       heading.summaries.push({ leaf: keyOf(stringOf(row.leafUuid) ?? ''), text: row.summary, isOwn: false });
     } else if (type.startsWith('file-history-')) {
       this.#complain('unknown-format', `Rows of type ${type} are not understood, so checkpoints may be missing.`);
@@ -155,9 +200,6 @@ export class Transcript {
   /** The lost row may have been an edit, so its turn can vouch for less. */
   #lose(code: Problem['code'], detail: string): void {
     this.#complain(code, detail);
-    const last = this.facts.at(-1);
-    if (last?.type === 'opaque') return;
-    const key = keyOf(`line ${this.#lineCount}`);
-    this.facts.push({ key, parent: last?.key ?? NO_PARENT, atMs: last?.atMs ?? 0, type: 'opaque' });
+    if (this.facts.at(-1)?.type !== 'lost') this.#append({ type: 'lost' });
   }
 }

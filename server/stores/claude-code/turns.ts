@@ -3,12 +3,13 @@ import type { ScannedTurn } from '../store.ts';
 import { type Step, stepsOf } from './activity.ts';
 import type { Checkpoint, TrackedPaths } from './checkpoints.ts';
 import type { Exchange } from './conversation.ts';
-import { fileNotesOf, type Locator } from './locator.ts';
+import { fileNotesOf, type Locator, locatedSteps } from './locator.ts';
 
 export type Turn = ScannedTurn<Locator>;
 
 export interface TurnSources {
   sessionId: string;
+  startFolder: string;
   exchanges: Exchange[];
   /** In order of time. */
   checkpoints: Checkpoint[];
@@ -31,18 +32,19 @@ export function copiedFrom({ prompt, facts }: Exchange, sessionId: string): stri
 /** A subagent can outlast the turn that started it, so its steps go to the turn during which they happened. */
 function stepsByExchange({ exchanges, subagentSteps, hasLog, tracked }: TurnSources): Step[][] {
   const steps = exchanges.map(({ facts }) => stepsOf(facts, hasLog));
+  const byTime = exchanges.map(({ prompt }, index) => ({ atMs: prompt.atMs, index })).sort((a, b) => a.atMs - b.atMs);
   const mixed = new Set<Step[] | undefined>();
   for (const step of subagentSteps) {
-    const own = steps[exchanges.findLastIndex(({ prompt }) => prompt.atMs <= step.atMs)];
+    const own = steps[byTime.findLast(({ atMs }) => atMs <= step.atMs)?.index ?? -1];
     own?.push(step);
     mixed.add(own);
   }
   for (const own of mixed) own?.sort((a, b) => a.atMs - b.atMs);
   for (const [index, own] of steps.entries()) {
-    const cwd = exchanges[index]?.prompt.cwd;
+    const prompt = exchanges[index]?.prompt ?? {};
     for (const step of own) {
-      if (step.type === 'opaque') step.paths &&= step.paths.map((path) => tracked.realPath(path, cwd));
-      else step.path = tracked.realPath(step.path, cwd);
+      if (step.type === 'shell') step.paths &&= step.paths.map((path) => tracked.realPath(path, prompt));
+      else if (step.type !== 'lost') step.path &&= tracked.realPath(step.path, prompt);
     }
   }
   return steps;
@@ -54,7 +56,7 @@ function lateNoticesOf(exchanges: Exchange[], tracked: TrackedPaths): Set<string
   return exchanges.map(({ facts, prompt }) => {
     for (const fact of facts) {
       if (fact.type === 'reply') sinceReply = new Set();
-      else if (fact.type === 'notice') sinceReply.add(tracked.realPath(fact.path, prompt.cwd));
+      else if (fact.type === 'notice') sinceReply.add(tracked.realPath(fact.path, prompt));
     }
     return sinceReply;
   });
@@ -77,17 +79,39 @@ function marksOf({ facts }: Exchange): Mark[] {
 
 function endOf({ prompt, facts }: Exchange, steps: Step[]): number {
   let endedAtMs = prompt.atMs;
-  for (const { type, atMs } of facts) if (type === 'reply' || type === 'result') endedAtMs = Math.max(endedAtMs, atMs);
-  for (const { atMs } of steps) endedAtMs = Math.max(endedAtMs, atMs);
+  for (const { type, atMs } of facts)
+    if (type === 'reply' || type === 'result' || type === 'hook') endedAtMs = Math.max(endedAtMs, atMs);
+  for (const { type, atMs, ms } of steps) if (type !== 'hook') endedAtMs = Math.max(endedAtMs, atMs + ms);
   return endedAtMs;
+}
+
+/** The prompt, and then each message that was typed while the turn ran. Some versions record one twice. */
+function promptOf({ prompt, facts }: Exchange): string {
+  const typed = new Set(facts.flatMap((fact) => (fact.type === 'typed' ? fact.text : [])));
+  return [prompt.text, ...typed].join('\n\n');
+}
+
+/**
+ * The order of the prompts says which checkpoint comes next, since a clock can be set back.
+ * Only a checkpoint that has no prompt in this file is placed by its time.
+ */
+function nextCheckpointsOf({ exchanges, checkpoints }: TurnSources) {
+  const prompted = new Set(exchanges.map(({ checkpoint }) => checkpoint));
+  const byTime = new Map(checkpoints.map((checkpoint, index) => [checkpoint, checkpoints[index + 1]]));
+  return (checkpoint: Checkpoint | undefined, following: Exchange | undefined): Checkpoint | undefined => {
+    if (!checkpoint || (following && !following.checkpoint)) return undefined;
+    const next = byTime.get(checkpoint);
+    return next && !prompted.has(next) ? next : following?.checkpoint;
+  };
 }
 
 /** One turn for each exchange but Claude Code's own commands, which show only where the model went on to act. */
 export function turnsOf(sources: TurnSources): Map<Exchange, Turn> {
-  const { exchanges, checkpoints, tracked } = sources;
+  const { exchanges, tracked } = sources;
   const allSteps = stepsByExchange(sources);
   const lateNotices = lateNoticesOf(exchanges, tracked);
-  const nextCheckpoints = new Map(checkpoints.map((checkpoint, index) => [checkpoint, checkpoints[index + 1]]));
+  const nextCheckpoint = nextCheckpointsOf(sources);
+  const isIdle = (index: number) => allSteps[index]?.every(({ type }) => type === 'read');
   const turns = new Map<Exchange, Turn>();
   const nearestTurns = new Map<Exchange | undefined, Turn | undefined>();
 
@@ -96,7 +120,7 @@ export function turnsOf(sources: TurnSources): Map<Exchange, Turn> {
     const steps = allSteps[index] ?? [];
     const parent = nearestTurns.get(exchange.parent);
     const marks = marksOf(exchange);
-    if (prompt.role === 'command' && !steps.some((step) => step.type === 'edit' || 'command' in step)) {
+    if (prompt.role === 'command' && !steps.some((step) => /^(?:edit|shell|tool)$/.test(step.type))) {
       if (parent && marks.length > 0) parent.marks = [...(parent.marks ?? []), ...marks];
       nearestTurns.set(exchange, parent);
       continue;
@@ -104,19 +128,18 @@ export function turnsOf(sources: TurnSources): Map<Exchange, Turn> {
 
     // A later turn that has no checkpoint of its own leaves its work in the next one.
     let following = index + 1;
-    while (exchanges[following] && !exchanges[following]?.checkpoint && allSteps[following]?.length === 0) following++;
-    const isFollowed = following < exchanges.length;
-    const next = checkpoint && (!isFollowed || exchanges[following]?.checkpoint) && nextCheckpoints.get(checkpoint);
-    const isLast = !next && !isFollowed;
+    while (exchanges[following] && !exchanges[following]?.checkpoint && isIdle(following)) following++;
+    const next = nextCheckpoint(checkpoint, exchanges[following]);
+    const isLast = !next && following >= exchanges.length;
     const notes = fileNotesOf(
-      { steps, checkpoint, next: next || undefined, isLast, lateNotices: lateNotices[index] ?? new Set() },
+      { steps, checkpoint, next, isLast, lateNotices: lateNotices[index] ?? new Set() },
       tracked,
     );
 
     const turn: Turn = {
       nativeId: prompt.id,
       parentId: index === 0 ? sources.firstParentId : (parent?.nativeId ?? null),
-      prompt: prompt.text,
+      prompt: promptOf(exchange),
       startedAtMs: prompt.atMs,
       endedAtMs: endOf(exchange, steps),
       paths: [...notes.keys()],
@@ -124,15 +147,22 @@ export function turnsOf(sources: TurnSources): Map<Exchange, Turn> {
       locator: { files: [...notes.values()] },
     };
     for (const step of steps) {
-      if (step.type !== 'opaque') continue;
-      if (step.command !== undefined) turn.commands.push(step.command);
-      if (step.tool?.startsWith('mcp__')) turn.outsideTools = [...(turn.outsideTools ?? []), step.tool];
+      if (step.type === 'shell') turn.commands.push(step.command);
+      if (step.type === 'tool' && step.name.startsWith('mcp__'))
+        turn.outsideTools = [...(turn.outsideTools ?? []), step.name];
     }
     if (marks.length > 0) turn.marks = marks;
     if (copiedFrom(exchange, sources.sessionId)) turn.inherited = true;
     else turn.lineage = prompt.id;
-    if (notes.size > 0) turn.locator.version = prompt.version;
-    if (notes.size > 0 && isLast) turn.locator.isLast = true;
+    if (steps.length > 0) {
+      Object.assign(turn.locator, {
+        steps: locatedSteps(steps, turn.paths),
+        folder: prompt.movedTo ?? sources.startFolder,
+        version: prompt.version,
+        nextPromptAtMs: exchanges[following]?.prompt.atMs ?? next?.atMs,
+        nextCheckpointId: next?.id,
+      } satisfies Partial<Locator>);
+    }
     turns.set(exchange, turn);
     nearestTurns.set(exchange, turn);
   }

@@ -51,7 +51,7 @@ function addPathsFromSnapshots(store: Store, { entry }: Indexed, paths: Map<stri
   if (!entry.place.transcript) return;
   try {
     const reading = readSession(join(store.root, entry.place.transcript), entry.nativeId);
-    if (!reading?.cursor.origin.startFolder) return;
+    if (!reading?.transcript.heading.folders.start) return;
     for (const { backups } of reading.transcript.book.byId.values()) {
       for (const [number, name] of backups.entries()) if (name) paths.set(name, reading.tracked.paths[number] ?? '');
     }

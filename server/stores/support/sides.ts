@@ -35,7 +35,7 @@ export function workspaceSide(store: Store, recordedPath: string): { side: Recor
 }
 
 /** File systems round their times. */
-const CLOCK_SLACK_MS = 2000;
+export const CLOCK_SLACK_MS = 2000;
 
 /** The workspace's copy, if it was last written between these two moments. */
 export function writtenBetween(store: Store, recordedPath: string, fromMs: number, toMs: number): RecordedSide {

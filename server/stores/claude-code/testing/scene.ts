@@ -1,13 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
-import type { IndexedSession, RecordedSide } from '../../store.ts';
+import type { IndexedSession, RecordedSide, SessionEntry } from '../../store.ts';
 import { setFileTime, writeDated } from '../../support/building.ts';
 import { MINUTE_MS, START_MS, type StoreHome, storeHome, textOf } from '../../testing/store-home.ts';
 import { claudeCode } from '../adapter.ts';
 import { claudeCodeBuilder, stateOnDisk } from '../builder.ts';
-import { backupFolder } from '../layout.ts';
+import { backupFolder, type Place } from '../layout.ts';
 import { TranscriptWriter, type WriterOptions } from '../transcript-writer.ts';
+import type { Turn } from '../turns.ts';
 
 type Content = string | Uint8Array | null;
 
@@ -40,8 +41,8 @@ export class Scene extends TranscriptWriter {
   }
 
   /** Changes the workspace and records nothing. */
-  change(key: string, content: Content): void {
-    writeDated(this.pathOf(key), content, this.clockMs);
+  change(key: string, content: Content, atMs = this.clockMs): void {
+    writeDated(this.pathOf(key), content, atMs);
   }
 
   override edit(key: string, oldString: string, newString: string, details = {}): void {
@@ -49,17 +50,26 @@ export class Scene extends TranscriptWriter {
     this.change(
       key,
       readFileSync(this.pathOf(key), 'utf8').replace(oldString, () => newString),
+      this.lastRowAtMs,
     );
   }
 
   override write(key: string, content: string): void {
     super.write(key, content);
-    this.change(key, content);
+    this.change(key, content, this.lastRowAtMs);
   }
 
   shell(command: string, changes: Record<string, Content> = {}, details = {}): void {
     this.bash(command, '', details);
-    for (const [key, content] of Object.entries(changes)) this.change(key, content);
+    for (const [key, content] of Object.entries(changes)) this.change(key, content, this.lastRowAtMs);
+  }
+
+  /** A Read of the whole file. */
+  read(key: string): void {
+    const [filePath, content] = [this.pathOf(key), readFileSync(this.pathOf(key), 'utf8').replaceAll('\r\n', '\n')];
+    const numLines = content.split('\n').length;
+    const file = { filePath, content, numLines, startLine: 1, totalLines: numLines };
+    this.result(this.call('Read', { file_path: filePath }), 'Text', { type: 'text', file });
   }
 
   notice(key: string): void {
@@ -115,14 +125,27 @@ export class Scene extends TranscriptWriter {
     return this.place.scan(this.id, previous);
   }
 
+  /** For each turn, its gaps as `reason: command`. */
+  async gaps(): Promise<string[][]> {
+    const { entry, scan } = await this.scan();
+    const reader = await claudeCode.open(this.place.store, entry as SessionEntry<Place>);
+    const gaps: string[][] = [];
+    for (const turn of scan.turns) {
+      const found = (await reader.gaps?.(turn as Turn)) ?? [];
+      gaps.push(found.map(({ reason, command }) => (command ? `${reason}: ${command}` : reason)));
+    }
+    await reader.close();
+    return gaps;
+  }
+
   /** For each turn, `before -> after` by path in the workspace. */
   async story(): Promise<Record<string, string>[]> {
     const indexed = await this.scan();
     const story: Record<string, string>[] = [];
     for (const turn of indexed.scan.turns) {
-      const lines = (await this.place.changes(indexed, turn)).map(({ path, before, after }) => [
+      const lines = (await this.place.changes(indexed, turn)).map(({ path, before, after, changedBy }) => [
         relative(this.options.cwd, path).replaceAll('\\', '/'),
-        `${describeSide(before)} -> ${describeSide(after)}`,
+        `${describeSide(before)} -> ${describeSide(after)}${changedBy === 'unknown' ? ' by anyone' : ''}`,
       ]);
       story.push(Object.fromEntries(lines));
     }

@@ -7,6 +7,11 @@ import { claudeHome, Scene, THREE_TURNS, threeTurns } from './testing/scene.ts';
 const sceneWith = (content: string | Uint8Array, version?: string) =>
   new Scene(claudeHome({ 'a.txt': content }), { version });
 const firstChange = async (scene: Scene) => (await scene.story())[0]?.['a.txt'];
+/** With the file gone from the workspace, only the transcript and the backups can answer. */
+function replayed(scene: Scene) {
+  scene.change('a.txt', null);
+  return firstChange(scene);
+}
 const LARGE = 'x'.repeat(11_000);
 
 describe('before a turn', () => {
@@ -40,12 +45,12 @@ describe('before a turn', () => {
   });
 
   test('a backup lost past the last 100 checkpoints was pruned', async () => {
-    const scene = sceneWith(LARGE);
-    for (let count = 0; count < 101; count++) scene.turn('Write', () => scene.write('a.txt', LARGE + count));
+    const scene = new Scene(claudeHome({ '1.txt': LARGE, '2.txt': LARGE }));
+    for (let count = 0; count < 101; count++) scene.turn('Write', () => scene.write(`${count}.txt`, 'new'));
     rmSync(scene.backups, { recursive: true });
     const story = await scene.story();
-    expect(story[1]?.['a.txt']).toMatch(/^unknown \(pruned\)/);
-    expect(story[2]?.['a.txt']).toMatch(/^unknown \(backup-missing\)/);
+    expect(story[1]?.['1.txt']).toMatch(/^unknown \(pruned\)/);
+    expect(story[2]?.['2.txt']).toMatch(/^unknown \(backup-missing\)/);
   });
 
   test('a shell command before the first copy makes it inferred', async () => {
@@ -69,12 +74,13 @@ describe('replay', () => {
   ] as const)('%s', async (_, before, [oldString, newString, replaceAll], after) => {
     const scene = sceneWith(before);
     scene.turn('Edit', () => scene.edit('a.txt', oldString, newString, { replaceAll }));
-    expect(await firstChange(scene)).toBe(`${JSON.stringify(before)} -> ${JSON.stringify(after)}`);
+    expect(await replayed(scene)).toBe(`${JSON.stringify(before)} -> ${JSON.stringify(after)}`);
   });
 
   test('keeps UTF-16', async () => {
     const scene = sceneWith(Buffer.from('\uFEFF旧\r\n', 'utf16le'));
     scene.turn('Edit', () => scene.edit('a.txt', '旧', '新', { originalFile: '\uFEFF旧\n' }));
+    scene.change('a.txt', null);
     const indexed = await scene.scan();
     const [change] = await scene.place.changes(indexed, indexed.scan.turns[0]);
     expect(change?.after).toMatchObject({ bytes: Buffer.from('\uFEFF新\r\n', 'utf16le'), inferred: undefined });
@@ -84,7 +90,7 @@ describe('replay', () => {
     const scene = sceneWith('\tsay “a”\n');
     const structuredPatch = [{ oldStart: 1, oldLines: 1, newLines: 1, lines: ['-  say “a”', '+  say “b”'] }];
     scene.turn('Edit', () => scene.edit('a.txt', '“a”', '"b"', { structuredPatch }));
-    expect(await firstChange(scene)).toMatch('-> "\\tsay “b”\\n" (from-log-text)');
+    expect(await replayed(scene)).toMatch('-> "\\tsay “b”\\n" (from-log-text)');
   });
 
   test('takes a whole notebook from its result, and skips a refused edit', async () => {
@@ -132,17 +138,20 @@ describe('after a turn', () => {
     expect(await scene.story()).toEqual([{ 'a.txt': '"a0" -> "a1"' }, { 'a.txt': '"mine" -> "a2"' }]);
   });
 
-  test('a shell command leaves the replay inferred until the next backup agrees', async () => {
+  test('a shell command leaves the replay inferred unless the workspace or the next backup agrees', async () => {
     const scene = editThen('npm test');
-    expect(await firstChange(scene)).toBe('"a0" -> "a1" (shell-ran-after)');
-    scene.turn('Next');
     expect(await firstChange(scene)).toBe('"a0" -> "a1"');
+    expect(await replayed(scene)).toBe('"a0" -> "a1" (shell-ran-after)');
+    scene.change('a.txt', 'a1');
+    scene.turn('Next');
+    expect(await replayed(scene)).toBe('"a0" -> "a1"');
   });
 
-  test('a next backup that disagrees is put down to the shell, unless a notice dates it later', async () => {
+  test('a next backup that disagrees is put down to a formatter, and never to a test', async () => {
     const formatted = editThen('npm run format', 'A1');
     formatted.turn('Next');
-    expect(await firstChange(formatted)).toBe('"a0" -> "A1" (may-include-later-edits)');
+    expect(await firstChange(formatted)).toBe('"a0" -> "A1"');
+    expect(await replayed(formatted)).toBe('"a0" -> "A1" (may-include-later-edits)');
     const byHand = editThen('npm test');
     byHand.change('a.txt', 'mine');
     byHand.turn('Next', () => byHand.notice('a.txt'));
@@ -151,7 +160,7 @@ describe('after a turn', () => {
 
   test("the workspace gives the last turn's shell edit until it changes", async () => {
     const scene = editThen('sed -i s/a/A/ a.txt', 'A1');
-    expect(await firstChange(scene)).toBe('"a0" -> "A1" (from-workspace)');
+    expect(await firstChange(scene)).toBe('"a0" -> "A1"');
     scene.clockMs += MINUTE_MS;
     scene.change('a.txt', 'later');
     expect(await firstChange(scene)).toBe('"a0" -> unknown (changed-since)');
@@ -163,7 +172,7 @@ describe('after a turn', () => {
     const bashEditDiff = { files: [{ filePath: scene.pathOf('a.txt'), hunks, deleted: true }] };
     scene.turn('Remove', () => scene.shell('make clean', { 'a.txt': null }, { bashEditDiff }));
     scene.turn('Next');
-    expect(await firstChange(scene)).toBe('"gone\\n" (from-log-text) -> absent (from-log-text)');
+    expect(await firstChange(scene)).toBe('"gone\\n" (from-log-text) -> absent');
   });
 
   test.skipIf(process.platform === 'win32')('a change of mode alone is a change', async () => {

@@ -1,0 +1,81 @@
+import type { UnknownReason } from '../../../shared/reasons.ts';
+import type { RecordedSide, Store } from '../store.ts';
+import { isSameContent } from '../support/sides.ts';
+import { inferredSide } from '../support/tree-sides.ts';
+import { MAY_BE_NEW } from './changes.ts';
+import {
+  agreement,
+  isSure,
+  modeOf,
+  type Reading,
+  readingOf,
+  settle,
+  shown,
+  showsAs,
+  textIn,
+  withMode,
+} from './readings.ts';
+import { isWrite } from './trail.ts';
+import type { Trail, Walk } from './walk.ts';
+import { isWithin, statOf } from './workspace.ts';
+
+const lossOf = (...copies: (RecordedSide | undefined)[]): UnknownReason | undefined =>
+  copies.find((copy) => copy?.state === 'unknown')?.reason;
+
+const isEdited = ({ events }: Trail): boolean => events.some(({ deed }) => deed.type === 'edit');
+
+/** Whether the first write can have made the file. `rm`, `mv` and `sed` need one that is there. */
+function mayCreate({ events }: Trail): boolean {
+  const first = events.find(isWrite);
+  if (first?.deed.type === 'edit') return first.deed.load()?.created ?? true;
+  return first?.type !== 'leave' && first?.part?.does !== 'remove' && first?.part?.does !== 'modify';
+}
+
+/** A redirection writes in place, so the disk's date of birth says whether it made the file. */
+function byBirth(store: Store, { events, path }: Trail): Reading[] {
+  const writes = events.filter(isWrite);
+  const [first] = writes;
+  const isInPlace = first && writes.every(({ part }) => part?.does === 'write' || part?.does === 'append');
+  return isInPlace && isWithin(statOf(store, path)?.birthtimeMs ?? 0, first) ? [MAY_BE_NEW] : [];
+}
+
+export async function beforeOf(store: Store, walk: Walk, trail: Trail): Promise<RecordedSide> {
+  const { atPrompt, copies } = trail;
+  if (atPrompt && atPrompt.state !== 'unknown') return atPrompt;
+  // A file that no known write explains is listed because it changed, so what it held later says nothing.
+  const inner = trail.events.some(isWrite) ? [...(await walk.backward(trail)), ...byBirth(store, trail)] : [];
+  const sure = inner.find(isSure);
+  if (sure) return sure.side;
+  const earlier = await walk.forward(trail, -Infinity);
+  const outer = mayCreate(trail) ? earlier : earlier.filter(({ side }) => side.state === 'present' || !side.inferred);
+  const otherwise = lossOf(atPrompt, copies.atFirstChange) ?? (isEdited(trail) ? 'not-recorded' : 'shell-only');
+  return settle({ inner, outer }, otherwise);
+}
+
+/** Replay that nothing disturbed, held against what was seen of the file next. */
+function confirmed(replayed: Reading, next: RecordedSide | undefined, dated: Reading[]): RecordedSide {
+  const { side } = replayed;
+  if (next && isSameContent(side, next)) return withMode(side, modeOf(side) ?? modeOf(next));
+  // How a tool treats line endings varies by version.
+  const text = textIn(side)?.text;
+  if (next && text !== undefined && showsAs(next, text)) return inferredSide(next, 'may-include-later-edits');
+  // Something wrote the file while the last step ran, and left no row: a silent hook, say.
+  return inferredSide(side, dated.some((each) => !isSameContent(each.side, side)) ? 'shell-ran-after' : undefined);
+}
+
+export async function afterOf(walk: Walk, trail: Trail): Promise<RecordedSide> {
+  const { atNextPrompt: next } = trail.copies;
+  const inner = await walk.forward(trail);
+  const sure = inner.find(isSure);
+  if (sure) return confirmed(sure, next, walk.inWorkspace(trail));
+  const outer = await walk.backward(trail, Infinity);
+  // A formatter may find nothing to do. Only the very next copy shows that: later, the user may have taken its work back.
+  const [copy] = readingOf(next);
+  const isUnchanged = copy && isSure(copy) && inner.some((each) => each.drift?.isLikely && agreement(each, copy));
+  if (isUnchanged) return shown(copy);
+  const hasMovedOn = trail.turn.nextPromptAtMs === undefined || walk.isChangedAfterwards(trail);
+  return settle(
+    { inner, outer },
+    lossOf(next) ?? (hasMovedOn ? 'changed-since' : isEdited(trail) ? 'not-recorded' : 'shell-only'),
+  );
+}
