@@ -3,11 +3,12 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 
 /** Runs git as a user would, without this machine's configuration. */
-export function git(folder: string, args: string[], input?: Uint8Array): string {
+export function git(folder: string, args: string[], input?: Uint8Array, atMs?: number): string {
   const env = {
     PATH: process.env.PATH,
     HOME: folder,
     GIT_CONFIG_NOSYSTEM: '1',
+    GIT_COMMITTER_DATE: atMs === undefined ? undefined : new Date(atMs).toISOString(),
     GIT_CEILING_DIRECTORIES: dirname(folder),
   };
   const settings = ['-c', 'user.name=Test', '-c', 'user.email=test@example.invalid', '-c', 'init.defaultBranch=main'];

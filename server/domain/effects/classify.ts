@@ -241,3 +241,5 @@ export function classifySource(source: string, shell = newShell(), depth = 0): C
   visit(parse(source), { shell, nesting: 0, isSure: true, isInSequence: true });
   return findings;
 }
+
+export const onlyReads = (source: string): boolean => classifySource(source).length === 0;

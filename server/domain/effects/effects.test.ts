@@ -1,8 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { Effect } from '../../../shared/effects.ts';
+import { LIMITS } from '../../../shared/limits.ts';
 import type { FileChange } from '../../../shared/model.ts';
 import { effectsOf } from './effects.ts';
+import { shortCommand } from './shorten.ts';
 
 const effects = (...commands: string[]) => effectsOf({ commands }, []);
 const summary = (command: string) => effects(command).map(({ topic, label }) => `${topic}: ${label}`);
@@ -42,6 +44,18 @@ describe('shell commands', () => {
     ['find . -name "*.log" -delete', 'files: find'],
     ['Remove-Item -Recurse dist', 'files: Remove-Item'],
     ['npm run build', 'check: npm run build'],
+    ['pnpm test -- --run', 'check: pnpm test'],
+    ['npx tsc --noEmit', 'check: tsc'],
+    ['python -m pytest -q', 'check: pytest'],
+    ['cargo clippy', 'check: cargo clippy'],
+    ['./gradlew build', 'check: gradlew'],
+    ['black --check .', 'check: black'],
+    ['node test/smoke.js', 'check: node'],
+    ['npm run format:check', 'check: npm run format:check'],
+    ['npm run lint -- --fix', 'files: npm run lint'],
+    ['cargo fmt', 'files: cargo fmt'],
+    ['npm run build:deploy', 'network: npm run build:deploy'],
+    ['git config user.name Dev', 'git: git config'],
     ['frobnicate --help', 'other: frobnicate'],
     ['./scripts/test', 'other: test'],
     ['$TOOL run', 'other: $TOOL'],
@@ -62,6 +76,8 @@ describe('shell commands', () => {
     'find src -name "*.ts" -exec wc -l {} +',
     'if [ -f a ]; then cat a; fi',
     'docker ps; kubectl -n shop get pods; pnpm list; psql --version; command -v psql; env',
+    'git -C /srv/shop remote -v; git -C .. branch --show-current; git config user.name; git tag -l "v*"',
+    'npm list -g left-pad; systemctl list-units; frobnicate --version; go version; node -v',
     '# only a comment',
   ])('%j folds away', (command) => {
     expect(effects(command)).toEqual([]);
@@ -84,6 +100,16 @@ describe('shell commands', () => {
     expect(effects('psql shop <<SQL && echo done\ndrop table orders;\nSQL')[0]?.command).toBe(
       'psql shop <<SQL\ndrop table orders;\nSQL',
     );
+  });
+
+  test.each([
+    ['a here-document', `cat > /dev/null <<'END'\n${'git tag notes\n'.repeat(2000)}END`],
+    ['a quoted text', `echo "${'a \\" b '.repeat(5000)}"`],
+    ['thousands of commands', 'ls some/folder\n'.repeat(2000).trim()],
+  ])('a command that is cut short for %s keeps what follows', (_, bulk) => {
+    const short = shortCommand(`${bulk}\ngit push && psql -c "drop table carts"`);
+    expect(short.length).toBeLessThanOrEqual(LIMITS.commandChars);
+    expect(summary(short)).toEqual(['git: git push', 'database: psql']);
   });
 
   test('reads any text without failing, and never calls deep nesting harmless', () => {
@@ -128,7 +154,16 @@ test('lists outside tools, subagent edits, and shell changes that cannot be take
     ...more,
   });
   const found = effectsOf(
-    { commands: ['rm ./known.txt', 'rm known.txt lost.txt'], outsideTools: ['mcp__linear__create_issue'] },
+    {
+      commands: [
+        'rm ./known.txt',
+        'sed -i s/a/b/ known.txt',
+        'mkdir -p src',
+        'cd src && mv log.ts ../known.txt',
+        'rm /shop/known.txt lost.txt',
+      ],
+      outsideTools: ['mcp__linear__create_issue'],
+    },
     [
       file('src/log.ts', { changedBy: 'subagent' }),
       file('lost.txt', { changedBy: 'shell', before: unknown }),

@@ -1,5 +1,5 @@
 import type { Command, Word, WordPart } from 'unbash';
-import { UNSPELLED } from './writes.ts';
+import { GLOB, UNSPELLED } from './writes.ts';
 
 /** What the shell knows while it runs one command line. */
 export interface Shell {
@@ -11,7 +11,8 @@ export interface Shell {
 /** Marks where the middle of a long text was left out. */
 export const ELISION = '[…]';
 
-const TEMPORARY = `/tmp/${UNSPELLED}`;
+/** Stands for whatever name `mktemp` chose. */
+const TEMPORARY = '/tmp/mktemp';
 
 export const newShell = (): Shell => ({
   folder: '.',
@@ -35,8 +36,7 @@ function spellPart(part: WordPart, shell: Shell): string {
     case 'CommandExpansion':
       return /^\$\(mktemp(?: -d)?\)$/.test(part.text) ? TEMPORARY : UNSPELLED;
     case 'Glob':
-      // The dot keeps `*.log` in its folder, where a word that starts with a variable may lead anywhere.
-      return `.${UNSPELLED}`;
+      return part.text === '**' ? GLOB + GLOB : GLOB;
     default:
       return UNSPELLED;
   }

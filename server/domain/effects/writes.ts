@@ -8,8 +8,8 @@ export type Write = { path: string } & (
   /** `text` is there where the command line spells it out. */
   | { does: 'write' | 'append'; text?: string }
   | { does: 'modify' | 'set-mode' | 'make-folder' }
-  /** Some of the files at or below `path`. A wide write is only run from there, and may reach the whole project. */
-  | { does: 'some'; isWide?: boolean; ending?: string }
+  /** Some of the files at or below `path`, of those that fit `pattern` from there. A wide write is only run from there, and may reach the whole project. */
+  | { does: 'some'; isWide?: boolean; pattern?: RegExp }
   /** Usually nothing, as with the hooks of `git commit`. */
   | { does: 'maybe' }
 );
@@ -24,6 +24,9 @@ export interface Invocation {
 
 /** Stands in a word for a part that only the running shell knew. */
 export const UNSPELLED = '\0';
+
+/** Stands for `*`. The dot keeps `*.log` in its folder, where a word that starts with a variable may lead anywhere. */
+export const GLOB = `.${UNSPELLED}`;
 
 export const ANYWHERE: Write = { does: 'some', path: '.', isWide: true };
 
@@ -47,7 +50,7 @@ function valuesOf({ args }: Invocation, option: RegExp): string[] {
 
 function removals(run: Invocation): Write[] {
   const isRecursive = has(run, /^-[a-z]*r|^--recursive/i);
-  return run.operands.map((path) => ({ does: 'remove', path, isRecursive }));
+  return run.operands.filter((path) => !/^\.\.?$/.test(path)).map((path) => ({ does: 'remove', path, isRecursive }));
 }
 
 function transfers(run: Invocation, does: 'move' | 'copy', mayReplace = true): Write[] {
@@ -162,15 +165,34 @@ const isRooted = (path: string): boolean => /^(?:[/~\0]|[A-Za-z]:[\\/])/.test(pa
 
 export function behind(folder: string, path: string): string {
   if (isRooted(path)) return path;
-  return (folder + path).includes(UNSPELLED) ? `${folder}/${path}` : posix.join(folder, path);
+  // Joining would lose the `.` of `cp -r folder/.`, and let `..` cancel a folder that is not known.
+  return (folder + path).includes(UNSPELLED) || path.endsWith('/.') ? `${folder}/${path}` : posix.join(folder, path);
 }
 
-/** A path with a glob or a variable in it names only the folder before that, and how the name ends. */
+const MOST_WILDCARDS = 4;
+
+function patternOf(rest: string): RegExp | undefined {
+  if (rest.split(UNSPELLED).length > MOST_WILDCARDS + 1 || rest.includes('../')) return undefined;
+  const pieces = rest
+    .replaceAll(`${GLOB}${GLOB}/`, UNSPELLED)
+    .replace(/\/$/, '')
+    .split(new RegExp(`(\\.?${UNSPELLED})`));
+  const source = pieces.map((piece) => {
+    if (piece === GLOB) return '[^/]*';
+    return piece === UNSPELLED ? '.*' : piece.replace(/[^\w/]/g, '\\$&');
+  });
+  return new RegExp(`^${source.join('')}(?:/|$)`, 's');
+}
+
+/** A path with a glob or a variable in it names only the folder before that, and a pattern. */
 function someBelow(path: string, folder: string): Write {
-  const start = path.slice(0, path.indexOf(UNSPELLED));
-  const ending = /\.\w+$/.exec(path)?.[0];
-  if (start !== '') return { does: 'some', path: start.replace(/[^/]*$/, '') || '.', ending };
-  return { does: 'some', path: folder.includes(UNSPELLED) ? '.' : folder, isWide: true, ending };
+  const known = path.slice(0, path.indexOf(UNSPELLED));
+  if (known === '') {
+    const name = path.slice(path.lastIndexOf(UNSPELLED)).replace(/^.*\//s, UNSPELLED);
+    return { does: 'some', path: folder.includes(UNSPELLED) ? '.' : folder, isWide: true, pattern: patternOf(name) };
+  }
+  const start = known.replace(/[^/]*$/, '');
+  return { does: 'some', path: start || '.', pattern: patternOf(path.slice(start.length)) };
 }
 
 /** The write as seen from where the command line began, when it is made in `folder`. */

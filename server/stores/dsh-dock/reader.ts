@@ -5,15 +5,21 @@ import { liveSide, unknown } from '../dsh/sides.ts';
 import { sha1 } from '../dsh/store-files.ts';
 import { workspaceDoubt } from '../dsh/working-folder.ts';
 import { loadZstd } from '../dsh/zstd.ts';
+import { CommandPaths } from '../evidence/command-paths.ts';
 import type { RecordedChange, RecordedSide, SessionEntry, SessionReader, Store } from '../store.ts';
 import { inferredSide } from '../support/tree-sides.ts';
 import { readBlob } from './blobs.ts';
-import { blobFile, recordFile } from './layout.ts';
-import { type DockEntry, type DockRecord, readRecord } from './records.ts';
+import { blobFile, recordFile, recordFolder } from './layout.ts';
+import { type DockEntry, type DockRecord, readRecord, readRecordFolder } from './records.ts';
 import type { DockLocator } from './scan.ts';
+
+/** From 0.2.0 the plugin scans the workspace around each turn. Before that it missed whatever a command did. */
+const isFromScan = ({ commit, files }: DockRecord): boolean =>
+  Boolean(commit) || files.some(({ origin, renamedFrom }) => origin !== undefined || renamedFrom !== undefined);
 
 export async function openDock(store: Store, { nativeId }: SessionEntry): Promise<SessionReader<DockLocator>> {
   await loadZstd();
+  let records: DockRecord[] | undefined;
   return {
     async *changes(turn, wants) {
       if (!turn.locator) return;
@@ -25,6 +31,16 @@ export async function openDock(store: Store, { nativeId }: SessionEntry): Promis
         if (read.state === 'ok' && entry) yield changeOf(store, read.value, entry, turn.locator);
         else if (read.state !== 'ok') yield { path, before: lost, after: lost };
       }
+    },
+    async gaps({ commands, paths }) {
+      if (commands.length === 0) return [];
+      records ??= readRecordFolder(recordFolder(store.root, nativeId)).records.map(({ record }) => record);
+      const workspace = records.at(-1)?.cwd;
+      if (!workspace || records.some(isFromScan)) return [];
+      return new CommandPaths(
+        workspace,
+        commands.map((command) => ({ command })),
+      ).gapsBeside(paths);
     },
     close: async () => {},
   };

@@ -93,6 +93,14 @@ test('a version 1 record has its later side only while the workspace does', asyn
   expect(await sides()).toEqual({ a: ['a0', 'unknown (changed-since)'] });
 });
 
+test.each([
+  [true, [{ reason: 'writing-command', command: 'rm b' }]],
+  [false, []],
+])('a command is a gap only where the plugin did not scan (version 1: %s)', async (v1, gaps) => {
+  const { place, id } = await recorded({ v1, commands: ['rm b'] });
+  expect(await place.gaps(await place.scan(id), 0)).toEqual(gaps);
+});
+
 test('an open record ends in the working file, and one sealed after a crash may hold later edits', async () => {
   const { place, writer, id, sides } = await recorded({ leaveOpen: true });
   expect(await sides()).toEqual({ a: ['a0', 'a1 (from-workspace)'] });

@@ -1,5 +1,7 @@
 import { LIMITS } from '../../../shared/limits.ts';
 import type { Problem } from '../../../shared/model.ts';
+import { onlyReads } from '../../domain/effects/classify.ts';
+import { shortCommand } from '../../domain/effects/shorten.ts';
 import { resolveRecorded } from '../../domain/recorded-path.ts';
 import { type Fields, fieldsOf, stringOf } from '../support/json-fields.ts';
 import type { RowVisitor } from './log-rows.ts';
@@ -107,9 +109,10 @@ export function conversationVisitor(conversation: Conversation, keepsEdits = fal
     const call = readCall(data);
     if (call.kind === 'harmless') return;
     turn.acting = { firstStep: turn.lastStep, ...turn.acting, lastStep: turn.lastStep };
-    if (call.kind === 'shell') turn.commands.push({ atMs, text: call.command.slice(0, LIMITS.commandChars) });
+    if (call.kind === 'shell') turn.commands.push({ atMs, text: shortCommand(call.command) });
     if (call.kind === 'outside' && !turn.outsideTools.includes(call.name)) turn.outsideTools.push(call.name);
-    if (call.kind !== 'file' || conversation.cwd === null) turn.opaque = true;
+    if (call.kind === 'shell') turn.opaque ||= !onlyReads(call.command);
+    else if (call.kind !== 'file' || conversation.cwd === null) turn.opaque = true;
     else if (data.isError !== true) {
       const path = resolveRecorded(conversation.cwd, call.path);
       const write: LoggedWrite = { path, step: turn.lastStep, afterOpaque: turn.opaque, existed: call.existed };

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { relativeInside, rulesOf } from '../../domain/recorded-path.ts';
+import { CommandPaths } from '../evidence/command-paths.ts';
 import type { RecordedChange, RecordedSide } from '../store.ts';
-import { CommandPaths } from '../support/command-paths.ts';
 import { hasCrlf, withCrlf } from '../support/line-endings.ts';
 import { isLink } from '../support/sides.ts';
 import { inferredSide } from '../support/tree-sides.ts';

@@ -1,6 +1,7 @@
 import type { Gap } from '../../../shared/model.ts';
 import { relativeInside, resolveRecorded } from '../../domain/recorded-path.ts';
-import { type Deed, isAtOrBelow, type Part, type Run } from './deeds.ts';
+import type { Deed, Run } from './deeds.ts';
+import { endsOf, hasExtension, isAtOrBelow, isInProject, type Part, reaches } from './parts.ts';
 import type { TurnLog } from './turn-log.ts';
 import type { Sources } from './walk.ts';
 import { statOf, wasWrittenIn } from './workspace.ts';
@@ -11,14 +12,12 @@ interface Reach {
   isWhole: boolean;
 }
 
-const pathsIn = (deeds: Deed[]): string[] =>
-  deeds.flatMap((deed) => {
-    if (deed.type !== 'command') return ('path' in deed && deed.path) || [];
-    return [
-      ...(deed.diff?.paths ?? []),
-      ...deed.parts.flatMap((part) => (/^(?:write|append)$/.test(part.does) && 'path' in part ? part.path : [])),
-    ];
-  });
+/** The files that a deed shows to have been there. */
+function filesIn(deed: Deed): string[] {
+  if (deed.type !== 'command') return deed.type !== 'lost' && deed.path ? [deed.path] : [];
+  const written = deed.parts.filter(({ does }) => does === 'write' || does === 'append');
+  return [...(deed.diff?.paths ?? []), ...written.flatMap(endsOf)];
+}
 
 /** Finds the files that a turn's commands name, and the commands whose files cannot all be found. */
 export class NamedFiles {
@@ -44,29 +43,20 @@ export class NamedFiles {
 
   async #add(run: Run): Promise<void> {
     const { diff, hookFor, outcome } = run;
+    const isOwn = (path: string) => isInProject(this.#turn.workspace, path);
     for (const path of diff?.paths ?? []) this.paths.add(path);
     if (diff && !diff.isWhole) this.gaps.push({ reason: 'writing-command', command: run.command });
     for (const part of run.parts) {
-      const { command } = part;
-      const ends = part.does === 'anything' ? undefined : part.does === 'move' ? [part.from, part.path] : [part.path];
-      if (ends && !ends.some((path) => this.#isOwn(path) || isAtOrBelow(path, this.#turn.workspace))) continue;
-      const isKnown = ends !== undefined && part.does !== 'maybe';
-      if (outcome === 'running') {
-        this.gaps.push({ reason: isKnown ? 'writing-command' : 'unknown-command', command });
-        continue;
-      }
-      const { paths, isWhole } = await this.#reach(run, part);
-      for (const path of paths) if (this.#isOwn(path)) this.paths.add(path);
+      const isUnknown = part.does === 'anything';
+      const ends = endsOf(part);
+      if (!isUnknown && !ends.some(isOwn)) continue;
+      const { paths, isWhole } = outcome === 'running' ? { paths: [], isWhole: false } : await this.#reach(run, part);
+      for (const path of paths.filter(isOwn)) this.paths.add(path);
       // A diff leaves out what git ignores, so it covers only a folder that it shows something of.
-      const isSeen = diff?.isWhole && (!ends || diff.paths.some((path) => ends.some((end) => isAtOrBelow(end, path))));
-      if (isKnown && !isWhole && !isSeen) this.gaps.push({ reason: 'writing-command', command });
-      else if ((!ends && !isSeen) || hookFor) this.gaps.push({ reason: 'unknown-command', command });
+      const isSeen = diff?.isWhole && (isUnknown || diff.paths.some((path) => reaches(part, path)));
+      if (isSeen || part.does === 'maybe' || (isWhole && !hookFor)) continue;
+      this.gaps.push({ reason: isUnknown || isWhole ? 'unknown-command' : 'writing-command', command: part.command });
     }
-  }
-
-  #isOwn(path: string): boolean {
-    const inside = relativeInside(this.#turn.workspace, path);
-    return inside !== null && !inside.split('/').includes('.git');
   }
 
   async #reach(run: Run, part: Part): Promise<Reach> {
@@ -81,9 +71,7 @@ export class NamedFiles {
       case 'maybe':
         return written([part.path]);
       case 'some':
-        return written(
-          run.diff?.isWhole ? [] : (await this.#filesAt(part.path)).filter((path) => path.endsWith(part.ending ?? '')),
-        );
+        return written(run.diff?.isWhole ? [] : (await this.#filesAt(part.path)).filter((path) => reaches(part, path)));
       case 'set-mode':
         return { paths: [], isWhole: this.#turn.paths.includes(part.path) };
       case 'remove':
@@ -107,7 +95,7 @@ export class NamedFiles {
   /** What was at a path that may have been a file or a folder. Nothing tells all that a folder held. */
   async #tree(path: string, mayGoByName = false): Promise<Reach> {
     const paths = await this.#filesAt(path);
-    if (paths.length === 0 && mayGoByName && /[^/\\]\.\w+$/.test(path)) paths.push(path);
+    if (paths.length === 0 && mayGoByName && hasExtension(path)) paths.push(path);
     return { paths, isWhole: paths.includes(path) };
   }
 
@@ -116,7 +104,7 @@ export class NamedFiles {
     const { around, deedsOf, gitOf } = this.#sources;
     const git = gitOf(this.#turn);
     const committed = await git.filesAt((await git.headsAround(this.#turn.startedAtMs)).before, folder);
-    const seen = [this.#turn, ...around(this.#turn).earlier].flatMap((turn) => pathsIn(deedsOf(turn)));
+    const seen = [this.#turn, ...around(this.#turn).earlier].flatMap((turn) => deedsOf(turn).flatMap(filesIn));
     return [...new Set([...committed, ...[...seen, ...this.paths].filter((path) => isAtOrBelow(folder, path))])];
   }
 }

@@ -2,9 +2,10 @@ import { relativeInside, resolveRecorded } from '../../domain/recorded-path.ts';
 import type { RecordedSide } from '../store.ts';
 import { inferredSide } from '../support/tree-sides.ts';
 import { appending, type Change, editing, patching, replacing } from './changes.ts';
-import { type Deed, isAtOrBelow, type Part, type Run } from './deeds.ts';
+import type { Deed, Run } from './deeds.ts';
 import { fold, fromLog } from './file-text.ts';
 import { wholeText } from './hunks.ts';
+import { isAtOrBelow, type Part, reaches } from './parts.ts';
 import { type KnownSide, showsAs, textIn } from './readings.ts';
 import type { Copies, Edit } from './turn-log.ts';
 import type { Span } from './workspace.ts';
@@ -29,6 +30,7 @@ export type Happening =
 export type Event = Happening & Span & { at: number; deed: Deed; part?: Part };
 
 const PARTS_PER_DEED = 100_000;
+const INLINE_SCRIPT = /<<| -[ce] | --eval /;
 const ABSENT: KnownSide = { state: 'absent' };
 
 const touch = (odds: Odds): Happening[] => [{ type: 'touch', odds }];
@@ -40,7 +42,9 @@ function counterpart(from: string, to: string, path: string): string | undefined
 
 function byPart(part: Part, path: string): Happening[] {
   const { isSure } = part;
-  if (part.does === 'anything') return touch(part.mentions.includes(path) ? 'likely' : 'possible');
+  // A script that spells out a file's name may well change it. A program that is given one may only run it.
+  if (part.does === 'anything')
+    return touch(part.mentions.includes(path) && INLINE_SCRIPT.test(part.command) ? 'likely' : 'possible');
   if ('from' in part) {
     const from = counterpart(part.path, part.from, path);
     if (from) return [{ type: 'arrive', from, isSure, isMove: part.does === 'move', mayReplace: part.mayReplace }];
@@ -63,13 +67,14 @@ function byPart(part: Part, path: string): Happening[] {
     case 'maybe':
       return touch('possible');
     default:
-      return path.endsWith(('ending' in part && part.ending) || '') ? touch('likely') : [];
+      return reaches(part, path) ? touch('likely') : [];
   }
 }
 
 /** A command that failed may have done any part of its work, and one in the background may do it at any time. */
 function byOutcome({ outcome }: Run, happenings: Happening[]): Happening[] {
   if (outcome === 'done') return happenings;
+  if (outcome === 'ended') return happenings.map((each) => ('isSure' in each ? { ...each, isSure: false } : each));
   return happenings.flatMap((each) =>
     outcome === 'running' ? touch('possible') : each.type === 'touch' ? each : touch('named'),
   );

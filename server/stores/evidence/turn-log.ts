@@ -39,13 +39,13 @@ export type Action = { fromMs: number; toMs: number } & (
   | { type: 'lost' }
 );
 
-export type Outcome = 'done' | 'failed' | 'running';
+/** `ended` is for a log that does not say how. A `running` command was left in the background. */
+export type Outcome = 'done' | 'ended' | 'failed' | 'running';
 
 export interface Command {
   type: 'command';
   command: string;
   folder: string;
-  /** A `running` command was left in the background. */
   outcome(): Outcome;
   /** A hook that is run for this one file. */
   hookFor?: string;

@@ -1,6 +1,6 @@
 import type { ChangedBy } from '../../../shared/model.ts';
 import { CLOCK_SLACK_MS } from '../support/sides.ts';
-import { isAtOrBelow } from './deeds.ts';
+import { reaches } from './parts.ts';
 import { type Event, isWrite } from './trail.ts';
 import type { Surroundings } from './turn-log.ts';
 import type { Sources, Trail, Walk } from './walk.ts';
@@ -11,11 +11,9 @@ export type Author = ChangedBy | 'agent' | 'nobody';
 
 /** Whether a command that an earlier turn left running names the file. */
 function isLeftToBackground({ around, deedsOf }: Sources, { turn, path }: Trail): boolean {
-  const running = around(turn)
-    .earlier.flatMap(deedsOf)
-    .filter((deed) => deed.type === 'command' && deed.outcome === 'running');
-  return running.some(
-    (deed) => deed.type === 'command' && deed.parts.some((part) => 'path' in part && isAtOrBelow(part.path, path)),
+  const deeds = around(turn).earlier.flatMap(deedsOf);
+  return deeds.some(
+    (deed) => deed.type === 'command' && deed.outcome === 'running' && deed.parts.some((part) => reaches(part, path)),
   );
 }
 
@@ -43,8 +41,10 @@ export function authorOf(sources: Sources, surroundings: Surroundings, walk: Wal
   const steps = events.filter(({ type }) => type !== 'text');
   const writes = steps.filter(isWrite);
   if (steps.length === 0 || (writes.length > 0 && isSpared(sources, trail, writes))) return 'nobody';
-  if (writes.some(({ part }) => part)) return 'shell';
-  if (writes.length === 0 && walk.inWorkspace(trail).length === 0)
+  if (writes.some(({ part }) => part && part.does !== 'anything')) return 'shell';
+  const isOnlyMentioned = (event: Event) =>
+    event.type === 'touch' && event.odds === 'likely' && event.part !== undefined;
+  if (writes.every(isOnlyMentioned) && walk.inWorkspace(trail).length === 0)
     return copies.changedAfterwards ? 'nobody' : 'unknown';
   // It changed while a command ran, which others can do too.
   const isForeign = steps.some(({ fromMs, toMs }) => surroundings.isEditedElsewhere(path, fromMs, toMs));

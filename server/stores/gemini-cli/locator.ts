@@ -36,4 +36,6 @@ export interface UnloggedFile {
 export interface Locator {
   workspace: string;
   files: Record<string, EditedFile | UnloggedFile>;
+  /** When and where each of the turn's commands ran. */
+  runs?: { fromMs: number; toMs: number; folder?: string }[];
 }

@@ -1,6 +1,9 @@
 import { win32 } from 'node:path';
-import { relativeInside, rulesOf } from '../../domain/recorded-path.ts';
+import type { Gap } from '../../../shared/model.ts';
+import { relativeInside, resolveRecorded, rulesOf } from '../../domain/recorded-path.ts';
 import { causeOf, isMissing } from '../../domain/system-error.ts';
+import { Evidence } from '../evidence/evidence.ts';
+import type { Action, TurnLog } from '../evidence/turn-log.ts';
 import type { RecordedChange, RecordedSide, ScannedTurn, SessionEntry, SessionReader, Store } from '../store.ts';
 import { type Fields, listOf } from '../support/json-fields.ts';
 import { hasCrlf } from '../support/line-endings.ts';
@@ -21,15 +24,42 @@ const plain = (side: RecordedSide, isSure = false): RecordedSide =>
     ? { state: 'present', bytes: side.bytes, ...(!isSure && side.inferred && { inferred: side.inferred }) }
     : side;
 
+/** The turn's commands and outside tools. A chat does not say whether a command succeeded. */
+function commandLogOf({ startedAtMs, endedAtMs, commands, outsideTools = [], locator }: ScannedTurn<Locator>): TurnLog {
+  const { workspace, runs = [] } = locator;
+  const actions: Action[] = [
+    ...runs.map(
+      ({ folder = '.', ...span }, at): Action => ({
+        ...span,
+        type: 'command',
+        command: commands[at] ?? '',
+        folder: resolveRecorded(workspace, folder),
+        outcome: () => 'ended',
+      }),
+    ),
+    ...outsideTools.map((name): Action => ({ type: 'tool', name, fromMs: startedAtMs, toMs: endedAtMs })),
+  ];
+  return {
+    workspace,
+    startedAtMs,
+    endedAtMs,
+    paths: [],
+    actions: () => (workspace ? actions : []),
+    copiesOf: () => ({}),
+  };
+}
+
 /** The log gives each edit's text. Snapshots and the workspace give back what it lost: line endings and encodings. */
 export class TurnReader implements SessionReader<Locator> {
   readonly #store: Store;
   readonly #shadow: Shadow;
+  readonly #evidence: Evidence;
   #lastRow: { key: string; messages: Map<unknown, Fields> } | undefined;
 
   constructor(store: Store, { place }: SessionEntry<Place>) {
     this.#store = store;
     this.#shadow = new Shadow(place.gitDir);
+    this.#evidence = new Evidence(store);
   }
 
   async *changes(turn: ScannedTurn<Locator>, wants: (path: string) => boolean): AsyncIterable<RecordedChange> {
@@ -37,10 +67,15 @@ export class TurnReader implements SessionReader<Locator> {
       if (wants(path))
         yield await ('edits' in note ? this.#edited(turn, path, note) : this.#unlogged(turn, path, note));
     }
+    yield* this.#evidence.changes(commandLogOf(turn), (path) => !(path in turn.locator.files) && wants(path));
   }
 
-  close(): Promise<void> {
-    return this.#shadow.close();
+  gaps(turn: ScannedTurn<Locator>): Promise<Gap[]> {
+    return this.#evidence.gaps(commandLogOf(turn));
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.#shadow.close(), this.#evidence.close()]);
   }
 
   /** The edit, or what to say of both its sides when the log no longer has it. */

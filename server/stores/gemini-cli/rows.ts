@@ -1,4 +1,5 @@
 import { LIMITS } from '../../../shared/limits.ts';
+import { shortCommand } from '../../domain/effects/shorten.ts';
 import { type Fields, fieldsOf, isFields, listOf, stringOf, timeOf } from '../support/json-fields.ts';
 
 const EDIT_TOOLS = ['write_file', 'replace'];
@@ -106,7 +107,7 @@ export function callsOf(message: Fields): Call[] {
     const isOutside = name.startsWith('mcp_') || name.includes('__');
     if ((name !== SHELL_TOOL && !isOutside) || !mayHaveRun(fields)) return [];
     if (isOutside) return [{ ...call, outsideTool: name }];
-    const command = (stringOf(args.command) ?? '').slice(0, LIMITS.commandChars);
+    const command = shortCommand(stringOf(args.command) ?? '');
     return [{ ...call, command, folder: stringOf(args.dir_path ?? args.directory) }];
   });
 }

@@ -1,6 +1,7 @@
 import { win32 } from 'node:path';
+import { onlyReads } from '../../domain/effects/classify.ts';
 import { relativeInside, resolveRecorded, rulesOf } from '../../domain/recorded-path.ts';
-import { CommandPaths } from '../support/command-paths.ts';
+import { CommandPaths } from '../evidence/command-paths.ts';
 import type { ChatCall, ChatTurn } from './chat.ts';
 import type { EditedFile, EditNote, Locator } from './locator.ts';
 import { firstAfter, lastUpTo, type Shadow, type Snapshot } from './shadow.ts';
@@ -35,14 +36,17 @@ export class TurnFiles {
   }
 
   async next(turn: ChatTurn): Promise<Locator> {
-    const opaque = turn.calls.filter(({ path }) => path === undefined);
+    const opaque = turn.calls.filter(({ path, command }) => path === undefined && !(command && onlyReads(command)));
     const edited = this.#editedFiles(turn, opaque);
     const unlogged = opaque.length > 0 && this.#workspace ? await this.#commandFiles(turn, opaque) : {};
     for (const [path, { edits }] of Object.entries(edited)) {
       if (turn.undoneBy) this.#lastEdits.delete(path);
       else this.#lastEdits.set(path, edits.at(-1) as EditNote);
     }
-    return { workspace: this.#workspace, files: { ...unlogged, ...edited } };
+    const runs = turn.calls.flatMap(({ command, startedAtMs, endedAtMs, folder }) =>
+      command ? { fromMs: startedAtMs, toMs: endedAtMs, folder } : [],
+    );
+    return { workspace: this.#workspace, files: { ...unlogged, ...edited }, ...(runs.length > 0 && { runs }) };
   }
 
   #pathOf({ path }: ChatCall): string | undefined {

@@ -1,5 +1,6 @@
 import { LIMITS } from '../../../shared/limits.ts';
 import type { Mark } from '../../../shared/model.ts';
+import { shortCommand } from '../../domain/effects/shorten.ts';
 import { resolveRecorded } from '../../domain/recorded-path.ts';
 import type { ScannedTurn } from '../store.ts';
 import { digestOf } from '../support/survey.ts';
@@ -135,7 +136,7 @@ export class TurnDraft {
   addEffects(part: Part): void {
     const command = commandOf(part);
     const outsideTool = outsideToolOf(part);
-    if (command) this.commands.push(command.slice(0, LIMITS.commandChars));
+    if (command) this.commands.push(shortCommand(command));
     if (outsideTool) this.outsideTools.push(outsideTool);
   }
 

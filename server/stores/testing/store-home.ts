@@ -50,6 +50,15 @@ export function storeHome(
     return found;
   }
 
+  async function gaps({ entry, scan }: IndexedSession, turnIndex: number) {
+    const reader = await adapter.open(store, entry);
+    try {
+      return (await reader.gaps?.(scan.turns[turnIndex] as ScannedTurn)) ?? [];
+    } finally {
+      await reader.close();
+    }
+  }
+
   /** Before and after text of each changed file, by path in the workspace. Null is absent, undefined unknown. */
   async function texts(session: IndexedSession, turnIndex: number) {
     const pairs = (await changes(session, session.scan.turns[turnIndex])).map(
@@ -62,7 +71,7 @@ export function storeHome(
   const startSession = (title: string, atMs = START_MS) =>
     builder.startSession(home, { uuid: randomUUID(), title, workspace, atMs });
 
-  return { home, workspace, store, list, scan, changes, texts, startSession };
+  return { home, workspace, store, list, scan, changes, gaps, texts, startSession };
 }
 
 export type StoreHome = ReturnType<typeof storeHome>;

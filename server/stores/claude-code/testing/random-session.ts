@@ -6,7 +6,7 @@ const KEYS = ['a.txt', 'src/b.ts', '说明.md'];
 /** Text that looks like the structure around it. */
 const PIECES = ['"', '\\', ',', '\n', '}]},"uuid":"x"', '],"stop_reason":', '{"parentUuid":', '汉', '\u2028', 'word '];
 const ACTS = `edit edit edit write read image shell shellEdit failedEdit twoResults background thinking mcp
-  subagent attachment`.split(/\s+/);
+  subagent attachment append move test hook typed`.split(/\s+/);
 const OPENINGS = ['', '', '', '', '', 'handEdit', 'rewind', 'compact', 'command', 'title', 'cd'];
 
 const text = fc.array(fc.constantFrom(...PIECES), { maxLength: 5 }).map((pieces) => pieces.join(''));
@@ -26,7 +26,22 @@ function perform(scene: Scene, { kind, key, text }: ValueOf<typeof act>): void {
   const acts: Record<string, () => unknown> = {
     edit: () => edit(scene),
     write: () => scene.write(key, fresh),
-    read: () => scene.result(scene.call('Read', { file_path }), text, { type: 'text', file: { content: text } }),
+    read: () => scene.read(key),
+    append: () => scene.shell(`echo more >> ${key}`, { [key]: `${readFileSync(file_path, 'utf8')}more\n` }),
+    move() {
+      const content = readFileSync(file_path, 'utf8');
+      scene.shell(`mv ${key} moved.txt && echo replaced > ${key}`, { [key]: 'replaced\n', 'moved.txt': content });
+    },
+    test: () => scene.shell('npm test'),
+    hook() {
+      edit(scene);
+      scene.chain({ attachment: { type: 'hook_success', hookEvent: 'PostToolUse' }, type: 'attachment' });
+      scene.change(key, `${scene.hex(8)} formatted`, scene.lastRowAtMs);
+    },
+    typed() {
+      scene.row({ type: 'queue-operation', operation: 'enqueue', content: text });
+      scene.row({ type: 'queue-operation', operation: 'remove' });
+    },
     image: () => scene.result(scene.call('Read', { file_path }), [{ type: 'image', source }], { type: 'image' }),
     shell: () => scene.bash(text, text),
     shellEdit: () => scene.shell(text, { [key]: fresh }, text ? {} : { bashEditDiff: { changedFiles: [file_path] } }),
@@ -52,7 +67,11 @@ function perform(scene: Scene, { kind, key, text }: ValueOf<typeof act>): void {
 export function actOut(script: ValueOf<typeof sessionScript>, afterTurn: (scene: Scene) => void = () => {}) {
   const scene = new Scene(claudeHome(Object.fromEntries(KEYS.map((key, n) => [key, `start-0${n}\n`]))));
   const workspace = () =>
-    new Map(KEYS.map((key) => scene.pathOf(key)).map((path) => [path, existsSync(path) && readFileSync(path, 'utf8')]));
+    new Map(
+      [...KEYS, 'moved.txt']
+        .map((key) => scene.pathOf(key))
+        .map((path) => [path, existsSync(path) ? readFileSync(path, 'utf8') : null]),
+    );
   const leaves: (string | null)[] = [];
   const truth = script.map(({ opening, text, acts }) => {
     if (opening === 'handEdit') scene.change('a.txt', scene.hex(8));

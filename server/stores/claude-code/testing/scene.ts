@@ -1,14 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
-import type { IndexedSession, RecordedSide, SessionEntry } from '../../store.ts';
+import { git } from '../../../testing/git-user.ts';
+import type { IndexedSession, RecordedSide } from '../../store.ts';
 import { setFileTime, writeDated } from '../../support/building.ts';
 import { MINUTE_MS, START_MS, type StoreHome, storeHome, textOf } from '../../testing/store-home.ts';
 import { claudeCode } from '../adapter.ts';
 import { claudeCodeBuilder, stateOnDisk } from '../builder.ts';
-import { backupFolder, type Place } from '../layout.ts';
+import { backupFolder } from '../layout.ts';
 import { TranscriptWriter, type WriterOptions } from '../transcript-writer.ts';
-import type { Turn } from '../turns.ts';
 
 type Content = string | Uint8Array | null;
 
@@ -62,6 +62,14 @@ export class Scene extends TranscriptWriter {
   shell(command: string, changes: Record<string, Content> = {}, details = {}): void {
     this.bash(command, '', details);
     for (const [key, content] of Object.entries(changes)) this.change(key, content, this.lastRowAtMs);
+  }
+
+  /** Commits the workspace as it is, a few seconds after the last row. */
+  commit(): this {
+    this.clockMs += 5000;
+    for (const args of [['init'], ['add', '-A'], ['commit', '-m', 'Work']])
+      git(this.options.cwd, args, undefined, this.clockMs);
+    return this;
   }
 
   /** A Read of the whole file. */
@@ -127,15 +135,9 @@ export class Scene extends TranscriptWriter {
 
   /** For each turn, its gaps as `reason: command`. */
   async gaps(): Promise<string[][]> {
-    const { entry, scan } = await this.scan();
-    const reader = await claudeCode.open(this.place.store, entry as SessionEntry<Place>);
-    const gaps: string[][] = [];
-    for (const turn of scan.turns) {
-      const found = (await reader.gaps?.(turn as Turn)) ?? [];
-      gaps.push(found.map(({ reason, command }) => (command ? `${reason}: ${command}` : reason)));
-    }
-    await reader.close();
-    return gaps;
+    const indexed = await this.scan();
+    const found = await Promise.all(indexed.scan.turns.map((_, index) => this.place.gaps(indexed, index)));
+    return found.map((gaps) => gaps.map(({ reason, command }) => (command ? `${reason}: ${command}` : reason)));
   }
 
   /** For each turn, `before -> after` by path in the workspace. */

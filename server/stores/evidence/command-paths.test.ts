@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { resolveRecorded } from '../../domain/recorded-path.ts';
 import { CommandPaths } from './command-paths.ts';
 
 const FILES = ['a.js', 'b.js', 'src/a.js', 'src/c.css'];
@@ -9,6 +10,14 @@ test.each([
   ['node a.js > b.js', ['b.js']],
   ["sed -i '' s/x/y/ a.js", ['a.js']],
   ['cd src && sed -i s/x/y/ *.js', ['src/a.js']],
+  ['rm *.js', ['a.js', 'b.js']],
+  ['rm **/a.js', ['a.js', 'src/a.js']],
+  ['find src -name x -exec rm {} +', ['src/a.js', 'src/c.css']],
+  ['f=b.js; echo x > "$f"', ['b.js']],
+  ['(cd src && rm a.js); rm b.js', ['b.js', 'src/a.js']],
+  ['git -C src checkout -- a.js', ['src/a.js']],
+  ['git stash', FILES],
+  ['cd /tmp && ls | xargs rm; git -C /other stash', []],
   ['npx prettier --write .', FILES],
   ['rm -r src ../b.js', ['src/a.js', 'src/c.css']],
   ['cp src/a.js .', ['a.js']],
@@ -16,6 +25,18 @@ test.each([
 ])('%s is known to write %j', (command, written) => {
   const paths = new CommandPaths('/w', [{ command }]);
   expect(FILES.filter((file) => paths.writes(file))).toEqual(written);
+});
+
+test('a command is a gap unless every file that it names is listed, or lies elsewhere', () => {
+  const commands = ['sed -i s/a/b/ a.js', 'mv a.js b.js', 'ls > /tmp/out && git commit -am x', 'make', 'rm .git/lock'];
+  const paths = new CommandPaths(
+    '/w',
+    commands.map((command) => ({ command })),
+  );
+  expect(paths.gapsBeside([resolveRecorded('/w', 'a.js')])).toEqual([
+    { reason: 'writing-command', command: 'mv a.js b.js' },
+    { reason: 'unknown-command', command: 'make' },
+  ]);
 });
 
 test('commands name the files that they may write or remove', () => {
