@@ -2,12 +2,11 @@ import { shortCommand } from '../../domain/effects/shorten.ts';
 import { ELISION } from '../../domain/effects/words.ts';
 import type { Action, Command, ShellDiff } from '../evidence/turn-log.ts';
 import { blocksOf, type Fields, fieldsOf, listOf, stringOf } from '../support/json-fields.ts';
-import type { LocatedStep } from './locator.ts';
+import type { Step } from './activity.ts';
+import { unpackStep } from './packed-steps.ts';
 import { hunksOf, readEdit, readWholeText, rowAt } from './recorded-edit.ts';
 import { replayable } from './replay.ts';
 import type { Turn } from './turns.ts';
-
-type ShellStep = Extract<LocatedStep, { type: 'shell' }>;
 
 /** `paths` are the diff's own, in its order, with the spelling that the session uses. */
 function diffOf(details: Fields, paths: string[] | undefined): ShellDiff | undefined {
@@ -39,12 +38,12 @@ function wholeCommand(call: Fields, short: string): string {
   return commands.find((command) => shortCommand(command) === short) ?? short;
 }
 
-function commandOf(transcript: string, turn: Turn, step: ShellStep): Command {
+function commandOf(transcript: string, turn: Turn, step: Step & { type: 'shell' }): Command {
   const call = rowAt(transcript, step, step.call);
   const details = () => fieldsOf(rowAt(transcript, step, step.result).toolUseResult);
   return {
     type: 'command',
-    command: wholeCommand(call, turn.commands[step.at] ?? ''),
+    command: wholeCommand(call, step.command),
     folder: stringOf(call.cwd) ?? turn.locator.folder ?? '/',
     outcome() {
       if (step.inBackground || step.failed) return step.failed ? 'failed' : 'running';
@@ -58,13 +57,13 @@ function commandOf(transcript: string, turn: Turn, step: ShellStep): Command {
 
 export function actionsOf(transcript: string, turn: Turn): Action[] {
   const { steps = [], folder = '/' } = turn.locator;
-  return steps.map((step): Action => {
+  return steps.map((packed): Action => {
+    const step = unpackStep(packed, turn);
     const span = { fromMs: step.atMs, toMs: step.atMs + step.ms };
     switch (step.type) {
       case 'edit': {
-        const path = turn.paths[step.at] ?? '';
         const load = () => replayable(readEdit(transcript, step));
-        return { ...span, type: 'edit', path, bySubagent: step.log !== undefined, load };
+        return { ...span, type: 'edit', path: step.path, bySubagent: step.log !== undefined, load };
       }
       case 'read':
         return { ...span, type: 'read', path: step.path, load: () => readWholeText(transcript, step) };

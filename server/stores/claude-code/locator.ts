@@ -1,12 +1,13 @@
 import { rulesOf } from '../../domain/recorded-path.ts';
 import { mayWriteAnything, type Step } from './activity.ts';
 import type { Backup, Checkpoint, TrackedPaths } from './checkpoints.ts';
+import type { PackedStep } from './packed-steps.ts';
 
 export interface Locator {
   /** One for each of the turn's paths. */
   files: FileNote[];
   /** Left out, like the next four, for a turn that did nothing. */
-  steps?: LocatedStep[];
+  steps?: PackedStep[];
   /** The folder that the session was in. */
   folder?: string;
   version?: string;
@@ -28,12 +29,6 @@ export interface FileNote {
   lateNotice?: true;
 }
 
-/** A step without what the turn has already: `at` is the number of its path, or of its command. */
-export type LocatedStep =
-  | Exclude<Step, { type: 'shell' | 'edit' }>
-  | (Omit<Step & { type: 'shell' }, 'command'> & { at: number })
-  | (Omit<Step & { type: 'edit' }, 'path'> & { at: number });
-
 export interface TurnEvidence {
   /** With real paths. */
   steps: Step[];
@@ -47,27 +42,16 @@ export function backupsOf({ files }: Locator): string[] {
   return files.flatMap(({ before, next }) => [before, next]).filter((name) => typeof name === 'string');
 }
 
-export function locatedSteps(steps: Step[], paths: string[]): LocatedStep[] {
-  const numbers = new Map(paths.map((path, at) => [path, at]));
-  let commandCount = 0;
-  return steps.map((step) => {
-    if (step.type === 'shell') {
-      const { command: _command, ...rest } = step;
-      return { ...rest, at: commandCount++ };
-    }
-    if (step.type !== 'edit') return step;
-    const { path, ...rest } = step;
-    return { ...rest, at: numbers.get(path) ?? -1 };
-  });
-}
-
 export function noteOf(
   path: string,
   { checkpoint, next }: Pick<TurnEvidence, 'checkpoint' | 'next'>,
   tracked: TrackedPaths,
 ): FileNote {
   const number = tracked.numberIn(checkpoint, path) ?? -1;
-  const note: FileNote = { before: checkpoint?.backups[number], next: tracked.backupIn(next, path) };
+  const before = checkpoint?.backups[number];
+  // A file that was not tracked yet enters the next checkpoint only in the course of that turn.
+  if (before === undefined) return {};
+  const note: FileNote = { before, next: tracked.backupIn(next, path) };
   if (checkpoint?.firstCopies.includes(number)) note.isFirst = true;
   return note;
 }

@@ -3,7 +3,8 @@ import type { ScannedTurn } from '../store.ts';
 import { type Step, stepsOf } from './activity.ts';
 import type { Checkpoint, TrackedPaths } from './checkpoints.ts';
 import type { Exchange } from './conversation.ts';
-import { fileNotesOf, type Locator, locatedSteps } from './locator.ts';
+import { fileNotesOf, type Locator } from './locator.ts';
+import { packSteps } from './packed-steps.ts';
 
 export type Turn = ScannedTurn<Locator>;
 
@@ -156,7 +157,7 @@ export function turnsOf(sources: TurnSources): Map<Exchange, Turn> {
     else turn.lineage = prompt.id;
     if (steps.length > 0) {
       Object.assign(turn.locator, {
-        steps: locatedSteps(steps, turn.paths),
+        steps: packSteps(steps, turn),
         folder: prompt.movedTo ?? sources.startFolder,
         version: prompt.version,
         nextPromptAtMs: exchanges[following]?.prompt.atMs ?? next?.atMs,

@@ -86,6 +86,12 @@ describe('files that commands name', () => {
     expect(await scene.story()).toEqual([{ 'new.txt': `absent (from-git-commit) -> ${JSON.stringify(text)}` }]);
   });
 
+  test('an ignored file that a command adds to is not taken for a new one', async () => {
+    const scene = sceneWith({ '.gitignore': '.env\n', '.env': 'A=1\n' }).commit();
+    const changes = await oneTurn(scene, () => scene.shell('date >> .env', { '.env': 'A=1\ntoday\n' }));
+    expect(changes).toEqual({ '.env': 'unknown (shell-only) -> "A=1\\ntoday\\n"' });
+  });
+
   test('a command that failed, or may not have run, is not taken at its word', async () => {
     const scene = sceneWith({ 'a.txt': 'a', 'b.txt': 'b' });
     const changes = await oneTurn(scene, () => {

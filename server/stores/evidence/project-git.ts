@@ -1,5 +1,6 @@
-import { join } from 'node:path';
-import { mapPath, relativeInside, resolveRecorded, rulesOf } from '../../domain/recorded-path.ts';
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { isNativePath, mapPath, relativeInside, resolveRecorded, rulesOf } from '../../domain/recorded-path.ts';
 import { openWorkTree, type Repository } from '../../git/repository.ts';
 import type { RecordedSide, Store } from '../store.ts';
 import { readText } from '../support/disk.ts';
@@ -13,9 +14,20 @@ export interface Head {
   sinceMs: number;
 }
 
+interface Opened {
+  repository: Repository;
+  prefix: string;
+  /** Newest first. */
+  heads: Head[];
+}
+
 /** History is followed back this far where there is no reflog. */
 const MOST_COMMITS = 2000;
 const MOST_FILES = 20_000;
+
+/** Spares a project that has no repository the start of a process. */
+const hasGitAbove = (folder: string): boolean =>
+  existsSync(join(folder, '.git')) || (dirname(folder) !== folder && hasGitAbove(dirname(folder)));
 
 function headsInReflog(gitDir: string): Head[] {
   const log = readText(join(gitDir, 'logs', 'HEAD'));
@@ -27,7 +39,7 @@ function headsInReflog(gitDir: string): Head[] {
 export class ProjectGit {
   readonly #store: Store;
   readonly #workspace: string;
-  #opened: Promise<{ repository: Repository; prefix: string; heads: Head[] } | undefined> | undefined;
+  #opened: Promise<Opened | undefined> | undefined;
   /** The commit that the history goes on with, beyond the oldest of `heads`. */
   #further: string | undefined;
 
@@ -85,15 +97,18 @@ export class ProjectGit {
     return opened && { repository: opened.repository, treePath: (opened.prefix + inside).replace(/\/$/, '') };
   }
 
-  #open() {
-    this.#opened ??= openWorkTree(mapPath(this.#store.pathMap, this.#workspace)).then(async (found) => {
-      if (found.state !== 'ok') return undefined;
-      const { repository, prefix, gitDir } = found.value;
-      const heads = headsInReflog(gitDir);
-      const tip = heads.length === 0 ? await repository.resolveRef('HEAD') : undefined;
-      this.#further = tip?.state === 'ok' ? tip.value : undefined;
-      return { repository, prefix, heads };
-    });
+  #open(): Promise<Opened | undefined> {
+    this.#opened ??= this.#openOnce(mapPath(this.#store.pathMap, this.#workspace));
     return this.#opened;
+  }
+
+  async #openOnce(folder: string): Promise<Opened | undefined> {
+    const found = isNativePath(folder) && hasGitAbove(folder) ? await openWorkTree(folder) : undefined;
+    if (found?.state !== 'ok') return undefined;
+    const { repository, prefix, gitDir } = found.value;
+    const heads = headsInReflog(gitDir);
+    const tip = heads.length === 0 ? await repository.resolveRef('HEAD') : undefined;
+    this.#further = tip?.state === 'ok' ? tip.value : undefined;
+    return { repository, prefix, heads };
   }
 }

@@ -15,24 +15,32 @@ import {
   textIn,
   withMode,
 } from './readings.ts';
-import { isWrite } from './trail.ts';
+import { type Event, isWrite } from './trail.ts';
 import type { Trail, Walk } from './walk.ts';
 import { isWithin, statOf } from './workspace.ts';
 
 const lossOf = (...copies: (RecordedSide | undefined)[]): UnknownReason | undefined =>
   copies.find((copy) => copy?.state === 'unknown')?.reason;
 
-const isEdited = ({ events }: Trail): boolean => events.some(({ deed }) => deed.type === 'edit');
+const neverRecorded = ({ events }: Trail): UnknownReason =>
+  events.some(({ deed }) => deed.type === 'edit') ? 'not-recorded' : 'shell-only';
 
-/** Whether the first write can have made the file. `rm`, `mv` and `sed` need one that is there. */
-function mayCreate({ events }: Trail): boolean {
+/**
+ * Whether a file that git does not have may be new in this turn, and not merely ignored. `rm`, `mv` and `sed` need one
+ * that is there, what is added to usually is, and the disk may know that it is older.
+ */
+function mayBeNew(store: Store, { events, path, turn }: Trail): boolean {
   const first = events.find(isWrite);
   if (first?.deed.type === 'edit') return first.deed.load()?.created ?? true;
-  return first?.type !== 'leave' && first?.part?.does !== 'remove' && first?.part?.does !== 'modify';
+  const { part } = first ?? {};
+  const bornAtMs = statOf(store, path)?.birthtimeMs || Infinity;
+  if (first?.type === 'leave' || bornAtMs < turn.startedAtMs) return false;
+  if (part?.does === 'append') return byBirth(store, events, path).length > 0;
+  return part?.does === 'remove' ? part.path !== path : part?.does !== 'modify';
 }
 
 /** A redirection writes in place, so the disk's date of birth says whether it made the file. */
-function byBirth(store: Store, { events, path }: Trail): Reading[] {
+function byBirth(store: Store, events: Event[], path: string): Reading[] {
   const writes = events.filter(isWrite);
   const [first] = writes;
   const isInPlace = first && writes.every(({ part }) => part?.does === 'write' || part?.does === 'append');
@@ -40,15 +48,15 @@ function byBirth(store: Store, { events, path }: Trail): Reading[] {
 }
 
 export async function beforeOf(store: Store, walk: Walk, trail: Trail): Promise<RecordedSide> {
-  const { atPrompt, copies } = trail;
+  const { atPrompt, copies, events, path } = trail;
   if (atPrompt && atPrompt.state !== 'unknown') return atPrompt;
   // A file that no known write explains is listed because it changed, so what it held later says nothing.
-  const inner = trail.events.some(isWrite) ? [...(await walk.backward(trail)), ...byBirth(store, trail)] : [];
+  const inner = events.some(isWrite) ? [...(await walk.backward(trail)), ...byBirth(store, events, path)] : [];
   const sure = inner.find(isSure);
   if (sure) return sure.side;
   const earlier = await walk.forward(trail, -Infinity);
-  const outer = mayCreate(trail) ? earlier : earlier.filter(({ side }) => side.state === 'present' || !side.inferred);
-  const otherwise = lossOf(atPrompt, copies.atFirstChange) ?? (isEdited(trail) ? 'not-recorded' : 'shell-only');
+  const outer = mayBeNew(store, trail) ? earlier : earlier.filter(({ side }) => side.state === 'present' || !side.inferred);
+  const otherwise = lossOf(atPrompt, copies.atFirstChange) ?? neverRecorded(trail);
   return settle({ inner, outer }, otherwise);
 }
 
@@ -74,8 +82,5 @@ export async function afterOf(walk: Walk, trail: Trail): Promise<RecordedSide> {
   const isUnchanged = copy && isSure(copy) && inner.some((each) => each.drift?.isLikely && agreement(each, copy));
   if (isUnchanged) return shown(copy);
   const hasMovedOn = trail.turn.nextPromptAtMs === undefined || walk.isChangedAfterwards(trail);
-  return settle(
-    { inner, outer },
-    lossOf(next) ?? (hasMovedOn ? 'changed-since' : isEdited(trail) ? 'not-recorded' : 'shell-only'),
-  );
+  return settle({ inner, outer }, lossOf(next) ?? (hasMovedOn ? 'changed-since' : neverRecorded(trail)));
 }

@@ -176,11 +176,8 @@ export class Walk {
     if (copy.length > 0) return copy;
 
     const following = this.#neighbour(trail, 'later');
-    const found = following
-      ? following.atPrompt?.state === 'present'
-        ? readingOf(following.atPrompt)
-        : await this.backward(following)
-      : [];
+    const found = readingOf(following?.atPrompt);
+    if (following && found.length === 0) found.push(...(await this.backward(following)));
     const isNext = following?.turn.startedAtMs === turn.nextPromptAtMs;
     const readings = found.slice(0, MOST_READINGS - 2).map(
       (each): Reading => ({

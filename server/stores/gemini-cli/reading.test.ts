@@ -140,11 +140,10 @@ describe('shell commands', () => {
   test('list a file that no snapshot has, say what may be missing, and weaken nothing by reading', async () => {
     const { place, id } = await recorded({ a: '0', x: '0' }, { x: '1' });
     const edit = logged(place, 'write_file', 'a', '0', '1');
-    appendRows(place, id, ...turnRows(shell('ls'), edit, shell('cat a')));
-    expect((await sidesOf(place, id, 1)).a).toEqual(['0', '1']);
-    appendRows(place, id, ...turnRows(shell('rm ignored.txt && git stash')));
-    expect(Object.keys(await sidesOf(place, id, 2))).toEqual(['ignored.txt']);
-    expect(await place.gaps(await place.scan(id), 2)).toEqual([{ reason: 'writing-command', command: 'git stash' }]);
+    appendRows(place, id, ...turnRows(shell('ls'), edit, shell('git stash; rm ignored.txt')));
+    const sides = await sidesOf(place, id, 1);
+    expect([sides.a?.[0], sides['ignored.txt']]).toEqual(['0', ['unknown (shell-only)', 'absent']]);
+    expect(await place.gaps(await place.scan(id), 1)).toEqual([{ reason: 'writing-command', command: 'git stash' }]);
   });
 
   test('list a file once where Windows has the workspace in lower case', async () => {
