@@ -92,6 +92,14 @@ describe('files that commands name', () => {
     expect(changes).toEqual({ '.env': 'unknown (shell-only) -> "A=1\\ntoday\\n"' });
   });
 
+  test('a file whose backup is lost is not taken for a new one', async () => {
+    const scene = sceneWith({ 'a.txt': 'a0' });
+    scene.turn('Track', () => scene.edit('a.txt', 'a0', 'a1'));
+    scene.turn('Copy', () => scene.shell('cp /tmp/other a.txt', { 'a.txt': 'a2' }));
+    rmSync(scene.backups, { recursive: true });
+    expect((await scene.story())[1]).toEqual({ 'a.txt': '"a1" (last-known-content) -> "a2"' });
+  });
+
   test('a command that failed, or may not have run, is not taken at its word', async () => {
     const scene = sceneWith({ 'a.txt': 'a', 'b.txt': 'b' });
     const changes = await oneTurn(scene, () => {

@@ -47,6 +47,8 @@ function byBirth(store: Store, events: Event[], path: string): Reading[] {
   return isInPlace && isWithin(statOf(store, path)?.birthtimeMs ?? 0, first) ? [MAY_BE_NEW] : [];
 }
 
+const isNoGuessOfAbsence = ({ side }: Reading): boolean => side.state === 'present' || !side.inferred;
+
 export async function beforeOf(store: Store, walk: Walk, trail: Trail): Promise<RecordedSide> {
   const { atPrompt, copies, events, path } = trail;
   if (atPrompt && atPrompt.state !== 'unknown') return atPrompt;
@@ -55,9 +57,11 @@ export async function beforeOf(store: Store, walk: Walk, trail: Trail): Promise<
   const sure = inner.find(isSure);
   if (sure) return sure.side;
   const earlier = await walk.forward(trail, -Infinity);
-  const outer = mayBeNew(store, trail) ? earlier : earlier.filter(({ side }) => side.state === 'present' || !side.inferred);
-  const otherwise = lossOf(atPrompt, copies.atFirstChange) ?? neverRecorded(trail);
-  return settle({ inner, outer }, otherwise);
+  const loss = lossOf(atPrompt, copies.atFirstChange);
+  // A copy that is lost still shows that there was a file, unless the edit itself says otherwise.
+  const wasThere = loss !== undefined && events.find(isWrite)?.deed.type !== 'edit';
+  const outer = wasThere || !mayBeNew(store, trail) ? earlier.filter(isNoGuessOfAbsence) : earlier;
+  return settle({ inner: wasThere ? inner.filter(isNoGuessOfAbsence) : inner, outer }, loss ?? neverRecorded(trail));
 }
 
 /** Replay that nothing disturbed, held against what was seen of the file next. */
