@@ -36,7 +36,7 @@ export const dshDock: StoreAdapter<LogPlace, SessionLog[], DockLocator> = {
   scan: scanDock,
   open: openDock,
   midTurn: midTurnOf,
-  restoreRules: { redoInOrder: true, wholeTurns: true, yieldsToOtherSessions: true },
+  restoreRules: { inOrder: true, wholeTurns: true, yieldsToOtherSessions: true },
   usage: { classify: classifyDock, backupsByFile: dockBackups },
   clean: { planRemoval: planDockRemoval },
   lock: {
