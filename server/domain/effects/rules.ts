@@ -48,6 +48,8 @@ const CONTAINERS = 'docker|podman|nerdctl';
 const PYTHON = 'python[\\d.]*|py';
 const GIT_LISTS =
   /^\S+(?: (?:-[arvl]+|--(?:all|remotes|verbose|show-current|(?:sort|format)=\S+)))*(?: (?:-l|--list|--(?:no-)?merged|--contains|--points-at)(?: .*)?)?$/;
+/** What follows `--` is for the task, such as the name of a test. */
+const REWRITING_TASK = /^(?!.*[:-]check\b)(?:(?:(?! -- ).)*[ :-])?(?:fix|format|fmt|prettier)(?:[: -]|$)|--fix\b/;
 const CHECK_TASK =
   /(?:^| )(?:t|tests?|build|compile|lint|check|type-?check|types|tsc|verify|validate|coverage|e2e|bench|spec|all|(?:format|fmt|prettier)[:-]check)(?:[:_-]\S*)?(?: |$)/;
 
@@ -60,6 +62,11 @@ export const RULES: Rule[] = [
   { words: `${NODE} exec|dlx|x`, is: 'runs' },
   { words: 'uv|poetry|pipenv|pdm|hatch|pipx run', is: 'runs' },
   { words: 'bundle exec', is: 'runs' },
+  {
+    words: 'pnpm|yarn|bun',
+    args: /^(?:vitest|jest|mocha|playwright|eslint|prettier|biome) \S|^(?:vitest|jest)$/,
+    is: 'runs',
+  },
   { words: PYTHON, args: /^-m /, is: 'runs' },
   { words: `${CONTAINERS}|docker-compose`, args: /\bexec\b.* (?:psql|mysql|mongosh|redis-cli)\b/, is: 'database' },
   { words: 'bash|sh|zsh|dash', args: /(?:^| )-[a-z]*c /, is: 'script' },
@@ -156,7 +163,7 @@ export const RULES: Rule[] = [
 
   {
     words: TASKS,
-    args: /(?:^|[ :-])(?:fix|format|fmt|prettier)(?![:-]check)\b(?!.*--check)/,
+    args: REWRITING_TASK,
     is: 'files',
     rewrites: true,
   },
@@ -175,9 +182,9 @@ export const RULES: Rule[] = [
   { words: 'jest|vitest|mocha|ava|pytest|unittest|py_compile|compileall|tox|nox|rspec|phpunit|ctest', is: 'check' },
   { words: 'webpack|rollup|esbuild|tsup|cmake|ninja|gcc|g\\+\\+|cc|clang|javac|rustc|xcodebuild', is: 'check' },
   { words: 'mvnw?|gradlew?', args: /^(?!.*(?:deploy|publish|release|[rR]un))/, is: 'check' },
-  { words: 'make', args: /^(?:-\S+ ?)*$/, is: 'check' },
+  { words: 'make', args: /^(?:-\S+(?: |$))*$/, is: 'check' },
   { words: 'node', args: /(?:^| )(?:--test|--check|-c)(?: |$)/, is: 'check' },
-  { words: `node|tsx|${PYTHON} (?:.*/)?(?:tests?/.+|test_.+|.+[._]test\\.\\w+)`, is: 'check' },
+  { words: `node|tsx|${PYTHON} (?:\\S*/)?(?:tests?/\\S+|test_\\S+|[^/\\s]+[._]test\\.\\w+)`, is: 'check' },
   {
     words:
       'cargo|go|dotnet|swift|deno|dart|flutter|zig|vite|next|astro|turbo|nx|playwright build|test|check|clippy|vet|lint|analyze',

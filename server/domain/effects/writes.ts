@@ -48,6 +48,10 @@ function valuesOf({ args }: Invocation, option: RegExp): string[] {
   });
 }
 
+/** Formatters and git expand a quoted pattern themselves, and their `*` may cross folders. */
+const expanded = (path: string): string =>
+  path.replace(/^[*{]/, './$&').replace(/\*\*\/\*|\*+\/?|\{[^}]*\}/g, UNSPELLED);
+
 function removals(run: Invocation): Write[] {
   const isRecursive = has(run, /^-[a-z]*r|^--recursive/i);
   return run.operands.filter((path) => !/^\.\.?$/.test(path)).map((path) => ({ does: 'remove', path, isRecursive }));
@@ -76,8 +80,10 @@ function editsInPlace(run: Invocation): Write[] {
 
 function reformats(run: Invocation): Write[] {
   const settings = valuesOf(run, /^-c$|^--(?!write|fix|check|cache$|quiet|unsafe|no-|ignore-unknown|in-place)[\w-]+$/);
-  const paths = run.operands.filter((word) => !settings.includes(word) && !/^(?:format|check|lint|fmt)$/.test(word));
-  return paths.length > 0 ? each(paths, 'modify') : [ANYWHERE];
+  const paths = run.operands.filter(
+    (word) => !settings.includes(word) && !/^(?:format|check|lint|fmt|\d+)$/.test(word),
+  );
+  return paths.length > 0 ? each(paths.map(expanded), 'modify') : [ANYWHERE];
 }
 
 function downloads(run: Invocation): Write[] {
@@ -94,8 +100,8 @@ function downloads(run: Invocation): Write[] {
 }
 
 function gitWrites(run: Invocation): Write[] | undefined {
-  const [subcommand = '', ...operands] = run.operands;
-  const inner = { ...run, args: run.args.slice(run.args.indexOf(subcommand) + 1), operands };
+  const [subcommand = '', ...operands] = run.operands.map(expanded);
+  const inner = { ...run, args: run.args.slice(run.args.indexOf(subcommand) + 1).map(expanded), operands };
   const when = (condition: boolean): Write[] => (condition ? [ANYWHERE] : []);
   switch (subcommand) {
     case 'mv':
@@ -140,7 +146,7 @@ const WRITERS = Object.entries<(run: Invocation) => Write[] | undefined>({
   'rm|unlink': removals,
   mv: (run) => transfers(run, 'move'),
   cp: (run) => transfers(run, 'copy'),
-  'sed|perl': (run) => (has(run, /^-[a-zA-Z0]*i|^--in-place/) ? editsInPlace(run) : undefined),
+  'sed|perl': (run) => (has(run, /^-[nrEsuzplaw\d]*i|^--in-place/) ? editsInPlace(run) : undefined),
   tee: (run) => each(run.operands, has(run, /^(?:-a|--append)$/) ? 'append' : 'write'),
   touch: ({ operands }) => operands.map((path) => ({ does: 'append', path, text: '' })),
   ln: ({ operands }) => each([operands[1] ?? posix.basename(operands[0] ?? '.')], 'write'),

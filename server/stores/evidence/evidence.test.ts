@@ -281,6 +281,7 @@ describe('gaps', () => {
     ['grep -rl a . | xargs sed -i s/a/b/', 'writing-command'],
     ['npx prettier --write src', 'writing-command'],
     ['npm run format', 'writing-command'],
+    ['prettier --write "**/*.js"', 'writing-command'],
     ['rm -rf src', 'writing-command'],
     ['rm *.log', 'writing-command'],
     ['mv src lib', 'writing-command'],

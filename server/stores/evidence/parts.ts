@@ -93,7 +93,8 @@ function partOf(site: Site, write: Write, found: CommandFinding): Part {
   const stat = write.does === 'remove' || write.does === 'maybe' ? undefined : site.stat?.(path);
   // Writing to a link changes some other file.
   if (stat?.isSymbolicLink() && !isLinking) return some(workspace);
-  return stat?.isDirectory() && write.does !== 'set-mode' ? some(path) : { ...base, ...write, path };
+  const isFolder = stat?.isDirectory() ?? (write.does === 'modify' && !hasExtension(path));
+  return isFolder && write.does !== 'set-mode' ? some(path) : { ...base, ...write, path };
 }
 
 /** A test or a linter does not change the files that it is given. Words with a dot are the likelier names. */
