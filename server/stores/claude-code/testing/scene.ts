@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
+import { git } from '../../../testing/git-user.ts';
 import type { IndexedSession, RecordedSide } from '../../store.ts';
 import { setFileTime, writeDated } from '../../support/building.ts';
 import { MINUTE_MS, START_MS, type StoreHome, storeHome, textOf } from '../../testing/store-home.ts';
@@ -40,8 +41,8 @@ export class Scene extends TranscriptWriter {
   }
 
   /** Changes the workspace and records nothing. */
-  change(key: string, content: Content): void {
-    writeDated(this.pathOf(key), content, this.clockMs);
+  change(key: string, content: Content, atMs = this.clockMs): void {
+    writeDated(this.pathOf(key), content, atMs);
   }
 
   override edit(key: string, oldString: string, newString: string, details = {}): void {
@@ -49,17 +50,34 @@ export class Scene extends TranscriptWriter {
     this.change(
       key,
       readFileSync(this.pathOf(key), 'utf8').replace(oldString, () => newString),
+      this.lastRowAtMs,
     );
   }
 
   override write(key: string, content: string): void {
     super.write(key, content);
-    this.change(key, content);
+    this.change(key, content, this.lastRowAtMs);
   }
 
   shell(command: string, changes: Record<string, Content> = {}, details = {}): void {
     this.bash(command, '', details);
-    for (const [key, content] of Object.entries(changes)) this.change(key, content);
+    for (const [key, content] of Object.entries(changes)) this.change(key, content, this.lastRowAtMs);
+  }
+
+  /** Commits the workspace as it is, a few seconds after the last row. */
+  commit(): this {
+    this.clockMs += 5000;
+    for (const args of [['init'], ['add', '-A'], ['commit', '-m', 'Work']])
+      git(this.options.cwd, args, undefined, this.clockMs);
+    return this;
+  }
+
+  /** A Read of the whole file. */
+  read(key: string): void {
+    const [filePath, content] = [this.pathOf(key), readFileSync(this.pathOf(key), 'utf8').replaceAll('\r\n', '\n')];
+    const numLines = content.split('\n').length;
+    const file = { filePath, content, numLines, startLine: 1, totalLines: numLines };
+    this.result(this.call('Read', { file_path: filePath }), 'Text', { type: 'text', file });
   }
 
   notice(key: string): void {
@@ -115,14 +133,21 @@ export class Scene extends TranscriptWriter {
     return this.place.scan(this.id, previous);
   }
 
+  /** For each turn, its gaps as `reason: command`. */
+  async gaps(): Promise<string[][]> {
+    const indexed = await this.scan();
+    const found = await Promise.all(indexed.scan.turns.map((_, index) => this.place.gaps(indexed, index)));
+    return found.map((gaps) => gaps.map(({ reason, command }) => (command ? `${reason}: ${command}` : reason)));
+  }
+
   /** For each turn, `before -> after` by path in the workspace. */
   async story(): Promise<Record<string, string>[]> {
     const indexed = await this.scan();
     const story: Record<string, string>[] = [];
     for (const turn of indexed.scan.turns) {
-      const lines = (await this.place.changes(indexed, turn)).map(({ path, before, after }) => [
+      const lines = (await this.place.changes(indexed, turn)).map(({ path, before, after, changedBy }) => [
         relative(this.options.cwd, path).replaceAll('\\', '/'),
-        `${describeSide(before)} -> ${describeSide(after)}`,
+        `${describeSide(before)} -> ${describeSide(after)}${changedBy === 'unknown' ? ' by anyone' : ''}`,
       ]);
       story.push(Object.fromEntries(lines));
     }
