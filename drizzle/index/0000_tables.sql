@@ -21,6 +21,7 @@ CREATE TABLE `checkpoints` (
 	`pinned` integer DEFAULT false NOT NULL,
 	`outgrown` integer DEFAULT false NOT NULL,
 	`cleaned` integer DEFAULT false NOT NULL,
+	`remnant` integer DEFAULT false NOT NULL,
 	`stand_in` integer DEFAULT false NOT NULL,
 	`vault_only` integer DEFAULT false NOT NULL,
 	`store_inherited` integer DEFAULT false NOT NULL,

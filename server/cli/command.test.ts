@@ -64,7 +64,7 @@ describe('serve', () => {
       "process.dlopen = () => { throw Object.assign(new Error('wrong ABI'), { code: 'ERR_DLOPEN_FAILED' }); };",
     );
     const { code, stderr } = await launch(home, [...SERVE, ...flags], { NODE_OPTIONS: `--require "${preload}"` }).ended;
-    expect([code, stderr]).toEqual([1, expect.stringContaining('npm rebuild better-sqlite3')]);
+    expect([code, stderr]).toEqual([1, expect.stringContaining('run "npm ci"')]);
   });
 
   it.each([

@@ -90,6 +90,7 @@ export const checkpoints = sqliteTable(
     /** The agent has added to the turn since the pin's copy was taken. */
     outgrown: flag(),
     cleaned: flag(),
+    remnant: flag(),
     standIn: flag(),
     /** The store no longer has it; it is here because it is pinned. */
     vaultOnly: flag(),

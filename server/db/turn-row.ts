@@ -21,6 +21,7 @@ export interface TurnRow extends StoredTurn {
   status: CheckpointStatus;
   flagged: boolean;
   cleaned: boolean;
+  remnant: boolean;
   standIn: boolean;
   inherited: boolean;
   commandCount: number;
@@ -55,6 +56,7 @@ export function turnRowsOf(store: Store, sessionId: string, turns: readonly Scan
       status: rest.status ?? 'active',
       flagged: rest.pinned ?? false,
       cleaned: rest.cleaned ?? false,
+      remnant: rest.remnant ?? false,
       standIn: rest.standIn ?? false,
       inherited: rest.inherited ?? false,
       commandCount: commands.length,

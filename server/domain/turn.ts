@@ -30,6 +30,8 @@ export interface TurnFacts {
   inStore: boolean;
   /** The store has marked its content as removed. */
   cleaned: boolean;
+  /** Some of that content is still there. */
+  remnant: boolean;
   /** Until it is resolved, the number of files that it may have changed. */
   fileCount: number;
 }

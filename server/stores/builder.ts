@@ -33,4 +33,6 @@ export interface TurnScript {
   writes?: Record<string, string | Uint8Array | null>;
   /** Shell commands, which run before the writes and change no file. */
   commands?: string[];
+  /** Changes the workspace as no tool of the agent's does. Only OpenCode's builder calls it. */
+  meanwhile?(): void;
 }

@@ -105,6 +105,8 @@ export interface SessionEntry<Place = unknown> {
   state: SessionState;
   deletedBecause?: DeletedReason;
   running: boolean;
+  /** The agent's own undo would do harm without this session's data, so none of it may go while the session lives. */
+  indispensable?: boolean;
   /** The last write to any of its files. */
   modifiedAtMs: number;
   expiry: ExpiryRule;
@@ -180,6 +182,8 @@ export interface ScannedTurn<Locator = unknown> {
   pinned?: boolean;
   /** The store has marked its content as removed. */
   cleaned?: boolean;
+  /** Cleaned, but only in part: a cleanup would still take something. */
+  remnant?: boolean;
   /** The conversation shows that it wrote files, and the store has no record of it. */
   unrecorded?: boolean;
   /**

@@ -81,7 +81,8 @@ function printFiles({ files }: RestorePreview): void {
 }
 
 function printPreview(kind: RestoreRequest['kind'], preview: RestorePreview): void {
-  const { turn, folder, effects, nextSteps, turnNumbers, verdict } = preview;
+  const { turn, folder, nextSteps, turnNumbers, verdict } = preview;
+  const effects = preview.effects.filter(({ topic }) => topic !== 'check');
   const section = (heading: string) => [printLine(), printLine(heading)];
   printLine(`${HEADINGS[kind]} turn ${turn.number} of "${turn.sessionTitle}": ${turn.prompt.slice(0, 100)}`);
   if (verdict.fileCount > 0 || !verdict.isWhole) section(verdictWords(preview));

@@ -47,12 +47,12 @@ export function refusalFor(reason: UnknownReason): RestoreBlocker {
   return reason === 'too-large' || reason === 'pruned' ? 'conflict' : 'missing-blob';
 }
 
-/** Only the bits that the turns changed go back. Any that the user has set since stay. */
-function modeAfter({ target, left }: Move, disk: Side): number | null {
+/** Only the bits that the turns changed go back. Any that the user has set since stay, unless the agent's rules say no. */
+function modeAfter({ move: { target, left }, disk, strict }: Situation): number | null {
   const [wanted, now] = [modeOf(target), modeOf(disk)];
   if (wanted === null || now === null) return wanted ?? now;
   const changed = wanted ^ (modeOf(left[0]) ?? wanted);
-  return (now & ~changed) | (wanted & changed);
+  return strict && changed ? wanted : (now & ~changed) | (wanted & changed);
 }
 
 function actionOf(disk: Side, result: Side): RestoreFile['action'] {
@@ -89,7 +89,7 @@ export function verdictOf(situation: Situation): Verdict {
   const offers = offersOf(situation);
   const chosen = offers.findLast((offer) => choice[offer]);
   const result = (chosen === 'merge' ? merged : move.lastKnown) ?? move.target;
-  const after = result.state === 'present' && !result.link ? { ...result, mode: modeAfter(move, disk) } : result;
+  const after = result.state === 'present' && !result.link ? { ...result, mode: modeAfter(situation) } : result;
   const action = actionOf(disk, after);
   const base = { after, offers, chosen, doubtful: false };
 

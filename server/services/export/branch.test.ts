@@ -40,7 +40,7 @@ describe('saving turns as a git branch', () => {
     const untouched = snapshotFolder(workspace);
     const app = await runningApp(home);
 
-    const plan = await planFor(app, 'plan/甲', 1, { omitSecrets: true });
+    const plan = await planFor(app, 'plan/甲');
     expect(plan).toMatchObject({
       blockers: [],
       steps: [{ type: 'create-branch' }],

@@ -21,7 +21,7 @@ const isPinned = sql<number>`(${checkpoints.flagged} or ${checkpoints.pinned})`;
 const inSessionOrder = [checkpoints.sessionId, checkpoints.number];
 
 const { id, nativeId, sessionId, number, startedAtMs, status, storeStatus, pinned, flagged } = checkpoints;
-const { vaultOnly, cleaned, fileCount } = checkpoints;
+const { vaultOnly, cleaned, remnant, fileCount } = checkpoints;
 const FACTS = {
   id,
   nativeId,
@@ -34,6 +34,7 @@ const FACTS = {
   flagged,
   vaultOnly,
   cleaned,
+  remnant,
   fileCount,
 };
 

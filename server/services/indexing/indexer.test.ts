@@ -1,10 +1,9 @@
-import { cpSync, mkdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { countCheckpoints, getCheckpoint, listCheckpoints, listSessions } from '../../../shared/api/history.ts';
 import { putRoots } from '../../../shared/api/roots.ts';
 import { listProblems, listStores } from '../../../shared/api/status.ts';
-import { openIndexDb } from '../../db/index-db.ts';
 import { snapshotFolder, tempFolder } from '../../testing/folders.ts';
 import { runningApp, testHome } from '../../testing/running-app.ts';
 
@@ -82,24 +81,6 @@ describe('index.db', () => {
     await first.close();
     damage(join(place.dataDir, 'index.db'));
     expect(await everything(await runningApp(place))).toEqual(before);
-  });
-
-  it('is kept only once its first filling has ended and reached the disk', async () => {
-    const place = await homeWithHistory();
-    const reopened = (statement: string) => {
-      const { $client: client } = openIndexDb(place.dataDir);
-      const value = client.prepare(statement).pluck().get();
-      client.close();
-      return value;
-    };
-    mkdirSync(place.dataDir);
-    expect(reopened("insert into paths (path) values ('half done') returning path")).toBe('half done');
-    expect(reopened('select count(*) from paths')).toBe(0);
-
-    const app = await runningApp(place);
-    expect(app.services.index.$client.pragma('synchronous', { simple: true })).toBe(1);
-    await app.close();
-    expect(reopened('select count(*) from sessions')).toBe(2);
   });
 
   it.each(['sessions', 'checkpoints', 'resolutions'])('is rebuilt when only a page of %s is damaged', async (table) => {

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, rmSync, statSync, watch, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync, statSync, watch, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
@@ -60,9 +60,18 @@ async function killDuring({ child, ended }, request, folders, { writes, signal }
   return answered;
 }
 
+const labelIn = (place) => (name) => readFileSync(join(place.workspace, name), 'utf8').replace(/ \d+\n/, '');
+
+/** The user finishes the job up to one file, and writes something of their own in that one. */
+function editByHand({ workspace }, last) {
+  for (let n = 0; n <= last; n++) writeFileSync(join(workspace, `f${n}`), n < last ? `gone 2 ${n}\n` : 'by hand\n');
+  return Object.fromEntries(Object.entries(snapshotFolder(workspace)).filter(([name]) => /^f\d+$/.test(name)));
+}
+
 const draws = fc.record({
   source: fc.constantFrom('claude-code', 'dsh-dock'),
   elsewhere: fc.boolean(),
+  edits: fc.nat(FILE_COUNT * 2),
   share: fc.noBias(fc.integer({ min: 1, max: 1000 })),
 });
 const rounds = fc.sample(draws, { seed: SEED, numRuns: ROUNDS }).map(({ share, ...round }, position) => {
@@ -71,60 +80,65 @@ const rounds = fc.sample(draws, { seed: SEED, numRuns: ROUNDS }).map(({ share, .
   return { ...round, activity, signal: 'SIGKILL', writes: Math.ceil((most * share) / 1000) };
 });
 
-const politely = { source: 'dsh-dock', elsewhere: false, activity: 'restore', signal: 'SIGTERM', writes: 100 };
+const restoring = { source: 'dsh-dock', elsewhere: false, activity: 'restore', writes: 100 };
+const polite = process.platform === 'win32' ? [] : ['SIGINT', 'SIGTERM', 'SIGHUP'];
 
-test.each([...rounds, politely])(
-  '$signal after $writes writes of $activity on $source loses nothing',
-  async (round) => {
-    const { source, elsewhere, activity } = round;
-    const place = testHome(version('start'));
-    place.dataDir = (elsewhere && dataDirElsewhere()) || place.dataDir;
-    for (const label of ['gone 1', 'gone 2']) {
-      await (await place.record(source, label, [{ prompt: label, writes: version(label) }])).session.delete();
-    }
-    await place.record(
-      source,
-      'Live',
-      ['one', 'two'].map((label) => ({ prompt: label, writes: version(label) })),
-    );
-    const before = snapshotFolder(place.home);
-    mkdirSync(place.dataDir, { recursive: true });
-    const server = await serverProcess(place);
-    const turn = activity === 'indexing' ? undefined : await firstLiveTurn(server);
-    const request = await ACTIVITIES[activity](server, turn);
-    const folders = [place.home, place.dataDir].flatMap((root) =>
-      ['', ...foldersIn(root)].map((way) => join(root, way)),
-    );
-    const answered = await killDuring(server, request, folders, round);
+test.each([
+  ...rounds,
+  ...polite.map((signal) => ({ ...restoring, signal })),
+  { ...restoring, signal: 'SIGKILL', edits: 5 },
+])('$signal after $writes writes of $activity on $source loses nothing', async (round) => {
+  const { source, elsewhere, activity } = round;
+  const place = testHome(version('start'));
+  place.dataDir = (elsewhere && dataDirElsewhere()) || place.dataDir;
+  for (const label of ['gone 1', 'gone 2']) {
+    await (await place.record(source, label, [{ prompt: label, writes: version(label) }])).session.delete();
+  }
+  await place.record(
+    source,
+    'Live',
+    ['one', 'two'].map((label) => ({ prompt: label, writes: version(label) })),
+  );
+  const before = snapshotFolder(place.home);
+  mkdirSync(place.dataDir, { recursive: true });
+  const server = await serverProcess(place);
+  const turn = activity === 'indexing' ? undefined : await firstLiveTurn(server);
+  const request = await ACTIVITIES[activity](server, turn);
+  const folders = [place.home, place.dataDir].flatMap((root) => ['', ...foldersIn(root)].map((way) => join(root, way)));
+  const answered = await killDuring(server, request, folders, round);
+  const asLeft = snapshotFolder(place.workspace);
+  // Only a kill may leave the files halfway.
+  if (round.signal !== 'SIGKILL') expect(new Set(Object.keys(asLeft).map(labelIn(place))).size).toBe(1);
+  const edited = activity === 'restore' && round.edits < FILE_COUNT ? editByHand(place, round.edits) : undefined;
 
-    const app = await runningApp(place);
-    const operations = await app.api.all(listOperations);
-    const [newest] = operations;
-    const { findings } = await app.api.call(runCheckup);
-    expect(findings.filter(({ area, level }) => area !== 'stores' && level !== 'ok')).toEqual([]);
-    if (answered && activity !== 'indexing') expect(newest.state).toBe('done');
-    if (process.env.CRASH_ROUNDS)
-      console.log(`${activity}: ${answered ? 'answered' : `killed, ${newest?.state ?? 'no operation'}`}`);
-    const timeline = await app.timeline('Live');
-    expect(await Promise.all(timeline.map(({ id }) => app.texts(id)))).toEqual(LIVE_TEXTS);
+  const app = await runningApp(place);
+  if (edited) return expect(snapshotFolder(place.workspace)).toEqual(edited);
+  const operations = await app.api.all(listOperations);
+  const [newest] = operations;
+  const { findings } = await app.api.call(runCheckup);
+  expect(findings.filter(({ area, level }) => area !== 'stores' && level !== 'ok')).toEqual([]);
+  if (answered && activity !== 'indexing') expect(newest.state).toBe('done');
+  if (process.env.CRASH_ROUNDS)
+    console.log(`${activity}: ${answered ? 'answered' : `killed, ${newest?.state ?? 'no operation'}`}`);
+  const timeline = await app.timeline('Live');
+  expect(await Promise.all(timeline.map(({ id }) => app.texts(id)))).toEqual(LIVE_TEXTS);
 
-    const tookEffect = newest?.state === 'done';
-    expect(await app.api.all(listPins)).toHaveLength(activity === 'pinning' && tookEffect ? 2 : 0);
-    if (newest?.kind === 'empty-trash') {
-      expect([newest.state, (await app.api.call(getTrash)).totalBytes]).toEqual(['done', 0]);
-      return;
-    }
-    if (activity === 'restore' && tookEffect) {
-      expect(timeline.map(({ status }) => status)).toEqual(['undone', 'undone']);
-      expect(await actions(app).plan({ kind: 'redo', checkpointId: turn.id })).toMatchObject({ blockers: [] });
-    }
-    if (tookEffect && !newest.reverses) await actions(app).undo({ operationId: newest.id });
-    // A kill between creating the lock and filling it leaves one that names nobody, which expires by its age.
-    const { lock } = dockPaths(join(place.home, '.dsh'));
-    if (statSync(lock, { throwIfNoEntry: false })?.size === 0) rmSync(lock);
-    expect(snapshotFolder(place.home)).toEqual(before);
-  },
-);
+  const tookEffect = newest?.state === 'done';
+  expect(await app.api.all(listPins)).toHaveLength(activity === 'pinning' && tookEffect ? 2 : 0);
+  if (newest?.kind === 'empty-trash') {
+    expect([newest.state, (await app.api.call(getTrash)).totalBytes]).toEqual(['done', 0]);
+    return;
+  }
+  if (activity === 'restore' && tookEffect) {
+    expect(timeline.map(({ status }) => status)).toEqual(['undone', 'undone']);
+    expect(await actions(app).plan({ kind: 'redo', checkpointId: turn.id })).toMatchObject({ blockers: [] });
+  }
+  if (tookEffect && !newest.reverses) await actions(app).undo({ operationId: newest.id });
+  // A kill between creating the lock and filling it leaves one that names nobody, which expires by its age.
+  const { lock } = dockPaths(join(place.home, '.dsh'));
+  if (statSync(lock, { throwIfNoEntry: false })?.size === 0) rmSync(lock);
+  expect(snapshotFolder(place.home)).toEqual(before);
+});
 
 test.each([
   ['drops the lock of a Rewindow that was killed', { host: hostname() }, false],

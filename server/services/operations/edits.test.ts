@@ -57,35 +57,59 @@ describe.each(['claude-code', 'dsh-dock'])('a restore on %s', (source) => {
       failed = stop();
       expect(result === 'no_space').toBe(failed);
     }
-    expect(count).toBe(source === 'dsh-dock' ? 6 : 4);
+    expect(count).toBe(source === 'dsh-dock' ? 8 : 6);
     const states = (await app.api.all(listOperations)).map(({ state }) => state);
     expect(states).toEqual(['done', ...Array(count - 1).fill('rolled-back')]);
   });
 });
 
-test('the next start rolls back a restore that stopped after any step', async () => {
+test('the next start rolls back a restore that stopped after any step, and completes one that had made them all', async () => {
   const place = await scene('claude-code');
   const before = snapshotFolder(place.home);
+  let app = await runningApp(place);
   let count = 0;
-  for (let crashed = true; crashed; ) {
-    const app = await runningApp(place);
+  while ((await statuses(app))[0] === 'active') {
     expect(snapshotFolder(place.home)).toEqual(before);
-    expect(await statuses(app)).toEqual(['active', 'active']);
-    crashed = await crashAfter(app, ++count, async () => actions(app).run(await rewindAll(app)));
+    expect(await crashAfter(app, ++count, async () => actions(app).run(await rewindAll(app)))).toBe(true);
+    app = await runningApp(place);
   }
-  expect(count).toBe(4);
+  expect(count).toBeGreaterThan(2);
+  expect([readFileSync(join(place.workspace, 'run.sh'), 'utf8'), await statuses(app)]).toEqual([
+    'echo 1\n',
+    ['undone', 'undone'],
+  ]);
+  const [last] = await app.api.all(listOperations);
+  await actions(app).undo({ operationId: last.id });
+  expect(snapshotFolder(place.home)).toEqual(before);
 });
 
-test('recovery never overwrites what was written after the crash, and says so', async () => {
+test('what recovery has put back can be applied after all', async () => {
   const place = await scene('claude-code');
   const first = await runningApp(place);
-  await crashAfter(first, 3, async () => actions(first).run(await rewindAll(first)));
-  writeFileSync(join(place.workspace, 'run.sh'), 'by hand\n');
+  await crashAfter(first, 1, async () => actions(first).run(await rewindAll(first)));
   const app = await runningApp(place);
-  expect(readFileSync(join(place.workspace, 'run.sh'), 'utf8')).toBe('by hand\n');
-  expect(readFileSync(join(place.workspace, 'old.txt'), 'utf8')).toBe('older\r\n');
+  const [recovered] = await app.api.all(listOperations);
+  expect(recovered).toMatchObject({ state: 'rolled-back', undoable: true });
+  await actions(app).undo({ operationId: recovered.id });
+  expect([readFileSync(join(place.workspace, 'run.sh'), 'utf8'), await statuses(app)]).toEqual([
+    'echo 1\n',
+    ['undone', 'undone'],
+  ]);
+});
+
+test.each([
+  ['has edited a file', 'by hand\n'],
+  ['has finished one file by hand', 'echo 1\n'],
+])('recovery touches nothing once the user %s, and says so', async (_what, text) => {
+  const place = await scene('claude-code');
+  const first = await runningApp(place);
+  await crashAfter(first, 1, async () => actions(first).run(await rewindAll(first)));
+  writeFileSync(join(place.workspace, 'run.sh'), text);
+  const asLeft = snapshotFolder(place.workspace);
+  const app = await runningApp(place);
+  expect(snapshotFolder(place.workspace)).toEqual(asLeft);
   expect(await app.api.all(listOperations)).toMatchObject([
-    { state: 'incomplete', failure: expect.stringContaining('run.sh has changed') },
+    { state: 'incomplete', failure: expect.stringContaining('worked on since') },
   ]);
 });
 

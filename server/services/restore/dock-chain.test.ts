@@ -79,7 +79,7 @@ async function replay(steps) {
     return {
       result: blocker.code,
       path: blocker.path && relative(workspace, blocker.path),
-      blocking_turn: other?.row.number,
+      blocking_turn: other?.number,
       blocking_session: other?.session.title,
     };
   }

@@ -53,7 +53,8 @@ function blockersOf({ timeline: { session }, files, bestEffort }: Findings, prev
     return { code: blocker, path: file.path, ...aboutTurn(file.conflict?.turn, session.id), message };
   });
   const message = `${verdictWords(preview)} Say "bestEffort": true to go ahead.`;
-  const unsure = preview.verdict.needsConsent && !bestEffort ? [{ code: 'best-effort', message } as const] : [];
+  const isAsked = preview.verdict.needsConsent && !bestEffort && whole.length === 0;
+  const unsure = isAsked ? [{ code: 'best-effort', message } as const] : [];
   const rank = (code: RestoreBlocker): number => RestoreBlocker.options.indexOf(code);
   return [...whole, ...perFile, ...unsure].sort((a, b) => rank(a.code) - rank(b.code));
 }

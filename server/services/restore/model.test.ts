@@ -92,7 +92,8 @@ async function play(source, steps) {
     const blocked = files.filter((file) => file.blocked);
     const chosen = blocked.filter(({ offers }) => offers.includes(way)).map(({ path }) => path);
     const skip = blocked.map(({ path }) => path).filter((path) => !chosen.includes(path));
-    const plan = await app.plan(kind, index + 1, { [way]: chosen, skip });
+    const choices = { [way]: chosen, skip, bestEffort: true };
+    const plan = await app.plan(kind, index + 1, choices);
     expect(await state()).toEqual(before);
     if (plan.blockers.length > 0 || plan.steps.length === 0) return;
 
@@ -100,7 +101,7 @@ async function play(source, steps) {
     let id = await watched(() => app.apply(plan)).catch((error) => expect(error.code).toBe('no_space'));
     if (stop()) {
       expect(await state()).toEqual(before);
-      id = await watched(() => app.apply(plan).catch(() => app.run(kind, index + 1, { [way]: chosen, skip })));
+      id = await watched(() => app.apply(plan).catch(() => app.run(kind, index + 1, choices)));
     }
     for (const file of plan.restore.files) {
       const shown = await app.text(file.action === 'skip' ? file.before : file.after);

@@ -87,8 +87,9 @@ test('an unknown side is never written and never deletes, whatever the options',
   const plan = await app.plan('undo', 1, { overwrite: ['a.txt'], merge: ['a.txt'] });
   expect(plan.blockers).toMatchObject([
     { code: 'missing-blob', message: 'a.txt: its backup is missing from the store.' },
+    { code: 'best-effort' },
   ]);
-  await app.run('undo', 1, { skip: ['a.txt'] });
+  await app.run('undo', 1, { skip: ['a.txt'], bestEffort: true });
   expect([app.read('a.txt'), app.read('b.txt')]).toEqual(['a1\n', 'b0\n']);
 });
 

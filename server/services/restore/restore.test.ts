@@ -32,7 +32,7 @@ describe.each(registry.map(({ adapter }) => adapter.info.source))('%s', (source)
       ['a1\n', 'b0\n', null],
       ['active', 'undone', 'undone'],
     ]);
-    expect(codesOf(await app.plan('redo', last))).toEqual(['earlier-undone']);
+    expect(codesOf(await app.plan('redo', last))).toEqual(source === 'dsh-dock' ? ['earlier-undone'] : []);
     await app.run('redo', 2);
     await app.run('redo', last);
     await app.run('keep', last);
@@ -47,7 +47,9 @@ describe.each(registry.map(({ adapter }) => adapter.info.source))('%s', (source)
     await app.api.call(pinCheckpoint, { params: { id: checkpointId } });
     rmSync(app.services.history.turns.get(checkpointId).session.root, { recursive: true });
     await app.rescan();
-    const fromPin = await app.plan('rewind', 0, { checkpointId });
+    // The later turns are gone with the store, and what they changed stays.
+    expect(codesOf(await app.plan('rewind', 0, { checkpointId }))).toEqual(['best-effort']);
+    const fromPin = await app.plan('rewind', 0, { checkpointId, bestEffort: true });
     expect(fromPin.restore.onlyPins).toBe(true);
     await app.apply(fromPin);
     expect(files()).toEqual(['a1\n', 'b4\n', null]);
@@ -173,11 +175,14 @@ describe.each(['claude-code', 'dsh-dock'])('on %s', (source) => {
     linkSync(app.pathOf('hard.txt'), join(elsewhere, 'hard.txt'));
     const untouched = snapshotFolder(elsewhere);
 
-    const plan = await app.plan('undo', 1, { overwrite: names });
+    expect(codesOf(await app.plan('undo', 1, { overwrite: names }))).toContain('best-effort');
+    const plan = await app.plan('undo', 1, { overwrite: names, bestEffort: true });
     expect(plan.skipped.map(({ reason }) => reason)).toEqual(['hard-link', 'symlink', 'leads-out']);
     // The dock's own restore refuses at a link, so there skipping one takes a word.
     expect(codesOf(plan)).toEqual(source === 'dsh-dock' ? ['unsafe-path', 'unsafe-path'] : []);
-    await (source === 'dsh-dock' ? app.run('undo', 1, { skip: ['soft.txt', 'sub/in.txt'] }) : app.apply(plan));
+    await (source === 'dsh-dock'
+      ? app.run('undo', 1, { skip: ['soft.txt', 'sub/in.txt'], bestEffort: true })
+      : app.apply(plan));
     expect(names.map(app.read)).toEqual(['old\n', 'new\n', 'new\n', 'new\n']);
     expect(snapshotFolder(elsewhere)).toEqual(untouched);
   });
@@ -204,10 +209,7 @@ test('chosen files come from any version, and leave the statuses alone', async (
   ]);
   const app = await restoring(place);
   const plan = await app.plan('restore-files', 1, { side: 'before', paths: ['a.txt'] });
-  expect([outcomesOf(plan), plan.restore.effects.map(({ label }) => label)]).toEqual([
-    { 'a.txt': 'write' },
-    ['git push'],
-  ]);
+  expect([outcomesOf(plan), plan.restore.effects]).toEqual([{ 'a.txt': 'write' }, []]);
   await app.apply(plan);
   expect([app.read('a.txt'), app.read('b.txt'), await app.statuses()]).toEqual(['a0\n', 'b1\n', 'active active']);
 
@@ -308,9 +310,9 @@ describe('abandoned turns', () => {
   test('either attempt can replace the other', async () => {
     const app = await twoAttempts();
     const [a, b] = [[await app.idOf(2), await app.idOf(3)], [await app.idOf(4)]];
-    await app.run('restore-files', 3, { attempt: { checkpointIds: a, otherIds: b } });
+    await app.run('restore-files', 3, { attempt: { checkpointIds: a } });
     expect(app.files()).toEqual(['A\n', 'A\n', 'A\n', null]);
-    await app.run('restore-files', 4, { attempt: { checkpointIds: b, otherIds: a } });
+    await app.run('restore-files', 4, { attempt: { checkpointIds: b } });
     expect(app.files()).toEqual(['B\n', 'b0\n', null, 'B\n']);
   });
 });

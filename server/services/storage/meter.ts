@@ -81,7 +81,7 @@ export class Meter {
 
   /** `changed` walks only the folders whose sessions are no longer as they were listed. */
   measure(scope: 'all' | 'changed'): Promise<Measurement> {
-    const { journal, indexer, growth, events, folders: own, now } = this.parts;
+    const { journal, indexer, growth, events, pool, folders: own, now } = this.parts;
     return this.oneAtATime(async () => {
       const [operationId, movedBy] = [journal.latestId(), journal.latestId({ moving: true })];
       const previous = scope === 'changed' ? this.last : undefined;
@@ -107,7 +107,9 @@ export class Meter {
         agents.push({ ...usage, summary: summaryOf(root, stores, usage), reclaims, stamp });
       }
       const vaultBytes = standing?.vaultBytes ?? totalOf(await walk(own.vault.dir));
-      const trashBytes = standing?.trashBytes ?? totalOf(await walk(own.trashDir));
+      const trashBytes =
+        standing?.trashBytes ??
+        sumOf((await pool.tasks('operations').measureTrash(own.trashDir)).values(), (bytes) => bytes);
       this.last = { atMs: now(), agents, vaultBytes, trashBytes, operationId };
       growth.record(this.last);
       events.emit({ topic: 'storage' });

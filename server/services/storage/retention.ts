@@ -22,6 +22,7 @@ import { removalDraft, type Selection } from './cleanup.ts';
 import {
   type Choice,
   isEmpty,
+  isGone,
   isProtected,
   type SelectionParts,
   StoreRequests,
@@ -217,7 +218,7 @@ export class Retention {
   private async select(judged: Judged[]): Promise<Selection> {
     const choices = judged.flatMap((each) => choiceOf(each, (_, at) => isGoing(each.verdicts[at] ?? 'no-limit')));
     const turns = judged.flatMap((each) =>
-      each.turns.filter((_, at) => isGoing(each.verdicts[at] ?? 'no-limit') && !each.turns[at]?.cleaned),
+      each.turns.filter((turn, at) => isGoing(each.verdicts[at] ?? 'no-limit') && !isGone(turn)),
     );
     return {
       choices,

@@ -33,8 +33,10 @@ export interface Choice {
 
 export const isProtected = ({ pinned, flagged, open }: TurnFacts): boolean => pinned || flagged || open;
 
+export const isGone = ({ cleaned, remnant }: TurnFacts): boolean => cleaned && !remnant;
+
 /** It names no file, or its content is already gone. */
-export const isEmpty = ({ fileCount, cleaned }: TurnFacts): boolean => fileCount === 0 || cleaned;
+export const isEmpty = (turn: TurnFacts): boolean => turn.fileCount === 0 || isGone(turn);
 
 export function supports({ source, state }: Pick<KnownSession, 'source' | 'state'>, action: Action): boolean {
   const { clean, info } = adapterFor(source);
@@ -47,6 +49,8 @@ export function shieldOf({ indexer, now }: SelectionParts, session: KnownSession
   if (!supports(session, action)) return 'unsupported';
   if (!indexer.health.get(session.storeId)?.complete || session.scannedAt === null) return 'unreadable';
   const entry: SessionEntry | null = JSON.parse(session.entry ?? 'null');
+  // The adapter tells the user why when a session is cleaned by hand.
+  if (action === 'retention' && entry?.indispensable && session.state === 'live') return 'unsupported';
   return entry && now() - entry.modifiedAtMs < QUIET_MS ? 'recent' : undefined;
 }
 

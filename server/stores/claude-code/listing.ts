@@ -6,7 +6,7 @@ import { statFile } from '../support/disk.ts';
 import { isRecent } from '../support/recent.ts';
 import { whyDeleted } from './deleted.ts';
 import { expiryOf, retentionOf } from './expiry.ts';
-import { isOlder, type Place, titleFilesOf } from './layout.ts';
+import { CHECKS_BACKUPS_SINCE, isOlder, type Place, titleFilesOf } from './layout.ts';
 import { lastWriterOf } from './log-ending.ts';
 import { isBelieved, MARKS_SINCE, type Markers, openMarkers, readMarkers } from './markers.ts';
 import { isOwnSession } from './ownership.ts';
@@ -71,6 +71,9 @@ function entryOf(pass: Pass, nativeId: string, found: Found): SessionEntry<Place
     state: isDeleted ? 'deleted' : 'live',
     deletedBecause: isDeleted ? whyDeleted(survey.root, nativeId, place, typedCount > 0) : undefined,
     running,
+    ...(backups &&
+      transcript &&
+      (version === undefined || isOlder(version, CHECKS_BACKUPS_SINCE)) && { indispensable: true }),
     modifiedAtMs: Math.round(lastOf(written)),
     expiry: expiryOf(found, version, pass.keptDays),
     place,

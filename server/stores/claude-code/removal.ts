@@ -4,15 +4,14 @@ import type { KeepReason } from '../../../shared/reasons.ts';
 import type { RemovalPlan, RemovalRequest, StoreStep } from '../parts.ts';
 import type { SessionEntry, Store } from '../store.ts';
 import { listFolder, statFile } from '../support/disk.ts';
-import { backupFolder, CHECKS_BACKUPS_SINCE, isOlder, type Place } from './layout.ts';
+import { backupFolder, CHECKS_BACKUPS_SINCE, type Place } from './layout.ts';
 import { listSessions, markersOf } from './listing.ts';
 import { backupsOf, type Locator } from './locator.ts';
-import { lastWriterOf } from './log-ending.ts';
 import { looseFilesBySession } from './loose-files.ts';
 import { openMarkers } from './markers.ts';
 import { scanSession } from './scan.ts';
 import { type Cursor, type Reading, readSession } from './session-reading.ts';
-import { type Surveys, surveysOf } from './survey.ts';
+import { surveysOf } from './survey.ts';
 import { backupNamesOf } from './usage.ts';
 
 const QUIET_MS = 60 * 60_000;
@@ -63,13 +62,6 @@ function hasNoConversation(store: Store, entry: Entry): boolean {
   return entry.state === 'deleted' || scanSession(store, entry).session?.deletedBecause !== undefined;
 }
 
-function rewindNeedsBackups({ own }: Surveys, { nativeId, place }: Entry): boolean {
-  const transcript = own.sessions.get(nativeId)?.transcripts[0];
-  if (!place.hasBackups || !transcript) return false;
-  const version = lastWriterOf(join(own.root, transcript.path), transcript.stat)?.version;
-  return version === undefined || isOlder(version, CHECKS_BACKUPS_SINCE);
-}
-
 function isQuiet(file: string, nowMs: number): boolean {
   const stat = statFile(file);
   return stat.state === 'ok' && nowMs - stat.value.mtimeMs >= QUIET_MS;
@@ -108,7 +100,7 @@ export function planRemoval(store: Store, request: RemovalRequest<Place, Cursor 
     if (entry.running || openMarkers(markers, sessionId, entry.modifiedAtMs, request.nowMs).length > 0)
       reason = 'running';
     else if (wasDeleted && !hasNoConversation(store, entry)) reason = 'changed';
-    else if (!wasDeleted && rewindNeedsBackups(surveys, entry)) reason = 'unsupported';
+    else if (!wasDeleted && entry.indispensable) reason = 'unsupported';
     else if (target.turnIds !== 'all') ({ paths, reason } = planTurns(store, entry, target.turnIds));
     else {
       if (wasDeleted) {

@@ -122,7 +122,7 @@ function withStanding(turns: Turn[], backups: Set<string> | undefined): Turn[] {
     const lost = backups ? backupsOf(earlier.locator).filter((name) => !backups.has(name)) : [];
     const isAbandoned = !current.has(earlier.nativeId);
     if (lost.length === 0 && !isAbandoned && !earlier.abandoned && !earlier.cleaned) return earlier;
-    const { abandoned: _abandoned, cleaned: _cleaned, locator, ...turn } = earlier;
+    const { abandoned: _abandoned, cleaned: _cleaned, remnant: _remnant, locator, ...turn } = earlier;
     const { lost: _lost, isPruned: _isPruned, ...kept } = locator;
     const isPruned = turns.length - index >= KEPT_CHECKPOINTS && !isOlder(locator.version, PRUNES_SINCE);
     return {
@@ -130,6 +130,7 @@ function withStanding(turns: Turn[], backups: Set<string> | undefined): Turn[] {
       locator: { ...kept, ...(lost.length > 0 && { lost }), ...(lost.length > 0 && isPruned && { isPruned }) },
       ...(isAbandoned && { abandoned: true }),
       ...(lost.length > 0 && { cleaned: true }),
+      ...(lost.length > 0 && isPruned && lost.length < backupsOf(locator).length && { remnant: true }),
     };
   });
 }

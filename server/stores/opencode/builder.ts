@@ -72,6 +72,7 @@ class OpenCodeSession implements SessionBuilder {
     const { prompt, atMs, commands = [] } = script;
     const writes = readWrites(workspace, script);
     const before = this.#snapshots.snapshot(workspace, atMs);
+    script.meanwhile?.();
     for (const { file, after } of writes) writeDated(file, after, atMs + STEP_MS);
     const after = this.#snapshots.snapshot(workspace, atMs + STEP_MS);
     const calls = writes.map(({ path, file, before, after }) => {

@@ -79,6 +79,8 @@ export async function crashAfter(app: RunningApp, count: number, work: () => Pro
     faultAfter(app, count, () => new Promise(() => resolve(true)));
     work().then(() => resolve(false), reject);
   });
+  // A kill waits for nothing.
+  if (crashed) vi.spyOn(app.services.operations, 'stop').mockResolvedValue(undefined);
   await app.close();
   return crashed;
 }

@@ -4,6 +4,7 @@ import { ArrowUpRight, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import type { Attempt, AttemptTurn } from '../../../../shared/api/compare.ts';
+import { lastingEffects } from '../../../../shared/effects.ts';
 import { promptLine, titleOf } from '../../lib/format.ts';
 import { toCheckpoint } from '../../lib/links.ts';
 import { Badge } from '../../ui/badge.tsx';
@@ -50,7 +51,7 @@ function TurnChoice({ turn, group, state, onChoose }: TurnChoiceProps): ReactNod
             </span>
             <LineCounts lines={turn.lines} />
           </span>
-          {[...new Set(effects.map(({ command }) => command))].map((command) => (
+          {[...new Set(lastingEffects(effects).map(({ command }) => command))].map((command) => (
             <span key={command} title={command} className="flex items-center gap-1.5 text-warn">
               <TriangleAlert role="img" aria-label={t('attempts.effect')} className="size-3" />
               <code className="truncate text-2xs">{command}</code>

@@ -2,6 +2,7 @@ import { type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import type { Outcome } from '../../../../shared/api/plans.ts';
 import type { FileChoices, RestoreFile } from '../../../../shared/api/restore.ts';
+import { lastingEffects } from '../../../../shared/effects.ts';
 import { promptLine } from '../../lib/format.ts';
 import { useApplyPlan, usePlan } from '../../lib/plans.ts';
 import { usePlanProgress } from '../../lib/server-events.ts';
@@ -58,7 +59,7 @@ export function RestoreDialog({ initial, onClose }: { initial: Request; onClose(
   const progress = usePlanProgress(plan?.id);
   const apply = useApplyPlan((outcome: Outcome) => {
     const folder = shortPath(preview?.folder ?? '');
-    const lasting = kind === 'redo' ? [] : (preview?.effects.filter(({ topic }) => topic !== 'subagent-edit') ?? []);
+    const lasting = kind === 'redo' ? [] : lastingEffects(preview?.effects ?? []);
     const reminder = lasting.length > 0 ? t('effects.remain', { count: lasting.length }) : undefined;
     toastOutcome(t(outcome.partial ? 'done.partly' : `done.${name}`, { turn, folder }), outcome, reminder);
     onClose();
