@@ -7,6 +7,7 @@ import { applyPlan, createPlan, undoOperation } from '../../../shared/api/plans.
 import { snapshotFolder } from '../../testing/folders.ts';
 import { commitEverything, git, putFile } from '../../testing/git-user.ts';
 import { type RunningApp, runningApp, testHome } from '../../testing/running-app.ts';
+import { actions } from '../operations/testing/scene.ts';
 
 async function planFor(app: RunningApp, name: string, firstTurn = 1, rest: Partial<BranchRequest> = {}) {
   const turns = await app.timeline('Work');
@@ -87,6 +88,25 @@ describe('saving turns as a git branch', () => {
       'M\tapp/a.txt',
     ]);
     expect(git(home.workspace, ['log', '-1', '--format=%b', 'later'])).toContain('edits made between turns: "a.txt"');
+  });
+
+  it('leaves out ignored files and secrets unless they are named, and turns that were undone', async () => {
+    const home = testHome({ '.gitignore': 'local.json\n' });
+    commitEverything(home.workspace);
+    await home.record('claude-code', 'Work', [
+      { prompt: 'Set up', writes: { 'a.txt': 'a', 'local.json': '{}', '.env': 'KEY=1' } },
+      { prompt: 'Mistake', writes: { 'b.txt': 'b' } },
+    ]);
+    const app = await runningApp(home);
+    await actions(app).run({ kind: 'undo', checkpointId: (await app.timeline('Work'))[1].id });
+    const plan = await planFor(app, 'plain');
+    expect(plan.branch).toMatchObject({ subjects: ['Set up'], undoneTurns: [2] });
+    await app.api.call(applyPlan, { params: plan });
+    expect(logOf(home.workspace, 'plain')).toEqual(['Set up', 'A\ta.txt']);
+
+    const { key } = plan.branch.secrets.find(({ path }) => path === 'local.json');
+    await app.api.call(applyPlan, { params: await planFor(app, 'named', 1, { keep: key }) });
+    expect(logOf(home.workspace, 'named')).toEqual(['Set up', 'A\ta.txt', 'A\tlocal.json']);
   });
 
   it('says why it cannot, and works in a repository with no commit', async () => {

@@ -1,5 +1,5 @@
-import { type FSWatcher, watch } from 'node:fs';
-import { basename, relative, sep } from 'node:path';
+import { type FSWatcher, realpathSync, watch } from 'node:fs';
+import { basename, isAbsolute, relative, sep } from 'node:path';
 import { nearestExisting } from '../../files/obstacle.ts';
 
 /** Systems cap watches per user, and editors need them too. Folders past this wait for the next periodic pass. */
@@ -51,9 +51,12 @@ export class FolderWatcher {
   private open(storeId: string, folder: string, watched: string): FSWatcher {
     // A folder above may be the user's home, where only one name is our business.
     const [awaited] = relative(watched, folder).split(sep);
-    const watcher = watch(watched, { persistent: false }, (event, name) => {
+    // On Windows, libuv aborts on a short name such as RUNNER~1.
+    const real = realpathSync.native(watched);
+    const watcher = watch(real, { persistent: false }, (event, name) => {
       // The folder itself has gone, and a watch stays with the old one. The pass that follows sets a new watch.
-      const gone = event === 'rename' && name === basename(watched);
+      // Windows reports that by the whole path, without end.
+      const gone = event === 'rename' && (name === basename(real) || isAbsolute(name ?? ''));
       if (gone) watcher.close();
       // Our own read-only look at an agent's database touches its `-shm` file.
       if (gone || (awaited ? name === awaited : !name?.endsWith('-shm'))) this.onHint(storeId);

@@ -1,6 +1,7 @@
 import { chmodSync, chownSync, existsSync, readlinkSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { getPatch } from '../../../shared/api/export.ts';
 import { pinCheckpoint } from '../../../shared/api/pins.ts';
 import { snapshotFolder } from '../../testing/folders.ts';
 import { putFile } from '../../testing/git-user.ts';
@@ -52,7 +53,7 @@ test('folders that a turn made go with its files, unless they hold something els
 });
 
 describe.skipIf(process.platform === 'win32')('on POSIX', () => {
-  test('links are pinned and restored as links, and nothing is written through them', async () => {
+  test('links are exported, pinned and restored as links, and nothing is written through them', async () => {
     const place = testHome({ 'v1.conf': 'one\n', 'v2.conf': 'two\n', 'plain.conf': 'plain\n' });
     symlinkSync('v1.conf', join(place.workspace, 'current'));
     const { app, found, left } = await afterTurn(place, (pathOf) => {
@@ -61,6 +62,8 @@ describe.skipIf(process.platform === 'win32')('on POSIX', () => {
     });
     const checkpointId = await app.idOf(1);
     await app.api.call(pinCheckpoint, { params: { id: checkpointId } });
+    const patch = (await app.api.raw(getPatch, { params: { id: checkpointId }, query: {} })).bytes.toString();
+    expect(patch).toMatch(/a\/previous b\/previous\nnew file mode 120000\n/);
     rmSync(join(place.home, '.local'), { recursive: true });
     await app.rescan();
     await app.run('undo', 0, { checkpointId });

@@ -188,6 +188,21 @@ describe.each(['claude-code', 'dsh-dock'])('on %s', (source) => {
   });
 });
 
+test('a middle turn is redone, and the turns around it stay as they are', async () => {
+  const place = testHome();
+  await place.record(
+    'claude-code',
+    'Work',
+    ['a', 'b', 'c'].map((name) => turn({ [name]: name })),
+  );
+  const app = await restoring(place);
+  await app.run('undo', 2);
+  await app.run('redo', 2);
+  await app.run('rewind', 1);
+  await app.run('redo', 2);
+  expect([['a', 'b', 'c'].map(app.read), await app.statuses()]).toEqual([[null, 'b', null], 'undone active undone']);
+});
+
 test('a preview of many files counts the lines of each and merges each', async () => {
   const all = (changes) =>
     Object.fromEntries(Array.from({ length: 10 }, (_, n) => [`${n}.txt`, lines({ ...changes, 5: n })]));
@@ -305,6 +320,19 @@ describe('abandoned turns', () => {
     expect(app.files()).toEqual(['B\n', 'b0\n', null, 'B\n']);
     await app.run('keep', 4);
     expect(await app.statuses()).toBe('kept undone undone kept');
+  });
+
+  test('keeping one of three takes back both others, unnamed', async () => {
+    const place = testHome({ 'app.js': 'start\n' });
+    const { session } = await place.record('claude-code', 'Work', [turn({ 'app.js': 'base\n' })]);
+    for (const name of ['a', 'b', 'c']) {
+      const id = await session.turn({ ...turn({ 'app.js': name, [`${name}.js`]: name }), atMs: place.tick() });
+      if (name !== 'c') await session.rewind(id);
+    }
+    const app = await restoring(place);
+    await app.run('restore-files', 2, { attempt: { checkpointIds: [await app.idOf(2)] } });
+    expect(['app.js', 'a.js', 'b.js', 'c.js'].map(app.read)).toEqual(['a', 'a', null, null]);
+    expect(await app.statuses()).toBe('active active undone undone');
   });
 
   test('either attempt can replace the other', async () => {

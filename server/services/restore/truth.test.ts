@@ -1,10 +1,13 @@
+import { randomUUID } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { getCheckpoint } from '../../../shared/api/history.ts';
 import { search } from '../../../shared/api/search.ts';
+import { TranscriptWriter } from '../../stores/claude-code/transcript-writer.ts';
 import { launch } from '../../testing/built-command.ts';
+import { git } from '../../testing/git-user.ts';
 import { actions } from '../operations/testing/scene.ts';
 import { workingDay } from './testing/day.ts';
 import { codesOf, outcomesOf, restoring } from './testing/restoring.ts';
@@ -85,6 +88,30 @@ test('a file that only resolving finds is counted and searched like the rest', a
   const [{ id, fileCount }] = await app.timeline('Work');
   expect(fileCount).toBe(1);
   expect(await app.api.all(search, { query: { q: 'docs/old.txt' } })).toMatchObject([{ checkpointId: id }]);
+});
+
+test('an agent in mid-turn blocks a restore and is named, unless it works in another worktree', async () => {
+  const day = workingDay({ 'a.txt': 'a0\n' });
+  day.turn(({ write }) => write('a.txt', 'a1\n'));
+  const app = await restoring(day);
+  const startTurnIn = (cwd) => {
+    const writer = new TranscriptWriter({
+      root: join(day.home, '.claude'),
+      sessionId: randomUUID(),
+      cwd,
+      read: () => null,
+    });
+    writer.clockMs = Date.now() - 5000;
+    writer.prompt('Still working');
+    writer.flush();
+  };
+  git(day.workspace, ['worktree', 'add', join('trees', 'other')]);
+  startTurnIn(join(day.workspace, 'trees', 'other'));
+  expect(codesOf(await app.plan('undo', 1))).toEqual([]);
+  startTurnIn(day.workspace);
+  expect((await app.plan('undo', 1)).restore.refusals).toMatchObject([
+    { code: 'running', turn: { prompt: 'Still working' }, evidence: expect.anything() },
+  ]);
 });
 
 const NAMES = ['a.txt', 'b.txt', 'lib/c.txt', 'new.txt'];

@@ -202,8 +202,9 @@ test("changes an agent's own setting through a plan, and keeps the rest of its f
   await expect(api.call(applyPlan, { params: { id: stale.id } })).rejects.toMatchObject({ code: 'plan_stale' });
   const { operationId } = await api.call(applyPlan, { params: { id: (await plan(365)).id } });
   expect(readFileSync(file, 'utf8')).toBe(saved(365, 'other'));
+  writeFileSync(file, saved(365, 'later'));
   await api.call(undoOperation, { params: { id: operationId } });
-  expect(readFileSync(file, 'utf8')).toBe(saved(20, 'other'));
+  expect(readFileSync(file, 'utf8')).toBe(saved(20, 'later'));
 
   writeFileSync(file, '{"model": ');
   expect(await api.all(listAgentSettings)).toMatchObject([{ settings: [], failure: expect.stringContaining(file) }]);

@@ -1,9 +1,10 @@
 import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { pinCheckpoint } from '../../../shared/api/pins.ts';
-import { createPlan, listOperations } from '../../../shared/api/plans.ts';
+import { createPlan, listOperations, undoOperation } from '../../../shared/api/plans.ts';
 import {
   getRetention,
   isGoing,
@@ -13,6 +14,7 @@ import {
 } from '../../../shared/api/retention.ts';
 import { getStorage } from '../../../shared/api/storage.ts';
 import { DAY_MS } from '../../../shared/expiry.ts';
+import { slugOf } from '../../stores/claude-code/layout.ts';
 import { writeDated } from '../../stores/support/building.ts';
 import { START_MS } from '../../stores/testing/store-home.ts';
 import { snapshotFolder } from '../../testing/folders.ts';
@@ -214,5 +216,24 @@ test('runs by itself only when told to, and logs nothing when there is nothing t
   });
   await services.operations.exclusively(() => {});
   await services.operations.runAutomatically({ kind: 'retention' });
-  expect(await api.all(listOperations)).toMatchObject(logged);
+  const operations = await api.all(listOperations);
+  expect(operations).toMatchObject(logged);
+  expect(operations[0].subject.limits).toMatchObject({ keepLatest: 1 });
+
+  // What the user puts back stays back, until they apply the policy themselves.
+  await api.call(undoOperation, { params: { id: operations[0].id } });
+  const putBack = snapshotFolder(place.home);
+  await services.operations.runAutomatically({ kind: 'retention', sparePutBack: true });
+  expect(snapshotFolder(place.home)).toEqual(putBack);
+  expect((await api.call(createPlan, { body: { kind: 'retention' } })).steps).not.toEqual([]);
+});
+
+test('counts nothing as going in a session whose own rewind would do harm without it', async () => {
+  const place = testHome();
+  const { session } = await place.record('claude-code', 'Cart', turnsOf(1, 2, 3));
+  const log = join(place.home, '.claude', 'projects', slugOf(place.workspace), `${session.nativeId}.jsonl`);
+  writeDated(log, readFileSync(log, 'utf8').replaceAll('2.1.358', '2.1.150'), place.tick());
+  const { api } = await runningApp(place);
+  const preview = await api.call(previewRetention, { body: { policy: { keepLatest: 1 }, measure: true } });
+  expect([preview.counts, preview.freedBytes]).toEqual([{ unsupported: 3 }, 0]);
 });

@@ -150,7 +150,7 @@ describe('the conversation', () => {
     const checkpointId = (await app.timeline('Turn 1'))[2]?.id ?? '';
     expect(await app.texts(checkpointId)).toEqual({ 'a.txt': ['a2', 'a3'] });
     const { blockers } = await app.api.call(createPlan, { body: { kind: 'undo', checkpointId } });
-    expect(blockers[0]).toMatchObject({ code: process.platform === 'win32' ? 'workspace-gone' : 'foreign-path' });
+    expect(blockers).toMatchObject([{ code: process.platform === 'win32' ? 'workspace-gone' : 'foreign-path' }]);
   });
 
   test('markup, escapes, U+2028 and a lone surrogate stay text', async () => {

@@ -24,7 +24,7 @@ export const storage = {
   },
   totals: {
     title: 'Totals',
-    of: 'in your agents’ folders, the vault and the trash',
+    of: 'in your agents’ folders, the vault and the trash, by file length (du counts more)',
     will: 'Will clean',
     willHint: 'Deleted sessions and unused data',
     could: 'Could clean',

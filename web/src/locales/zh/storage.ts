@@ -27,7 +27,7 @@ export const storage: Translation<typeof english> = {
   },
   totals: {
     title: '总计',
-    of: '包括各智能体的文件夹、保管库和回收站',
+    of: '包括各智能体的文件夹、保管库和回收站，按文件长度计（du 的结果更大）',
     will: '将清理',
     willHint: '已删除的会话和无用数据',
     could: '可清理',
