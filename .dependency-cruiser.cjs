@@ -16,7 +16,7 @@ module.exports = {
     ),
     forbid(
       'storage-layers-call-no-service',
-      { path: '^server/(stores|db|files|git)/', pathNot: TESTS },
+      { path: '^server/(stores|db|files|git|protection)/', pathNot: TESTS },
       { path: '^server/(services|workers|http|cli)/' },
     ),
     forbid(

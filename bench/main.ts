@@ -4,6 +4,7 @@ import { join, resolve } from 'node:path';
 import { Command, InvalidArgumentError } from 'commander';
 import { Bench } from './bench.ts';
 import { measureBrowser } from './parts/browser.ts';
+import { measureHook } from './parts/hook.ts';
 import { measureStart, measureUse } from './parts/indexing.ts';
 import { measureLargest, measurePathological } from './parts/large-sessions.ts';
 import { measureCleanup, measureStore, measureTenfold } from './parts/scaling.ts';
@@ -21,6 +22,13 @@ const PARTS: Part[] = [
   { flag: 'largest', about: 'opening the largest session, and appending to it', isDefault: true, run: measureLargest },
   { flag: 'pathological', about: 'a million snapshot rows', isDefault: true, run: measurePathological },
   { flag: 'browser', about: 'script size, switching files and scrolling', isDefault: true, run: measureBrowser },
+  {
+    flag: 'hook',
+    about: 'the hook in a workspace of 20,000 files',
+    isDefault: true,
+    run: (bench) => measureHook(bench, 20_000),
+  },
+  { flag: 'monorepo', about: 'the hook in one of 200,000', run: (bench) => measureHook(bench, 200_000) },
   { flag: 'dock', about: 'a dock store of 20,000 records', run: (bench) => measureStore(bench, 'dsh-dock', 20_000) },
   {
     flag: 'opencode',

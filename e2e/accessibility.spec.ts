@@ -4,7 +4,7 @@ import type { Dashboard } from './support/dashboard.ts';
 import { expect, expectAccessible, test } from './support/test.ts';
 
 /** What i18next shows where a text or one of its values is missing. */
-const UNTRANSLATED = /\{\{\w+|\b(?:common|history|settings|storage|restore|find|operations):\w+\./;
+const UNTRANSLATED = /\{\{\w+|\b(?:common|history|settings|storage|restore|find|operations|protection):\w+\./;
 
 const LOOKS = [
   { colorScheme: 'light', locale: 'en-US', viewport: { width: 1440, height: 900 } },

@@ -43,7 +43,7 @@ test('shows each kind of file in the way that suits it', async ({ dashboard, pag
     await show('data.bin');
     await expect(diff).toContainText('Binary file');
     const download = page.waitForEvent('download');
-    await diff.getByRole('link', { name: 'Download after' }).last().click();
+    await diff.getByRole('button', { name: 'Download after' }).last().click();
     expect([...readFileSync(await (await download).path())]).toEqual([0, 1, 3]);
   });
 

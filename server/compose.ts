@@ -4,6 +4,7 @@ import type { Status } from '../shared/api/status.ts';
 import { openIndexDb, revisionOf } from './db/index-db.ts';
 import { openStateDb } from './db/state-db.ts';
 import { version } from './package-files.ts';
+import { protectedDirOf } from './protection/layout.ts';
 import { Checkup } from './services/checkup.ts';
 import { AttemptFinder } from './services/compare/attempts.ts';
 import { Comparisons } from './services/compare/comparisons.ts';
@@ -21,6 +22,7 @@ import { Resolver } from './services/history/resolver.ts';
 import { RunningTurns } from './services/history/running-turns.ts';
 import { Search } from './services/history/search.ts';
 import { Sessions } from './services/history/sessions.ts';
+import { snapshotSource } from './services/history/snapshot-source.ts';
 import { storeSource, vaultSource } from './services/history/sources.ts';
 import { Turns } from './services/history/turns.ts';
 import { IndexWriter } from './services/indexing/index-writer.ts';
@@ -32,6 +34,8 @@ import { Journal } from './services/operations/journal.ts';
 import { Operations } from './services/operations/operations.ts';
 import { RemovalPreviews } from './services/operations/removal-preview.ts';
 import { Pins } from './services/pins/pins.ts';
+import { protectionPlanner } from './services/protection/planner.ts';
+import { Protection } from './services/protection/protection.ts';
 import { Restore } from './services/restore/restore.ts';
 import { Settings } from './services/settings.ts';
 import { AgentSettings } from './services/storage/agent-settings.ts';
@@ -85,15 +89,16 @@ export function composeServices({
   const custody = new Custody(dataDir, vault, journal, settings);
   const folders = { vault: vault.place, trashDir: join(dataDir, 'trash') };
 
-  const roots = new StoreRoots(machines, settings, () => vault.pinnedRoots());
+  const protectedDir = protectedDirOf(dataDir);
+  const roots = new StoreRoots(machines, protectedDir, settings, () => vault.pinnedRoots());
   const writer = new IndexWriter(index, roots, userData, vault);
   const indexer = new Indexer({ index, writer, roots, pool, events, now });
 
   const store = storeSource(pool);
-  // A saved copy was taken nearer to the turn, so it stands where the store is no surer.
-  const sources = [vaultSource(vault), store];
   const sessions = new Sessions(index, writer, roots);
   const turns = new Turns(index, sessions);
+  // A saved copy was taken nearer to the turn, so it stands where the store is no surer.
+  const sources = [snapshotSource(protectedDir, turns, pool), vaultSource(vault), store];
   const contents = new Contents({ index, turns, sources, vault, pool });
   const resolver = new Resolver(sources, index, contents, events);
   const history: History = { sessions, turns, contents, resolver, revision: () => revisionOf(index) };
@@ -110,7 +115,9 @@ export function composeServices({
   const usage = new Usage({ history, meter, growth, settings, pool });
   const retention = new Retention({ ...selecting, previews, usage, settings, userData });
   const agentSettings = new AgentSettings(roots, indexer, pool);
-  const restore = new Restore({ ...selecting, store, running, attempts, pool, dataDir });
+  const protecting = { ...selecting, dataDir, protectedDir, pool };
+  const protection = new Protection({ ...protecting, running, settings });
+  const restore = new Restore({ ...selecting, store, running, protection, attempts, pool, dataDir });
 
   const planRestore: Planner<'undo' | 'restore-files' | 'save-copy' | 'keep' | 'redo' | 'revert' | 'rewind'> = (
     request,
@@ -119,6 +126,8 @@ export function composeServices({
     ...{ keep: planRestore, undo: planRestore, redo: planRestore, revert: planRestore, rewind: planRestore },
     ...{ 'restore-files': planRestore, 'save-copy': planRestore },
     'save-branch': branchPlanner({ history, comparisons, pool, now }),
+    protect: protectionPlanner(protecting),
+    unprotect: protectionPlanner(protecting),
     cleanup: cleanupPlanner(selecting),
     retention: (request) => retention.plan(request),
     'agent-settings': (request) => agentSettings.plan(request),
@@ -135,8 +144,8 @@ export function composeServices({
     userData,
     settings,
   });
-  const pins = new Pins({ history, vault, operations, journal, indexer, settings, events, now });
-  const upkeep = new Upkeep({ indexer, idleResolver, operations, pins, meter, retention, log });
+  const pins = new Pins({ history, vault, operations, journal, indexer, protection, settings, events, now });
+  const upkeep = new Upkeep({ indexer, idleResolver, operations, pins, protection, meter, retention, log });
   if (!keepUp) upkeep.stop();
 
   let starting: Promise<unknown> | undefined;
@@ -164,6 +173,7 @@ export function composeServices({
     log.info('started', { version, node: process.version, platform: process.platform, serving: keepUp });
     const started = catchUp(async () => {
       for (const operation of await operations.recover()) onRecovered(operation);
+      await protection.renewHook().catch((error) => log.failure('renewing the hook', error));
       await indexer.start();
     }, keepUp).finally(() => upkeep.start());
     starting = started;
@@ -217,12 +227,12 @@ export function composeServices({
       upkeep,
       now,
     },
-    ...{ history, health, comparisons, attempts, restore, journal, custody, operations, pins },
+    ...{ history, health, comparisons, attempts, restore, journal, custody, operations, pins, protection },
     ...{ meter, usage, retention, agentSettings },
     checkpoints: new Checkpoints(history, idleResolver, pool),
     search: new Search(index, vault),
     files: new FileHistories(history, new NamedFiles(index)),
     downloads: new Downloads(contents, comparisons, pool),
-    checkup: new Checkup({ state, indexer, health, vault, custody, journal, operations }),
+    checkup: new Checkup({ state, indexer, health, vault, custody, journal, operations, protection }),
   };
 }

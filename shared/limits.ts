@@ -11,6 +11,14 @@ export const LIMITS = {
   exportBytes: 256 * MIB,
   /** No merge is offered for a longer file. */
   mergeLines: 20_000,
+  /** In a protected workspace: one file, all its files, and what is new in one snapshot. */
+  snapshotFileBytes: 32 * MIB,
+  snapshotFiles: 250_000,
+  snapshotBytes: 2048 * MIB,
+  /** No snapshot is taken that could leave less free. */
+  spareDiskBytes: 256 * MIB,
+  /** The longest that a hook keeps an agent waiting. */
+  hookMs: 8000,
   requestBodyBytes: 4 * MIB,
   queryChars: 500,
   /** A pin's name, or a session's local title. */

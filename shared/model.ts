@@ -76,6 +76,8 @@ export const FileChange = z.object({
   /** Who changed it, where that was not one of the agent's own file tools. */
   changedBy: ChangedBy.optional(),
   renamedFrom: z.string().optional(),
+  /** Its protected workspace ignores it, so only the agent's own records know it. */
+  ignored: z.boolean().optional(),
 });
 export type FileChange = z.infer<typeof FileChange>;
 
@@ -96,6 +98,8 @@ export const Session = z.object({
   state: SessionState,
   deletedBecause: DeletedReason.nullable(),
   running: z.boolean(),
+  /** Its agent has dropped it, and it is read from Rewindow's own copy. */
+  keptByRewindow: z.boolean(),
   createdAtMs: z.number(),
   updatedAtMs: z.number(),
   checkpointCount: z.number(),
@@ -145,6 +149,8 @@ export const Checkpoint = z.object({
   changesUnknown: z.boolean(),
   /** It is known to have changed more than it lists. */
   incomplete: z.boolean(),
+  /** Rewindow has its own snapshots from before and after it. */
+  snapshotted: z.boolean(),
   startedAtMs: z.number(),
   endedAtMs: z.number(),
   commandCount: z.number(),

@@ -6,6 +6,7 @@ export const InferredReason = z.enum([
   'shell-ran-after', // replayed edits, but something opaque ran after them
   'may-include-later-edits', // taken from the next snapshot, which may hold hand edits
   'may-include-earlier-edits', // taken from an older snapshot, or from one that raced with the turn
+  'overlapping-work', // another session, or a task in the background, may have written it too
   'from-log-text', // the log folds line endings and cannot hold every encoding
   'backup-may-be-damaged', // this agent version is known to damage some backups
   'not-tracked-by-git',

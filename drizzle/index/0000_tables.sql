@@ -22,6 +22,7 @@ CREATE TABLE `checkpoints` (
 	`outgrown` integer DEFAULT false NOT NULL,
 	`cleaned` integer DEFAULT false NOT NULL,
 	`remnant` integer DEFAULT false NOT NULL,
+	`snapshotted` integer DEFAULT false NOT NULL,
 	`stand_in` integer DEFAULT false NOT NULL,
 	`vault_only` integer DEFAULT false NOT NULL,
 	`store_inherited` integer DEFAULT false NOT NULL,

@@ -77,8 +77,9 @@ export class Dashboard {
   /** Shows a screen, after starting the server and signing in if need be. */
   async open(path = '/'): Promise<void> {
     if (!this.#server) await this.start();
-    await this.#page.request.get(String(this.#link));
-    await this.#page.goto(String(new URL(path, this.#link)));
+    const address = new URL(path, this.#link);
+    address.searchParams.set('token', this.#link?.searchParams.get('token') ?? '');
+    await this.#page.goto(String(address));
   }
 
   get link(): string {

@@ -1,6 +1,7 @@
 import type { FastifyInstance } from 'fastify';
 import { type CallOf, type Endpoint, type Page, type ResponseOf, urlOf } from '../../shared/api/endpoint.ts';
-import { ErrorBody, RewindowError } from '../../shared/errors.ts';
+import { ErrorBody } from '../../shared/api/error-body.ts';
+import { RewindowError } from '../../shared/errors.ts';
 import { LIMITS } from '../../shared/limits.ts';
 import type { ServerAddress } from '../files/data-folder.ts';
 

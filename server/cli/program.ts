@@ -7,6 +7,7 @@ import { diffCommand } from './commands/diff.ts';
 import { doctorCommand } from './commands/doctor.ts';
 import { listCommand } from './commands/list.ts';
 import { pinCommand } from './commands/pin.ts';
+import { protectCommand } from './commands/protect.ts';
 import { restoreCommand } from './commands/restore.ts';
 import { searchCommand } from './commands/search.ts';
 import { serveCommand } from './commands/serve.ts';
@@ -29,6 +30,7 @@ const program = new Command('rewindow')
 
 const commands = [
   serveCommand,
+  protectCommand,
   listCommand,
   searchCommand,
   diffCommand,

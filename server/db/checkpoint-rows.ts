@@ -59,9 +59,9 @@ export class CheckpointRows {
     this.statements = {
       insert: client.prepare(`
         insert into checkpoints (key, id, session_id, native_id, number, digest, lineage, started_at_ms, store_status,
-          status, flagged, cleaned, remnant, stand_in, vault_only, store_inherited, inherited, command_count, change_number,
+          status, flagged, cleaned, remnant, snapshotted, stand_in, vault_only, store_inherited, inherited, command_count, change_number,
           file_count, paths, prompt, turn)
-        values (${Array(23).fill('?')}) on conflict (key) do nothing`),
+        values (${Array(24).fill('?')}) on conflict (key) do nothing`),
       text: client.prepare('insert into checkpoint_text (rowid, text) values (?, ?)'),
       findPath: client.prepare('select id from paths where path = ?').pluck(),
       addPath: client.prepare('insert into paths (path) values (?)'),
@@ -139,9 +139,16 @@ export class CheckpointRows {
   }
 
   private insert({ row, sessionId, number, vaultOnly }: NewCheckpoint): number {
-    const flags = [row.flagged, row.cleaned, row.remnant, row.standIn, vaultOnly, row.inherited, row.inherited].map(
-      Number,
-    );
+    const flags = [
+      row.flagged,
+      row.cleaned,
+      row.remnant,
+      row.snapshotted,
+      row.standIn,
+      vaultOnly,
+      row.inherited,
+      row.inherited,
+    ].map(Number);
     const names = [row.id, sessionId, row.nativeId, number, row.digest, row.lineage, row.startedAtMs];
     const counts = [row.commandCount, row.changeNumber, row.localPaths.length];
     const values = [...names, row.status, row.status, ...flags, ...counts, row.paths];

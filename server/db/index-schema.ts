@@ -91,6 +91,8 @@ export const checkpoints = sqliteTable(
     outgrown: flag(),
     cleaned: flag(),
     remnant: flag(),
+    /** Our own snapshots hold it, so it does not expire. */
+    snapshotted: flag(),
     standIn: flag(),
     /** The store no longer has it; it is here because it is pinned. */
     vaultOnly: flag(),

@@ -22,12 +22,13 @@ export interface TurnRow extends StoredTurn {
   flagged: boolean;
   cleaned: boolean;
   remnant: boolean;
+  snapshotted: boolean;
   standIn: boolean;
   inherited: boolean;
   commandCount: number;
   changeNumber: number;
   localPaths: string[];
-  /** `localPaths` as JSON, where a mapping makes them differ from those in `turn`. */
+  /** `localPaths` as JSON, where a mapping or snapshots make them differ from those in `turn`. */
   paths: string | null;
   searchText: string;
 }
@@ -45,7 +46,10 @@ export function turnRowsOf(store: Store, sessionId: string, turns: readonly Scan
     const prompt = storableText(wholePrompt, LIMITS.promptChars);
     const commands = rest.commands.map((command) => command.slice(0, LIMITS.commandChars));
     const turn = JSON.stringify({ ...rest, commands });
-    const localPaths = [...new Set(rest.paths.map((path) => mapPath(store.pathMap, path)))];
+    const snapshotted = (rest.span?.snapshots.length ?? 0) > 1;
+    const localPaths = [
+      ...new Set([...rest.paths, ...(rest.span?.paths ?? [])].map((path) => mapPath(store.pathMap, path))),
+    ];
     if (localPaths.length > 0) changeNumber++;
     return {
       id: checkpointIdOf(sessionId, rest.nativeId),
@@ -55,14 +59,15 @@ export function turnRowsOf(store: Store, sessionId: string, turns: readonly Scan
       startedAtMs: Math.round(rest.startedAtMs) || 0,
       status: rest.status ?? 'active',
       flagged: rest.pinned ?? false,
-      cleaned: rest.cleaned ?? false,
+      cleaned: Boolean(rest.cleaned) && !snapshotted,
+      snapshotted,
       remnant: rest.remnant ?? false,
       standIn: rest.standIn ?? false,
       inherited: rest.inherited ?? false,
       commandCount: commands.length,
       changeNumber,
       localPaths,
-      paths: store.pathMap.length > 0 ? JSON.stringify(localPaths) : null,
+      paths: store.pathMap.length > 0 || snapshotted ? JSON.stringify(localPaths) : null,
       searchText: searchTextOf([prompt, ...localPaths, ...commands]),
       prompt,
       turn,

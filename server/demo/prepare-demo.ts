@@ -13,18 +13,19 @@ export interface Demo {
 /** Without a data folder everything is scratch. With one, the sample lives inside it and lasts as its pins do. */
 export async function prepareDemo(dataDir?: string): Promise<Demo> {
   const base = dataDir ?? mkdtempSync(join(tmpdir(), 'rewindow-demo-'));
-  if (dataDir) markDataFolder(dataDir);
+  const ownDir = dataDir ?? join(base, 'data');
+  markDataFolder(ownDir);
   const home = join(realpathSync(base), 'demo-home');
   const finished = join(home, '.sample-written');
   if (!existsSync(finished)) {
     rmSync(home, { recursive: true, force: true });
-    await writeSampleHome(home, Date.now());
+    await writeSampleHome(home, ownDir, Date.now());
     writeFileSync(finished, '');
   }
   if (dataDir) return { home, dataDir };
   return {
     home,
-    dataDir: join(base, 'data'),
+    dataDir: ownDir,
     discard: () => rmSync(base, { recursive: true, force: true, maxRetries: 3 }),
   };
 }

@@ -9,6 +9,8 @@ import { writeDated } from '../stores/support/building.ts';
 import { blog } from './projects/blog.ts';
 import { reports } from './projects/reports.ts';
 import { shop } from './projects/shop.ts';
+import { units } from './projects/units.ts';
+import { protectSample, type SampleHook } from './sample-protection.ts';
 import type { SampleChange, SampleProject, SampleSession } from './story.ts';
 
 const HOUR_MS = 3_600_000;
@@ -38,29 +40,36 @@ async function writeSession(
   workspace: string,
   sample: SampleSession,
   atMs: number,
+  hook?: SampleHook,
 ): Promise<void> {
   const session = await builder.startSession(home, { uuid: randomUUID(), title: sample.title, workspace, atMs });
   const turnIds: string[] = [];
-  for (const { prompt, commands, changes = {}, rewindTo } of sample.turns) {
+  for (const { prompt, commands, changes = {}, byShell = {}, rewindTo } of sample.turns) {
     const rewoundId = rewindTo === undefined ? undefined : turnIds[rewindTo - 1];
     if (rewoundId) await session.rewind?.(rewoundId);
     const writes: TurnScript['writes'] = Object.fromEntries(
       Object.entries(changes).map(([path, change]) => [path, contentAfter(join(workspace, path), change)]),
     );
-    turnIds.push(await session.turn({ prompt, commands, writes, atMs: atMs + (turnIds.length + 1) * TURN_MS }));
+    const turnAtMs = atMs + (turnIds.length + 1) * TURN_MS;
+    await hook?.('start', builder.source, session, turnAtMs);
+    turnIds.push(await session.turn({ prompt, commands, writes, atMs: turnAtMs }));
+    for (const [path, change] of Object.entries(byShell))
+      writeDated(join(workspace, path), contentAfter(join(workspace, path), change), turnAtMs);
+    await hook?.('end', builder.source, session, turnAtMs + TURN_MS / 2);
   }
   if (sample.deleted) await session.delete();
 }
 
-/** Writes three projects and a month of sessions on them, in every store, dated back from now. */
-export async function writeSampleHome(home: string, nowMs: number): Promise<void> {
+/** Writes four projects and a month of sessions on them, in every store, dated back from now. */
+export async function writeSampleHome(home: string, dataDir: string, nowMs: number): Promise<void> {
   const builders = await Promise.all(registry.map(({ loadBuilder }) => loadBuilder()));
-  for (const project of [blog, reports, shop]) {
+  for (const project of [blog, reports, units, shop]) {
     const workspace = join(home, 'projects', project.folder);
     writeProject(workspace, project.files, nowMs - 1000 * HOUR_MS);
+    const hook = project.isProtected ? await protectSample(home, dataDir, workspace) : undefined;
     for (const sample of project.sessions) {
       const builder = builders[sample.store % builders.length] as StoreBuilder;
-      await writeSession(builder, home, workspace, sample, nowMs - sample.hoursAgo * HOUR_MS);
+      await writeSession(builder, home, workspace, sample, nowMs - sample.hoursAgo * HOUR_MS, hook);
     }
   }
 }

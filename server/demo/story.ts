@@ -5,6 +5,8 @@ export interface SampleTurn {
   prompt: string;
   changes?: Record<string, SampleChange>;
   commands?: string[];
+  /** What those commands change, of which the agent keeps no record. */
+  byShell?: Record<string, SampleChange>;
   /** Before this turn, the user rewinds to before the turn with this number. */
   rewindTo?: number;
 }
@@ -20,6 +22,7 @@ export interface SampleSession {
 
 export interface SampleProject {
   folder: string;
+  isProtected?: boolean;
   files: Record<string, string>;
   /** Oldest first, since each works on what the one before it left. */
   sessions: SampleSession[];

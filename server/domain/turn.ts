@@ -1,12 +1,14 @@
 import type { CheckpointStatus, FileChange, Gap, LineCounts, Mark } from '../../shared/model.ts';
 import type { SessionRow } from '../db/index-schema.ts';
 import type { StoredTurn } from '../db/turn-row.ts';
-import type { Store } from '../stores/store.ts';
+import type { Span, Store } from '../stores/store.ts';
 
 /** A session as the index knows it. */
 export interface KnownSession extends SessionRow {
   /** Undefined when only our copies remain. */
   store: Store | undefined;
+  /** Hooks have kept its conversation. */
+  isKept: boolean;
   /** Gives a path that the store recorded as it is on this machine. */
   localPath(recorded: string): string;
 }
@@ -56,6 +58,9 @@ export interface Turn extends TurnFacts {
   unrecorded: boolean;
   /** It may have changed files that it does not list. */
   incomplete: boolean;
+  span?: Span;
+  /** We have snapshots from before and after it. */
+  isSnapshotted: boolean;
   /** What its store's log names, changed or not. */
   namedPaths: string[];
   commands: string[];

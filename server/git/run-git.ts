@@ -5,7 +5,8 @@ import { LIMITS } from '../../shared/limits.ts';
 import { causeOf, codeOf } from '../domain/system-error.ts';
 
 /**
- * Plumbing that never passes a work tree's files through a filter, which no option could turn off.
+ * Plumbing that never passes a work tree's files through a filter, which no option could turn off. The exceptions,
+ * `diff-files` and `update-index`, are for our own repositories, which define none.
  * `fast-import` and `update-ref` go through `writeGit`.
  */
 export type PlumbingCommand =
@@ -13,16 +14,21 @@ export type PlumbingCommand =
   | 'check-ignore'
   | 'check-ref-format'
   | 'config'
+  | 'diff-files'
   | 'fast-import'
   | 'for-each-ref'
   | 'ls-files'
+  | 'pack-objects'
+  | 'rev-list'
   | 'rev-parse'
   | 'symbolic-ref'
+  | 'update-index'
   | 'update-ref'
-  | 'version';
+  | 'version'
+  | 'write-tree';
 
-/** A git directory, or any folder inside a work tree. */
-export type GitPlace = { gitDir: string } | { folder: string };
+/** A git directory, any folder inside a work tree, or a folder that is to be seen through another git directory. */
+export type GitPlace = { gitDir: string } | { folder: string } | { gitDir: string; workTree: string; folder: string };
 
 export interface GitOptions {
   input?: string | Uint8Array;
@@ -68,6 +74,7 @@ const VARIABLES = {
 
 function placeArguments(place: GitPlace | null): string[] {
   if (place === null) return [];
+  if ('workTree' in place) return ['-C', place.folder, `--git-dir=${place.gitDir}`, `--work-tree=${place.workTree}`];
   if ('folder' in place) return ['-C', place.folder];
   // Git refuses a repository whose own work tree is gone, so name a folder that exists.
   return [`--git-dir=${place.gitDir}`, `--work-tree=${place.gitDir}`];

@@ -16,6 +16,7 @@ import { findRoutes } from './routes/find.ts';
 import { historyRoutes } from './routes/history.ts';
 import { operationsRoutes } from './routes/operations.ts';
 import { pinsRoutes } from './routes/pins.ts';
+import { protectionRoutes } from './routes/protection.ts';
 import { statusRoutes } from './routes/status.ts';
 import { storageRoutes } from './routes/storage.ts';
 
@@ -80,7 +81,15 @@ export async function buildApp(
   );
 
   const router = new Router(app, () => services.indexer.rebuildIfDamaged());
-  for (const routes of [statusRoutes, historyRoutes, operationsRoutes, pinsRoutes, storageRoutes, findRoutes]) {
+  for (const routes of [
+    statusRoutes,
+    historyRoutes,
+    operationsRoutes,
+    pinsRoutes,
+    protectionRoutes,
+    storageRoutes,
+    findRoutes,
+  ]) {
     routes(router, services);
   }
   if (openDemo) router.json(startDemo, async () => ({ url: await openDemo() }));

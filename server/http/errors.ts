@@ -1,5 +1,6 @@
 import type { FastifyInstance } from 'fastify';
-import { type ErrorBody, type ErrorCode, RewindowError } from '../../shared/errors.ts';
+import type { ErrorBody, ErrorCode } from '../../shared/api/error-body.ts';
+import { RewindowError } from '../../shared/errors.ts';
 import { LIMITS } from '../../shared/limits.ts';
 import { causeOf, codeOf, isOutOfSpace } from '../domain/system-error.ts';
 import type { Log } from '../services/log.ts';

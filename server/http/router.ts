@@ -1,6 +1,7 @@
 import type { FastifyInstance, FastifyReply } from 'fastify';
 import type { Endpoint, RequestOf, ResponseOf } from '../../shared/api/endpoint.ts';
-import { ErrorBody, RewindowError } from '../../shared/errors.ts';
+import { ErrorBody } from '../../shared/api/error-body.ts';
+import { RewindowError } from '../../shared/errors.ts';
 import { asBuffer } from '../domain/content-format.ts';
 
 export interface Download {

@@ -9,6 +9,7 @@ import type { Health } from './history/health.ts';
 import type { Indexer } from './indexing/indexer.ts';
 import type { Journal } from './operations/journal.ts';
 import type { Operations } from './operations/operations.ts';
+import type { Protection } from './protection/protection.ts';
 
 const PROBLEMS_SHOWN = 5;
 
@@ -20,6 +21,7 @@ interface CheckupParts {
   custody: Custody;
   journal: Journal;
   operations: Operations;
+  protection: Protection;
 }
 
 function storeFindings(
@@ -60,11 +62,12 @@ export class Checkup {
   constructor(private readonly parts: CheckupParts) {}
 
   async run(): Promise<Finding[]> {
-    const { state, indexer, health, vault, custody, journal, operations } = this.parts;
+    const { state, indexer, health, vault, custody, journal, operations, protection } = this.parts;
     const rebuilt = await indexer.rebuildIfDamaged();
     const findings: Finding[] = [
       ...health.stores().flatMap((store) => storeFindings(health, store)),
       { area: 'index', level: 'ok', message: rebuilt ? 'It was damaged, and has been rebuilt.' : 'index.db is whole.' },
+      ...protection.findings(),
     ];
     return operations.exclusively(async () => {
       const objects = await vault.check();

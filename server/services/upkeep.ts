@@ -5,6 +5,7 @@ import { Job } from './job.ts';
 import type { Log } from './log.ts';
 import type { Operations } from './operations/operations.ts';
 import type { Pins } from './pins/pins.ts';
+import type { Protection } from './protection/protection.ts';
 import type { Meter } from './storage/meter.ts';
 import type { Retention } from './storage/retention.ts';
 
@@ -24,6 +25,7 @@ interface UpkeepParts {
   idleResolver: IdleResolver;
   operations: Operations;
   pins: Pins;
+  protection: Protection;
   meter: Meter;
   retention: Retention;
   log: Log;
@@ -41,7 +43,7 @@ export class Upkeep {
   private seenChanges = 0;
 
   constructor(private readonly parts: UpkeepParts) {
-    const { indexer, idleResolver, operations, pins, meter, retention, log } = parts;
+    const { indexer, idleResolver, operations, pins, protection, meter, retention, log } = parts;
     this.jobs = {
       // The index keeps up with the disk quickly on a watcher's hint, and surely by a periodic pass.
       hints: new Job('scanning', log, HINTS, () => {
@@ -54,7 +56,10 @@ export class Upkeep {
         if (!indexer.indexing) await this.refresh();
       }),
       resolving: idleResolver.job,
-      pinning: new Job('pinning', log, RULES, () => pins.followRules()),
+      pinning: new Job('pinning', log, RULES, async () => {
+        if (await protection.catchUp()) this.afterPass();
+        await pins.followRules();
+      }),
       measuring: new Job('measuring', log, MEASURING, () => meter.measure('changed')),
       cleaning: new Job('cleaning', log, RULES, async () => {
         if (retention.isAutomatic()) await operations.runAutomatically({ kind: 'retention', sparePutBack: true });

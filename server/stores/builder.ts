@@ -18,6 +18,8 @@ export interface SessionScript {
 
 export interface SessionBuilder {
   nativeId: string;
+  /** The conversation's file, as the agent names it to a hook. */
+  transcript?: string;
   /** Records one finished turn, makes its changes in the workspace, and returns its native id. */
   turn(script: TurnScript): Promise<string>;
   /** Deletes the conversation as a user would, and leaves behind what the agent leaves. */

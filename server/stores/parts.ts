@@ -65,6 +65,8 @@ export interface RemovalTarget<Place = unknown, Cursor = unknown, Locator = unkn
    * A list: only what these turns need and neither side of any other turn does.
    */
   turnIds: 'all' | string[];
+  /** Only what Rewindow itself has recorded of it may go. */
+  onlyOurs?: boolean;
 }
 
 export interface RemovalPlan {
@@ -93,6 +95,8 @@ export interface Rewrite {
   type: 'rewrite';
   path: string;
   text: string;
+  /** The file goes instead. */
+  removes?: boolean;
 }
 
 export interface RewrittenFile {
@@ -154,4 +158,28 @@ export interface SettingsEditor {
   read(store: Store): Promise<AgentSetting[]>;
   /** Keeps every other key. Throws `bad_request` for a value that the agent would reject or misread. */
   plan(store: Store, values: Record<string, number | boolean>): Promise<Rewrite[]>;
+}
+
+// Hooks
+
+export type HookEvent = 'start' | 'end' | 'close';
+
+/** All that the hook needs to know of an agent. It is saved with the rules, so the hook loads no adapter. */
+export interface HookProtocol {
+  /** By the agent's names. Only those that its old versions know too: one that is unknown can void its settings. */
+  events: Record<string, HookEvent>;
+  /** How far below the agent's folder a conversation's file lies. */
+  transcriptDepth: number;
+  /** Files and folders that reading the conversation also needs, from its folder. `{session}` stands for the id. */
+  companions: string[];
+  /** The field of the end event that lists the tasks in the background. */
+  backgroundField?: string;
+}
+
+export interface HookPart {
+  protocol: HookProtocol;
+  settingsFile(root: string): string;
+  timeoutUnitMs: number;
+  /** What runs a hook's command on Windows. */
+  windowsShell: 'sh' | 'powershell';
 }

@@ -1,3 +1,4 @@
+import { withKeptSessions } from '../protection/kept-sessions.ts';
 import type { StoreBuilder } from './builder.ts';
 import { claudeCode } from './claude-code/adapter.ts';
 import { dshDock } from './dsh-dock/adapter.ts';
@@ -22,7 +23,7 @@ export const registry: Registration[] = [
   { adapter: geminiCli, loadBuilder: async () => (await import('./gemini-cli/builder.ts')).geminiCliBuilder },
 ];
 
-export const adapters: StoreAdapter[] = registry.map(({ adapter }) => adapter);
+export const adapters: StoreAdapter[] = registry.map(({ adapter }) => withKeptSessions(adapter));
 
 export function adapterFor(source: string): StoreAdapter {
   const adapter = adapters.find(({ info }) => info.source === source);

@@ -1,7 +1,7 @@
 import type { PathMapping } from '../../shared/api/roots.ts';
 import type { ChangedBy, CheckpointStatus, Gap, Mark, Problem, SessionState, SourceInfo } from '../../shared/model.ts';
 import type { DeletedReason, InferredReason, UnknownReason } from '../../shared/reasons.ts';
-import type { CleanPart, RecordWriter, SettingsEditor, StoreLock, UsagePart } from './parts.ts';
+import type { CleanPart, HookPart, RecordWriter, SettingsEditor, StoreLock, UsagePart } from './parts.ts';
 
 /**
  * One agent's checkpoint format: a core that reads, and an optional part for each further job (`parts.ts`).
@@ -47,6 +47,7 @@ export interface StoreAdapter<Place = unknown, Cursor = unknown, Locator = unkno
   records?: RecordWriter;
   settings?: SettingsEditor;
   lock?: StoreLock;
+  hooks?: HookPart;
 }
 
 export interface RestoreRules {
@@ -80,6 +81,8 @@ export interface Store {
   knownAs?: string;
   /** The roots of the other stores of this source, which may share data with this one through links. */
   otherRoots?: string[];
+  /** Where Rewindow's hooks record. */
+  protectedDir?: string;
   pathMap: PathMapping[];
   /** Values for `info.options`. */
   options: Record<string, string>;
@@ -107,6 +110,8 @@ export interface SessionEntry<Place = unknown> {
   running: boolean;
   /** The agent's own undo would do harm without this session's data, so none of it may go while the session lives. */
   indispensable?: boolean;
+  /** Rewindow has a copy of the conversation: besides the agent's, or the only one. No adapter sets this. */
+  kept?: 'too' | 'only';
   /** The last write to any of its files. */
   modifiedAtMs: number;
   expiry: ExpiryRule;
@@ -186,11 +191,27 @@ export interface ScannedTurn<Locator = unknown> {
   remnant?: boolean;
   /** The conversation shows that it wrote files, and the store has no record of it. */
   unrecorded?: boolean;
+  /** No adapter sets this. */
+  span?: Span;
   /**
    * All that `SessionReader` needs besides the store's contents. A turn is resolved again only when the scan
    * gives it differently, so the locator must change when the answer would.
    */
   locator: Locator;
+}
+
+/** The snapshots of a protected workspace around one turn. */
+export interface Span {
+  workspaceId: string;
+  /** File names, from the one before it to the one after it. Only the first while there is none after it. */
+  snapshots: string[];
+  /** Taken by the turn's own hook, or just before a queued prompt. Otherwise it is only the nearest. */
+  isCleanStart: boolean;
+  isCleanEnd: boolean;
+  /** For a turn that left a task running: the last snapshot before the next turn. */
+  outlivedUntil?: string;
+  /** The files that were written in between, as far as the snapshots list them. */
+  paths: string[];
 }
 
 export interface IndexedSession<Place = unknown, Cursor = unknown, Locator = unknown> {

@@ -3,5 +3,6 @@ import { packageFile } from '../package-files.ts';
 
 /** Tests run the built command, and the built worker too: from source, each one takes a second to start. */
 export default async function buildServer(): Promise<void> {
-  await build({ configFile: packageFile('server/vite.config.ts') });
+  for (const config of ['vite.config.ts', 'vite.hook.config.ts'])
+    await build({ configFile: packageFile('server', config) });
 }

@@ -1,5 +1,6 @@
 import { getPriority, setPriority } from 'node:os';
-import { type ErrorCode, RewindowError } from '../../shared/errors.ts';
+import type { ErrorCode } from '../../shared/api/error-body.ts';
+import { RewindowError } from '../../shared/errors.ts';
 import { causeOf, codeOf } from '../domain/system-error.ts';
 
 process.setSourceMapsEnabled(true);
@@ -21,6 +22,7 @@ const groups = {
   vault: () => import('../vault/objects.ts'),
   storage: () => import('./tasks/storage.ts'),
   restore: () => import('./tasks/restore.ts'),
+  protection: () => import('./tasks/protection.ts'),
   export: () => import('./tasks/export.ts'),
 };
 

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Endpoint } from './endpoint.ts';
 
 export const Finding = z.object({
-  area: z.enum(['stores', 'index', 'state', 'vault', 'operations']),
+  area: z.enum(['stores', 'index', 'state', 'vault', 'operations', 'protection']),
   level: z.enum(['ok', 'warning', 'error']),
   message: z.string(),
   /** What to do about it. */

@@ -107,13 +107,25 @@ export const getContent = {
   params: IdParams,
 } satisfies Endpoint;
 
-export const Workspace = z.object({ id: Id, path: z.string(), sessionCount: z.number(), updatedAtMs: z.number() });
+export const Workspace = z.object({
+  id: Id,
+  path: z.string(),
+  sessionCount: z.number(),
+  updatedAtMs: z.number(),
+  protected: z.boolean(),
+  /** The protected folder: this one, or one above it. */
+  protectedAs: z.string().nullable(),
+  /** False for a home folder, and for one that is gone. */
+  canBeProtected: z.boolean(),
+  /** When its last snapshot was taken. */
+  recordedAtMs: z.number().nullable(),
+});
 export type Workspace = z.infer<typeof Workspace>;
 
 export const listWorkspaces = {
   method: 'GET',
   path: '/workspaces',
-  summary: 'Every folder that a session ran in, the most recent first',
+  summary: 'Every folder that a session ran in or that is protected, the most recent first',
   query: PageQuery,
   response: pageOf(Workspace),
 } satisfies Endpoint;

@@ -4,6 +4,7 @@ import { KeepReason } from '../reasons.ts';
 import { CleanupPreview, CleanupRequest } from './cleanup.ts';
 import { type Endpoint, IdParams, PageQuery, pageOf } from './endpoint.ts';
 import { BranchBlocker, BranchPreview, BranchRequest } from './export.ts';
+import { ProtectPreview, ProtectRequest } from './protection.ts';
 import { RestoreBlocker, RestorePreview, RestoreRequest, RestoreSkipReason } from './restore.ts';
 import { RetentionLimits } from './retention.ts';
 
@@ -17,6 +18,7 @@ export const PlanRequest = z.discriminatedUnion('kind', [
   CleanupRequest,
   RestoreRequest,
   BranchRequest,
+  ProtectRequest,
   EmptyTrashRequest,
 ]);
 export type PlanRequest = z.infer<typeof PlanRequest>;
@@ -37,6 +39,8 @@ export const OperationKind = z.enum([
   'save-branch',
   'pin',
   'unpin',
+  'protect',
+  'unprotect',
 ]);
 export type OperationKind = z.infer<typeof OperationKind>;
 
@@ -99,6 +103,7 @@ export const Plan = z.object({
   cleanup: CleanupPreview.optional(),
   restore: RestorePreview.optional(),
   branch: BranchPreview.optional(),
+  protection: ProtectPreview.optional(),
 });
 export type Plan = z.infer<typeof Plan>;
 
@@ -123,6 +128,7 @@ export const Subject = z.object({
   settings: z.array(SettingChange).optional(),
   /** For retention, the general limits at the time. */
   limits: RetentionLimits.optional(),
+  protection: ProtectRequest.pick({ folders: true, all: true }).optional(),
 });
 export type Subject = z.infer<typeof Subject>;
 

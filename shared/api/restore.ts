@@ -102,6 +102,7 @@ export const RestoreSkipReason = z.enum([
   'outside-workspace',
   'left-out',
   'may-be-yours',
+  'ignored', // left out of a protected workspace, and not known for certain
   'unrecorded', // it was written, or went missing, while these turns ran, and they have no record of it
 ]);
 export type RestoreSkipReason = z.infer<typeof RestoreSkipReason>;

@@ -1,6 +1,6 @@
 import type { Conflict, RestoreBlocker } from '../../../shared/api/restore.ts';
 import type { FileChange, LineCounts, Side } from '../../../shared/model.ts';
-import { hasSameBytes } from '../sides.ts';
+import { hasSameBytes, isExact } from '../sides.ts';
 import type { ResolvedTurn } from '../turn.ts';
 
 /** One change to make in a file, as a merge would replay it. */
@@ -32,7 +32,7 @@ export interface Move {
   /** Offered where the target is unknown. */
   lastKnown?: Side;
   /** It is listed, and written only if the user names it. */
-  aside?: 'may-be-yours' | 'unrecorded';
+  aside?: 'may-be-yours' | 'unrecorded' | 'ignored';
 }
 
 interface Change extends FileChange {
@@ -76,6 +76,10 @@ function gapIn(changes: Change[], history: Change[], strict: boolean): Move['gap
   return undefined;
 }
 
+/** The user has left it out of their protection, so a guess at it holds nothing up. */
+const asideIfIgnored = ({ ignored }: Pick<FileChange, 'ignored'>, target: Side): Pick<Move, 'aside'> =>
+  ignored && !isExact(target) ? { aside: 'ignored' } : {};
+
 /** Newest first. Turns that follow on from each other make one hop. */
 function hopsBack(changes: Change[]): Hop[] {
   const hops: Hop[] = [];
@@ -113,12 +117,13 @@ export function movesBack(
       hops: hopsBack(undone),
       lines: isOneChange ? last.lines && { added: last.lines.deleted, deleted: last.lines.added } : undefined,
       gap: gapIn(changes, recorded.get(path) ?? [], strict),
+      ...asideIfIgnored(last, target),
     };
   });
 }
 
 export function movesForward({ files, endedAtMs }: ResolvedTurn): Move[] {
-  return [...files.values()].map(({ path, before, after, lines }) => ({
+  return [...files.values()].map(({ path, before, after, lines, ignored }) => ({
     path,
     target: after,
     targetAtMs: endedAtMs,
@@ -126,6 +131,7 @@ export function movesForward({ files, endedAtMs }: ResolvedTurn): Move[] {
     leftAtMs: endedAtMs,
     hops: [{ from: before, to: after }],
     lines,
+    ...asideIfIgnored({ ignored }, after),
   }));
 }
 

@@ -41,6 +41,7 @@ const SKIPPED: Record<RestoreSkipReason, string> = {
   'outside-workspace': 'it is outside the workspace',
   'left-out': 'you left it out',
   'may-be-yours': 'it changed after the turn, perhaps by your own hand',
+  ignored: 'it is ignored, so no snapshot has it. "rewindow protect --include" records such files',
   unrecorded: 'it changed while these turns ran, and the agent kept no copy',
 };
 

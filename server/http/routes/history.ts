@@ -6,7 +6,6 @@ export function historyRoutes(router: Router, { history: { sessions, turns, cont
   router.json(api.listSessions, ({ query }) => sessions.list(query));
   router.json(api.getSession, ({ params }) => sessions.detail(params.id));
   router.json(api.listSessionCheckpoints, ({ params, query }) => checkpoints.timeline(params.id, query));
-  router.json(api.listWorkspaces, ({ query }) => sessions.workspaces(query));
   router.json(api.listCheckpoints, ({ query }) => checkpoints.list(query));
   router.json(api.countCheckpoints, () => turns.counts());
   router.json(api.getCheckpoint, ({ params }) => checkpoints.detail(params.id));

@@ -32,8 +32,8 @@ describe.skipIf(names.length === 0)('recorded stores', () => {
     let applied = 0;
     for (const { id } of await app.api.all(listCheckpoints)) {
       const known = (await app.api.call(getCheckpoint, { params: { id } })).files.filter(
-        ({ before, after, path, displayPath }) =>
-          before.state !== 'unknown' && after.state !== 'unknown' && path !== displayPath,
+        ({ before, after, path, displayPath, changedBy }) =>
+          changedBy !== 'unknown' && before.state !== 'unknown' && after.state !== 'unknown' && path !== displayPath,
       );
       if (known.length === 0) continue;
       const folder = tempFolder();

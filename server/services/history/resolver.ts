@@ -83,14 +83,15 @@ export class Resolver {
   /** As many of one session's turns as `budgetMs` allows. */
   async readSession(session: KnownSession, turns: Turn[], budgetMs?: number): Promise<ResolvedTurn[]> {
     let readings = turns.map((): Reading[] => []);
-    for (const source of this.sources) {
-      const further = await source.read(session, turns.slice(0, readings.length), budgetMs);
-      readings = further.map((found, position) => [...(readings[position] ?? []), ...found]);
+    for (const source of this.sources.toReversed()) {
+      const further = await source.read(session, turns.slice(0, readings.length), { weaker: readings, budgetMs });
+      readings = further.map((found, position) => [...found, ...(readings[position] ?? [])]);
     }
     const results = readings.map((found, position) => {
       const local = found.map((reading) => ({
         ...reading,
         files: reading.files.map((file) => localFile(file, session)),
+        unchanged: reading.unchanged?.map(session.localPath),
       }));
       const { problems, ...resolution } = mergeReadings(local);
       return { turn: turns[position] as Turn, resolution, problems };

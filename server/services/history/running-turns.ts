@@ -5,6 +5,7 @@ import { RewindowError } from '../../../shared/errors.ts';
 import { relativeInside } from '../../domain/recorded-path.ts';
 import { refusalWords } from '../../domain/restore/words.ts';
 import type { KnownSession } from '../../domain/turn.ts';
+import type { MidTurn } from '../../stores/store.ts';
 import type { WorkerPool } from '../../workers/pool.ts';
 import type { History } from './history.ts';
 import { linkTo } from './views.ts';
@@ -40,16 +41,20 @@ export class RunningTurns {
     const { sessions, turns } = this.history;
     const places = session.workspace === null ? paths : [session.workspace, ...paths];
     for (const other of sessions.activeSince(this.now() - SILENCE_MS)) {
-      const { workspace, entry, store } = other;
-      if (!store || entry === null) continue;
+      const { workspace } = other;
       const turn = turns.lastOf(other);
       const theirs = [...(workspace === null ? [] : [workspace]), ...(turn?.namedPaths ?? [])];
       const isHere = theirs.some((their) => places.some((our) => reaches(their, our) || reaches(our, their)));
       if (other.id !== session.id && !isHere) continue;
-      const evidence = await this.pool.tasks('indexing').midTurn(store, JSON.parse(entry), this.now());
+      const evidence = await this.isInMidTurn(other);
       if (evidence) return { code: 'running', turn: turn && linkTo(turn), evidence };
     }
     return undefined;
+  }
+
+  /** The evidence, if it is. */
+  async isInMidTurn({ store, entry }: KnownSession): Promise<MidTurn | null> {
+    return store && entry !== null ? this.pool.tasks('indexing').midTurn(store, JSON.parse(entry), this.now()) : null;
   }
 
   async refuse(session: Place, paths: string[]): Promise<void> {

@@ -7,6 +7,8 @@ import type { VaultPlace } from '../../vault/objects.ts';
 import type { SavedHeading, SavedTurn } from '../../vault/saved-turn.ts';
 import type { Contents } from './contents.ts';
 
+const WITHHELD: Side = { state: 'unknown', reason: 'sensitive' };
+
 export const isEncrypted = ({ before, after }: Pick<FileChange, 'before' | 'after'>): boolean =>
   [before, after].some((side) => side.state === 'present' && side.encrypted);
 
@@ -31,10 +33,14 @@ export async function copyTurns(
   contents: Contents,
   place: VaultPlace,
   turns: ResolvedTurn[],
-  wants: (file: FileChange) => boolean = () => true,
+  { wants = () => true, withholds }: Partial<Record<'wants' | 'withholds', (file: FileChange) => boolean>> = {},
 ): Promise<SavedTurn[]> {
   const inStore = turns.filter((turn) => turn.inStore);
-  const lost = await contents.copyToVault(place, contentIdsOf(inStore.flatMap(allFilesOf).filter(wants)), inStore);
+  const lost = await contents.copyToVault(
+    place,
+    contentIdsOf(inStore.flatMap(allFilesOf).filter((file) => wants(file) && !withholds?.(file))),
+    inStore,
+  );
   const asCopied = (side: Side): Side =>
     side.state === 'present' && lost.has(side.contentId) ? { state: 'unknown', reason: 'changed-since' } : side;
   return inStore.map((turn) => {
@@ -43,8 +49,8 @@ export async function copyTurns(
       .map((file) => ({
         ...file,
         path: file.recordedPath ?? file.path,
-        before: asCopied(file.before),
-        after: asCopied(file.after),
+        before: withholds?.(file) ? WITHHELD : asCopied(file.before),
+        after: withholds?.(file) ? WITHHELD : asCopied(file.after),
       }));
     const heading = headingOf(
       turn,

@@ -1,5 +1,5 @@
 import { and, asc, count, desc, eq, gt, inArray, isNotNull, max, or, type SQL, sql } from 'drizzle-orm';
-import type { Page, PageQuery } from '../../../shared/api/endpoint.ts';
+import type { Page } from '../../../shared/api/endpoint.ts';
 import type { SessionDetail, SessionQuery, Workspace } from '../../../shared/api/history.ts';
 import { RewindowError } from '../../../shared/errors.ts';
 import type { Session } from '../../../shared/model.ts';
@@ -10,13 +10,15 @@ import { mapPath } from '../../domain/recorded-path.ts';
 import { commandIn } from '../../domain/resume-command.ts';
 import type { KnownSession } from '../../domain/turn.ts';
 import { adapterFor } from '../../stores/registry.ts';
-import type { IndexedSession } from '../../stores/store.ts';
+import type { IndexedSession, SessionEntry } from '../../stores/store.ts';
 import type { IndexWriter } from '../indexing/index-writer.ts';
 import type { StoreRoots } from '../indexing/store-roots.ts';
 import { paged } from '../paging.ts';
 
 const visible = eq(sessions.visible, true);
 const forkedFrom = sql`coalesce(${sessions.forkedFromId}, ${sessions.lineageParentId})`;
+
+const keptOf = ({ entry }: SessionRow): SessionEntry['kept'] => JSON.parse(entry ?? '{}').kept;
 
 export const parentIdOf = (session: SessionRow): string | null => session.forkedFromId ?? session.lineageParentId;
 
@@ -138,20 +140,17 @@ export class Sessions {
     return { entry: JSON.parse(row.entry), scan };
   }
 
-  workspaces(query: PageQuery): Page<Workspace> {
+  /** The most recent first. */
+  workspaces(): Pick<Workspace, 'id' | 'path' | 'sessionCount' | 'updatedAtMs'>[] {
     const updatedAtMs = max(sessions.updatedAtMs).mapWith(Number);
     const id = sql<string>`${sessions.workspaceId}`;
-    return paged(query, ({ offset, limit }) =>
-      this.index
-        .select({ id, path: sql<string>`${sessions.workspace}`, sessionCount: count(), updatedAtMs })
-        .from(sessions)
-        .where(and(visible, isNotNull(sessions.workspaceId)))
-        .groupBy(sessions.workspaceId)
-        .orderBy(desc(updatedAtMs), id)
-        .limit(limit)
-        .offset(offset)
-        .all(),
-    );
+    return this.index
+      .select({ id, path: sql<string>`${sessions.workspace}`, sessionCount: count(), updatedAtMs })
+      .from(sessions)
+      .where(and(visible, isNotNull(sessions.workspaceId)))
+      .groupBy(sessions.workspaceId)
+      .orderBy(desc(updatedAtMs), id)
+      .all();
   }
 
   private select(...filters: (SQL | undefined)[]): KnownSession[] {
@@ -163,7 +162,7 @@ export class Sessions {
     return rows.all().map((row) => {
       const store = this.roots.all().get(row.storeId);
       const localPath = (recorded: string): string => mapPath(store?.pathMap ?? [], recorded);
-      return { ...row, store: row.entry === null ? undefined : store, localPath };
+      return { ...row, store: row.entry === null ? undefined : store, isKept: keptOf(row) !== undefined, localPath };
     });
   }
 
@@ -195,7 +194,9 @@ export class Sessions {
       ]);
     }
     return rows.map((row) => {
-      const resume = row.deletedBecause ? undefined : adapterFor(row.source).resumeCommand?.(row.nativeId);
+      const kept = keptOf(row);
+      const resume =
+        row.deletedBecause || kept === 'only' ? undefined : adapterFor(row.source).resumeCommand?.(row.nativeId);
       return {
         id: row.id,
         source: row.source,
@@ -207,6 +208,7 @@ export class Sessions {
         state: row.state,
         deletedBecause: row.deletedBecause,
         running: row.running,
+        keptByRewindow: kept === 'only',
         createdAtMs: row.createdAtMs,
         updatedAtMs: row.updatedAtMs,
         checkpointCount: row.checkpointCount,
@@ -217,7 +219,7 @@ export class Sessions {
         subagentOf: links.get(row.subagentOfId) ?? null,
         siblings: conversations.get(row.conversationId)?.filter((sibling) => sibling.id !== row.id) ?? [],
         resumeCommand: resume ? commandIn(row.workspace, resume) : null,
-        expiresAtMs: row.expiresAtMs,
+        expiresAtMs: kept ? null : row.expiresAtMs,
       };
     });
   }

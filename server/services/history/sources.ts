@@ -7,8 +7,8 @@ import type { Found, Wanted } from '../../workers/tasks/contents.ts';
 
 /** Somewhere that knows what turns changed. It gives paths as they were recorded. */
 export interface SideSource {
-  /** For each turn, what it has on it. It may stop early once `budgetMs` is used up. */
-  read(session: KnownSession, turns: Turn[], budgetMs?: number): Promise<Reading[][]>;
+  /** For each turn, what it has on it. `weaker` is what the sources after it have. It may stop once `budgetMs` is used up. */
+  read(session: KnownSession, turns: Turn[], given: { weaker: Reading[][]; budgetMs?: number }): Promise<Reading[][]>;
   /** The bytes of sides that it gave. Left out by the vault, whose objects are read by their ids. */
   fetch?(session: KnownSession, turns: Turn[], wanted: Wanted): Promise<Found>;
 }
@@ -17,7 +17,7 @@ export function storeSource(pool: WorkerPool): SideSource {
   const tasks = () => pool.tasks('contents');
   const scansOf = (turns: Turn[]) => turns.filter((turn) => turn.inStore).map((turn) => turn.scan);
   return {
-    async read({ store, entry }, turns, budgetMs) {
+    async read({ store, entry }, turns, { budgetMs }) {
       const scans = scansOf(turns);
       if (!store || entry === null || scans.length === 0) return turns.map(() => []);
       const readings = await tasks().readTurns({ store, entryJson: entry }, scans, budgetMs);

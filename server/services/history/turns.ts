@@ -1,4 +1,4 @@
-import { and, asc, count, desc, eq, getTableColumns, gt, inArray, not, or, type SQL, sql } from 'drizzle-orm';
+import { and, asc, count, desc, eq, getTableColumns, gt, inArray, lt, not, or, type SQL, sql } from 'drizzle-orm';
 import type { SQLiteColumn } from 'drizzle-orm/sqlite-core';
 import type { Page, PageQuery } from '../../../shared/api/endpoint.ts';
 import type { CheckpointCounts, CheckpointQuery } from '../../../shared/api/history.ts';
@@ -60,6 +60,8 @@ function turnOf(row: Row, session: KnownSession): Turn {
     inherited: row.inherited,
     unrecorded: Boolean(row.standIn || scanned.unrecorded),
     incomplete: row.incomplete,
+    span: scanned.span,
+    isSnapshotted: row.snapshotted,
     namedPaths: scanned.paths.map(session.localPath),
     commands: scanned.commands,
     outsideTools: scanned.outsideTools,
@@ -125,6 +127,26 @@ export class Turns {
     return this.select(inArray(checkpoints.key, keys), [startedAtMs, checkpoints.inherited, number]);
   }
 
+  /** The turns of other sessions that ran at the same time. */
+  during(turn: Turn): Turn[] {
+    const others = this.sessions
+      .activeSince(turn.startedAtMs)
+      .filter((session) => session.id !== turn.sessionId && session.createdAtMs < turn.endedAtMs);
+    if (others.length === 0) return [];
+    const endsLater = sql`${checkpoints.turn} ->> 'endedAtMs' > ${turn.startedAtMs}`;
+    return this.select(
+      and(
+        inArray(
+          sessionId,
+          others.map((session) => session.id),
+        ),
+        lt(startedAtMs, turn.endedAtMs),
+        endsLater,
+      ),
+      [],
+    );
+  }
+
   /** In session order, by session. */
   facts(ofSessionId?: string): Map<string, TurnFacts[]> {
     const filter = ofSessionId === undefined ? undefined : eq(sessionId, ofSessionId);
@@ -174,13 +196,16 @@ export class Turns {
     return counts;
   }
 
-  /** Pinned turns that their agent has added to, and the unpinned ones of these workspaces. */
+  /** Pinned turns that their agent has added to, and those of these workspaces that nothing of ours holds. */
   uncopied(workspaces: string[]): Turn[] {
     const chosen = this.index.select({ id: sessions.id }).from(sessions).where(inArray(sessions.workspace, workspaces));
     const outgrown = this.index.select({ id: sessions.id }).from(sessions).where(gt(sessions.pinnedCount, 0));
     return [
       ...this.select(and(inArray(sessionId, outgrown), checkpoints.outgrown.getSQL()), inSessionOrder),
-      ...this.select(and(inArray(sessionId, chosen), not(pinned), not(vaultOnly)), inSessionOrder),
+      ...this.select(
+        and(inArray(sessionId, chosen), not(pinned), not(vaultOnly), not(checkpoints.snapshotted)),
+        inSessionOrder,
+      ),
     ];
   }
 

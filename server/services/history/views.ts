@@ -15,6 +15,7 @@ export function checkpointOf(turn: Turn): Checkpoint {
     pinned: turn.pinned || turn.flagged,
     pinnedBy: turn.pinned ? 'rewindow' : turn.flagged ? 'agent' : null,
     changesUnknown: fileCount === 0 && (cleaned || turn.unrecorded),
+    snapshotted: turn.isSnapshotted,
     commandCount: turn.commands.length,
   };
 }

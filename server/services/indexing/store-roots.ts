@@ -35,6 +35,7 @@ export class StoreRoots {
 
   constructor(
     readonly machines: Machine[],
+    private readonly protectedDir: string,
     private readonly settings: Settings,
     /** Spellings that pins were filed under before any was noted. */
     private readonly pinnedRoots: () => string[],
@@ -106,6 +107,7 @@ export class StoreRoots {
     }
     for (const store of stores) {
       const others = stores.filter(({ source, root }) => source === store.source && root !== store.root);
+      store.protectedDir = this.protectedDir;
       if (others.length > 0) store.otherRoots = [...new Set(others.map(({ root }) => root))];
     }
     // An added root that names a store we already read gives it a mapping or options.

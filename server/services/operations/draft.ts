@@ -31,7 +31,7 @@ export interface Draft {
   blockers?: Blocker[];
   /** It is known to be a guess or incomplete. */
   partial?: boolean;
-  preview?: Pick<Plan, 'cleanup' | 'restore' | 'branch'>;
+  preview?: Pick<Plan, 'cleanup' | 'restore' | 'branch' | 'protection'>;
 }
 
 /**

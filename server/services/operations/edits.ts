@@ -104,7 +104,7 @@ export class Edits {
     const isSecret = [...sources, ...saveTurns].flatMap(allFilesOf).some(isEncrypted);
     const vault: VaultPlace = { ...folders.vault, form: isSecret ? 'sealed' : undefined };
     const written = new Set(files.filter(isNeeded).map(({ path }) => path));
-    const saved = await copyTurns(this.history.contents, vault, saveTurns, ({ path }) => written.has(path));
+    const saved = await copyTurns(this.history.contents, vault, saveTurns, { wants: ({ path }) => written.has(path) });
     const changes: DiskChange[] = await tasks.arranged(await this.prepareFiles(edit, vault), { sinceMs: edit.sinceMs });
     const settings = await tasks.prepareRewrites(rewrites, vault);
     changes.push(...(await tasks.arranged(settings, {})));

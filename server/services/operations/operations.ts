@@ -82,10 +82,10 @@ export class Operations {
   };
 
   constructor(private readonly parts: OperationsParts) {
-    const { history, previews, vault, custody, userData, settings, roots, now } = parts;
+    const { history, previews, vault, userData, roots, now } = parts;
     const turnChanges = new TurnChanges(history.turns, userData, vault);
     this.runner = new Runner(parts);
-    this.trash = new Trash(this.runner, vault, custody, settings, now);
+    this.trash = new Trash(this.runner, parts);
     this.removals = new Removals(this.runner, previews, userData);
     this.commits = new Commits(this.runner, turnChanges, vault, roots, now);
     this.edits = new Edits(this.runner, this.commits, turnChanges, history);
@@ -209,7 +209,9 @@ export class Operations {
       throw isGone ? new RewindowError('plan_stale', `${error.message} Preview again.`) : error;
     });
     if (work.type !== 'removal') throw new RewindowError('plan_stale', 'There is nothing to clean any more.');
-    return this.removals.apply(heading, planned, work, skipped);
+    const applied = await this.removals.apply(heading, planned, work, skipped);
+    if (work.deleteNow) await this.trash.collectSnapshots();
+    return applied;
   }
 
   private async reverseEdit(heading: Heading, operation: OperationRow): Promise<Applied> {
@@ -220,8 +222,13 @@ export class Operations {
     try {
       return await this.edits.reverse(heading, operation);
     } catch (error) {
-      const { storeId, settings } = subject;
-      if (!storeId || !settings || !(error instanceof RewindowError) || error.code !== 'conflict') throw error;
+      const { storeId, settings, protection } = subject;
+      if (!(error instanceof RewindowError) || error.code !== 'conflict') throw error;
+      if (protection) {
+        const opposite = { ...protection, kind: (kind === 'protect') === reverses ? 'protect' : 'unprotect' } as const;
+        return (await this.prepare(opposite, await this.draft(opposite.kind, opposite))).run(heading);
+      }
+      if (!storeId || !settings) throw error;
       // Agents write their settings too. That is no conflict while these keys are as they were left.
       const valuesOn = (side: 'from' | 'to') =>
         Object.fromEntries(settings.map((setting) => [setting.key, setting[side]]));

@@ -10,9 +10,11 @@ import {
 import { DAY_MS } from '../../../shared/expiry.ts';
 import type { OperationRow } from '../../db/state-schema.ts';
 import { isOutOfSpace } from '../../domain/system-error.ts';
+import { protectedDirOf } from '../../protection/layout.ts';
 import type { Custody } from '../../vault/custody.ts';
 import { bytesOf, unheld } from '../../vault/holds.ts';
 import type { Needs, Vault } from '../../vault/vault.ts';
+import type { WorkerPool } from '../../workers/pool.ts';
 import type { Setting, Settings } from '../settings.ts';
 import type { Applied, Prepared } from './draft.ts';
 import type { Heading } from './journal.ts';
@@ -20,16 +22,24 @@ import type { Runner } from './runner.ts';
 
 const UNUSED_COPIES = { en: 'Copies in the vault that nothing needs any more', zh: '保管库中不再需要的副本' };
 
+const UNUSED_SNAPSHOTS = { en: 'File versions that no snapshot needs any more', zh: '不再被任何快照需要的文件版本' };
+
 const SETTINGS: Setting<TrashSettings> = { key: 'trash', schema: TrashSettings, fallback: { emptyAfterDays: null } };
+
+interface TrashParts {
+  vault: Vault;
+  custody: Custody;
+  settings: Settings;
+  pool: WorkerPool;
+  dataDir: string;
+  now(): number;
+}
 
 /** What can still be reversed only because its data is held back: cleanups, unpinnings, and what the user has released. */
 export class Trash {
   constructor(
     private readonly runner: Runner,
-    private readonly vault: Vault,
-    private readonly custody: Custody,
-    private readonly settings: Settings,
-    private readonly now: () => number,
+    private readonly parts: TrashParts,
   ) {}
 
   async view(): Promise<TrashView> {
@@ -37,7 +47,7 @@ export class Trash {
     const sizes = await tasks.measureTrash(folders.trashDir);
     const waiting = journal.inTrash();
     return {
-      ...this.settings.get(SETTINGS),
+      ...this.parts.settings.get(SETTINGS),
       items: waiting.flatMap((operation) =>
         sizes.has(operation.id) ? { ...operation, trashBytes: sizes.get(operation.id) ?? 0 } : [],
       ),
@@ -48,14 +58,14 @@ export class Trash {
   }
 
   saveSettings(settings: TrashSettings): TrashSettings {
-    this.settings.set(SETTINGS, settings);
+    this.parts.settings.set(SETTINGS, settings);
     return settings;
   }
 
   /** What restores and other edits keep in the vault, each with the operations that have reversed it. */
   async held(): Promise<HeldList> {
-    const sizes = new Map((await this.vault.objects()).map(({ contentId, sizeBytes }) => [contentId, sizeBytes]));
-    const holds = this.vault.holds(this.runner.journal.needs());
+    const sizes = new Map((await this.parts.vault.objects()).map(({ contentId, sizeBytes }) => [contentId, sizeBytes]));
+    const holds = this.parts.vault.holds(this.runner.journal.needs());
     for (const { by, contentIds } of holds) if (by === 'pin') for (const id of contentIds) sizes.delete(id);
     const sizeOf = (contentIds: string[]) =>
       [...new Set(contentIds)].reduce((sum, id) => sum + (sizes.get(id) ?? 0), 0);
@@ -81,16 +91,16 @@ export class Trash {
     const chosen = this.chains().filter((chain) => !operationIds || chain.some(({ id }) => operationIds.includes(id)));
     this.runner.journal.setReleased(
       chosen.flat().map(({ id }) => id),
-      released ? this.now() : null,
+      released ? this.parts.now() : null,
     );
   }
 
   /** Those that have waited for as long as the user has chosen. */
   overdueIds(): string[] {
-    const days = this.settings.get(SETTINGS).emptyAfterDays;
+    const days = this.parts.settings.get(SETTINGS).emptyAfterDays;
     if (days === null) return [];
     const isDue = ({ state, startedAtMs, releasedAtMs }: Operation) =>
-      state === 'done' && this.now() - (releasedAtMs ?? startedAtMs) >= days * DAY_MS;
+      state === 'done' && this.parts.now() - (releasedAtMs ?? startedAtMs) >= days * DAY_MS;
     return this.runner.journal.inTrash().flatMap((operation) => (isDue(operation) ? operation.id : []));
   }
 
@@ -108,7 +118,11 @@ export class Trash {
       return sizes.has(id) ? { type: 'purge', path: join(folders.trashDir, id), title, sizeBytes: sizes.get(id) } : [];
     });
     const sizeBytes = await this.unusedVaultBytes(operationIds);
-    if (sizeBytes > 0) steps.push({ type: 'purge', path: this.vault.place.dir, note: UNUSED_COPIES, sizeBytes });
+    if (sizeBytes > 0) steps.push({ type: 'purge', path: this.parts.vault.place.dir, note: UNUSED_COPIES, sizeBytes });
+    const [{ pool, dataDir }, staying] = [this.parts, [...sizes.keys()].filter((id) => !operationIds.includes(id))];
+    const path = protectedDirOf(dataDir);
+    const unusedBytes = await pool.tasks('protection').unheldBytes(path, this.foldersOf(staying));
+    if (unusedBytes > 0) steps.push({ type: 'purge', path, note: UNUSED_SNAPSHOTS, sizeBytes: unusedBytes });
     return { steps, skipped: [], final: true, run: (heading) => this.empty(heading, operationIds, steps) };
   }
 
@@ -118,8 +132,18 @@ export class Trash {
     const waiting = new Set(journal.inTrash().map((operation) => operation.id));
     await tasks.purgeFromTrash(folders.trashDir, operationIds);
     journal.makeFinal(operationIds.filter((each) => waiting.has(each)));
-    if (this.custody.isOurs) await this.vault.collect(journal.needs());
+    if (this.parts.custody.isOurs) await this.parts.vault.collect(journal.needs());
+    await this.collectSnapshots();
     journal.finish(id);
+  }
+
+  async collectSnapshots(): Promise<void> {
+    const staying = [...(await this.runner.tasks.measureTrash(this.runner.folders.trashDir)).keys()];
+    await this.parts.pool.tasks('protection').collect(protectedDirOf(this.parts.dataDir), this.foldersOf(staying));
+  }
+
+  private foldersOf(operationIds: string[]): string[] {
+    return operationIds.map((id) => join(this.runner.folders.trashDir, id));
   }
 
   private async empty(heading: Heading, operationIds: string[], steps: Step[]): Promise<Applied> {
@@ -158,9 +182,9 @@ export class Trash {
   }
 
   private async unusedVaultBytes(goingIds: string[]): Promise<number> {
-    if (!this.custody.isOurs) return 0;
+    if (!this.parts.custody.isOurs) return 0;
     const going = new Set(goingIds);
     const staying = this.runner.journal.needs().filter(({ id }: Needs) => !going.has(id));
-    return bytesOf(unheld(await this.vault.objects(), this.vault.holds(staying)));
+    return bytesOf(unheld(await this.parts.vault.objects(), this.parts.vault.holds(staying)));
   }
 }

@@ -14,6 +14,7 @@ import { RewindowError } from '../../../shared/errors.ts';
 import type { FileChange } from '../../../shared/model.ts';
 import type { TurnChange } from '../../db/state-schema.ts';
 import { allFilesOf, bySession, type ResolvedTurn, type Turn } from '../../domain/turn.ts';
+import { adapterFor } from '../../stores/registry.ts';
 import type { Vault } from '../../vault/vault.ts';
 import type { Events } from '../events.ts';
 import type { History } from '../history/history.ts';
@@ -23,6 +24,7 @@ import type { Indexer } from '../indexing/indexer.ts';
 import type { Journal } from '../operations/journal.ts';
 import type { Operations } from '../operations/operations.ts';
 import { changeOf } from '../operations/turn-changes.ts';
+import type { Protection } from '../protection/protection.ts';
 import type { Setting, Settings } from '../settings.ts';
 
 export const KEEP_RULES: Setting<KeepRules> = { key: 'keep-rules', schema: KeepRules, fallback: { workspaces: [] } };
@@ -33,6 +35,7 @@ interface PinsParts {
   operations: Operations;
   journal: Journal;
   indexer: Indexer;
+  protection: Protection;
   settings: Settings;
   events: Events;
   now(): number;
@@ -111,20 +114,29 @@ export class Pins {
   }
 
   /**
-   * Pins what has appeared in the chosen workspaces, and copies again any pinned turn that its agent has added to.
+   * Pins the turns of kept workspaces that no hook has recorded, and copies again any pinned turn that its agent has added to.
    * It writes only to the data folder: no agent's flag, and nothing that an agent had encrypted.
    */
   async followRules(): Promise<void> {
-    const { history, vault, settings, operations } = this.parts;
+    const { history, vault, settings, operations, protection } = this.parts;
     const declined = vault.unpinnedIds();
-    const uncopied = history.turns.uncopied(settings.get(KEEP_RULES).workspaces);
-    const due = uncopied.filter(({ id, scan }) => !declined.has(id) && !this.passedOver.has(scan.digest));
+    const chosen = settings.get(KEEP_RULES).workspaces;
+    const guarded = protection.workspaces().flatMap(({ path, protected: isOn }) => (isOn ? path : []));
+    const isHooks = ({ pinned, session }: Turn): boolean =>
+      !pinned && adapterFor(session.source).hooks !== undefined && !chosen.includes(session.workspace ?? '');
+    const due = history.turns
+      .uncopied([...chosen, ...guarded])
+      .filter((turn) => !declined.has(turn.id) && !this.passedOver.has(turn.scan.digest) && !isHooks(turn));
     // A session at a time, so that the user's own operations get their turn.
-    for (const [, turns] of bySession(due)) {
+    for (const [session, turns] of bySession(due)) {
       await operations.exclusively(async () => {
         const unpinned = vault.unpinnedIds();
         const current = turns.flatMap(({ id }) => (unpinned.has(id) ? [] : (history.turns.find(id) ?? [])));
-        const copied = await this.copy(current, { encrypted: 'skip' });
+        const copied = await this.copy(
+          current,
+          { encrypted: 'skip' },
+          { omitSecrets: !chosen.includes(session.workspace ?? '') && current.every((turn) => !turn.pinned) },
+        );
         const ids = new Set(copied.map(({ id }) => id));
         for (const { id, scan } of current) if (!ids.has(id)) this.passedOver.add(scan.digest);
         const changed = copied.map((turn) => ({ turn, change: { ...this.pinning(turn, {}), flag: undefined } }));
@@ -176,7 +188,7 @@ export class Pins {
   }
 
   /** Returns those that the vault now has. */
-  private async copy(asked: Turn[], { encrypted }: PinRequest): Promise<ResolvedTurn[]> {
+  private async copy(asked: Turn[], { encrypted }: PinRequest, { omitSecrets = false } = {}): Promise<ResolvedTurn[]> {
     const { history, vault, indexer, events } = this.parts;
     const resolved = await history.resolver.read(asked);
     // A pin that already holds such content was the user's choice.
@@ -195,7 +207,14 @@ export class Pins {
     const sessions = bySession(turns);
     for (const [done, [, own]] of sessions.entries()) {
       events.emit({ topic: 'progress', planId: PINNING, progress: { done, total: sessions.length } });
-      vault.save(await copyTurns(history.contents, { ...vault.place, form: 'clear' }, own));
+      vault.save(
+        await copyTurns(
+          history.contents,
+          { ...vault.place, form: 'clear' },
+          own,
+          omitSecrets ? { withholds: (file) => file.sensitive } : {},
+        ),
+      );
     }
     const renewed = bySession(turns.filter((turn) => turn.pinned)).map(([session]) => session.id);
     if (renewed.length > 0) indexer.applyUserData(renewed);

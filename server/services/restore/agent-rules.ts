@@ -49,6 +49,7 @@ export async function contentLost(
   const readings = await store.read(
     session,
     moved.filter((turn) => !isWholePin(turn)),
+    { weaker: [] },
   );
   for (const file of readings.flat().flatMap(({ files }) => files)) {
     const [path, side] = [session.localPath(file.path), action === 'redo' ? file.after : file.before];

@@ -64,7 +64,8 @@ function verdictOn({ intent: { gaps = [] }, files }: Findings): RestorePreview['
   const doubtful = counted.filter(({ file }) => file.doubtful);
   // A guess that the user has asked for by name needs no second yes.
   const needsConsent =
-    gaps.length > 0 || doubtful.some(({ file, move }) => !(file.chosen && (move.lastKnown || move.aside)));
+    gaps.length > 0 ||
+    doubtful.some(({ file, move }) => move.aside !== 'ignored' && !(file.chosen && (move.lastKnown || move.aside)));
   const isWhole = gaps.length + doubtful.length === 0;
   return { fileCount: counted.length, sureCount: counted.length - doubtful.length, gaps, isWhole, needsConsent };
 }
@@ -114,7 +115,8 @@ export async function draftOf(parts: RestoreParts, findings: Findings): Promise<
   const effects = await effectsIn(parts, range);
   const reinstalls = inWorkspace ? written.filter(({ action }) => action !== 'delete').flatMap(reinstallAfter) : [];
   const changing = findings.files.filter(
-    ({ move }) => move.aside !== 'may-be-yours' && (move.hops.length > 0 || !intent.standings),
+    ({ move }) =>
+      move.aside !== 'may-be-yours' && move.aside !== 'ignored' && (move.hops.length > 0 || !intent.standings),
   );
   // A turn is not called undone while every one of its files is still as it was.
   const isIdle = changing.length > 0 && changing.every(({ file }) => file.action === 'skip');

@@ -9,12 +9,14 @@ import type { RunningTurns } from '../history/running-turns.ts';
 import type { SideSource } from '../history/sources.ts';
 import type { Indexer } from '../indexing/indexer.ts';
 import type { StoreRoots } from '../indexing/store-roots.ts';
+import type { Protection } from '../protection/protection.ts';
 
 export interface RestoreParts {
   history: History;
   /** The agents' stores alone, without our copies. */
   store: SideSource;
   running: RunningTurns;
+  protection: Protection;
   attempts: AttemptFinder;
   indexer: Indexer;
   roots: StoreRoots;

@@ -21,6 +21,7 @@ export class Restore {
   async plan(request: RestoreRequest): Promise<Draft> {
     // Any store may have recorded a turn in this workspace since the watcher last looked.
     await this.parts.indexer.refresh();
+    await this.parts.protection.catchUp(this.parts.history.turns.get(request.checkpointId).session);
     const timeline = await loadTimeline(this.parts.history, request.checkpointId);
     const intent = await this.intend(timeline, request);
     const refusal = intent.inWorkspace ? await this.workspaceRefusal(timeline, intent) : undefined;

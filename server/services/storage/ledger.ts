@@ -24,7 +24,10 @@ export function ledgerOf(sessions: Sessions, measurement: Measurement | undefine
   for (const { summary: agent, holdings } of measurement?.agents ?? []) {
     // Several sources can have recorded one conversation, whose log then counts for one of them.
     const byNativeId = new Map<string, SessionUsage[]>();
-    for (const session of sessions.inStores({ root: agent.root })) {
+    const isOurs = agent.sources.length === 0;
+    for (const session of isOurs
+      ? sessions.inStores().filter(({ isKept }) => isKept)
+      : sessions.inStores({ root: agent.root })) {
       const {
         id,
         nativeId,
@@ -51,7 +54,7 @@ export function ledgerOf(sessions: Sessions, measurement: Measurement | undefine
         checkpointCount,
         pinnedCount,
       };
-      const account = { ...facts, place, ownBytes: 0, checkpointBytes: 0, sharedBytes: 0 };
+      const account = ledger.accounts.get(id) ?? { ...facts, place, ownBytes: 0, checkpointBytes: 0, sharedBytes: 0 };
       ledger.accounts.set(id, account);
       byNativeId.set(nativeId, [...(byNativeId.get(nativeId) ?? []), account]);
     }

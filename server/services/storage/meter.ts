@@ -1,7 +1,9 @@
+import { existsSync } from 'node:fs';
 import pLimit from 'p-limit';
 import type { AgentUsage, CategoryBytes } from '../../../shared/api/storage.ts';
 import { storeIdOf } from '../../domain/ids.ts';
 import type { OwnFolders } from '../../files/disk-change.ts';
+import { protectedDirOf, workspacesFolder } from '../../protection/layout.ts';
 import { adapterFor } from '../../stores/registry.ts';
 import type { Store } from '../../stores/store.ts';
 import type { FolderUsage } from '../../workers/measuring/folder-usage.ts';
@@ -56,7 +58,7 @@ function summaryOf(root: string, stores: Store[], usage: FolderUsage): AgentUsag
   const sources = stores.map(({ source }) => source);
   return {
     id: storeIdOf({ source: '', root }),
-    name: adapterFor(sources[0] ?? '').info.agent,
+    name: sources[0] ? adapterFor(sources[0]).info.agent : 'Rewindow',
     root,
     sources,
     totalBytes: totalOf(usage),
@@ -87,7 +89,11 @@ export class Meter {
       const previous = scope === 'changed' ? this.last : undefined;
       const standing = previous?.operationId === operationId ? previous : undefined;
       const folders = this.agentFolders().map(({ root, stores }) => {
-        const stamp = [movedBy, ...stores.map((store) => indexer.health.get(storeIdOf(store))?.digest)].join();
+        const listed =
+          stores.length > 0
+            ? stores.map((store) => indexer.health.get(storeIdOf(store))?.digest)
+            : [operationId, indexer.changeCount];
+        const stamp = [movedBy, ...listed].join();
         return {
           root,
           stores,
@@ -122,7 +128,8 @@ export class Meter {
     const { pool, indexer, dataDir } = this.parts;
     let counted: string[] = [];
     return async (root: string, stores: Store[] = [], known?: FolderUsage): Promise<FolderUsage> => {
-      const request = { root, stores, skipped: [dataDir, ...agentRoots], counted };
+      const isProtected = root === protectedDirOf(dataDir);
+      const request = { root, stores, isProtected, skipped: [dataDir, ...agentRoots], counted };
       const usage = known ?? (await indexer.slots(() => pool.tasks('storage').measureFolder(request)));
       if (stores.length > 0) counted = counted.concat(usage.outsideLinks);
       return usage;
@@ -130,11 +137,14 @@ export class Meter {
   }
 
   private agentFolders(): { root: string; stores: Store[] }[] {
-    const { roots, indexer } = this.parts;
+    const { roots, indexer, dataDir } = this.parts;
     const folders = new Map<string, Store[]>();
     for (const [storeId, store] of roots.all()) {
       if (indexer.health.get(storeId)?.found) folders.set(store.root, [...(folders.get(store.root) ?? []), store]);
     }
+    // What the hooks record is measured and charted like an agent's folder.
+    const protectedDir = protectedDirOf(dataDir);
+    if (existsSync(workspacesFolder(protectedDir))) folders.set(protectedDir, []);
     return Array.from(folders, ([root, stores]) => ({ root, stores }));
   }
 

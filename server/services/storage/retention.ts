@@ -61,7 +61,8 @@ interface Judged extends Subject {
 function choiceOf({ session, turns }: Subject, goes: (id: string, position: number) => boolean): Choice[] {
   const turnIds = turns.filter(({ id }, position) => goes(id, position)).map((turn) => turn.nativeId);
   if (turnIds.length === 0) return [];
-  return [{ session, turnIds: turnIds.length === session.checkpointCount ? 'all' : turnIds }];
+  const onlyOurs = !supports(session, 'retention');
+  return [{ session, turnIds: turnIds.length === session.checkpointCount ? 'all' : turnIds, onlyOurs }];
 }
 
 function skippedOf({ session, turns, shield, reached }: Judged): Skipped[] {

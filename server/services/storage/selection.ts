@@ -29,6 +29,7 @@ export interface SelectionParts {
 export interface Choice {
   session: KnownSession;
   turnIds: RemovalTarget['turnIds'];
+  onlyOurs?: boolean;
 }
 
 export const isProtected = ({ pinned, flagged, open }: TurnFacts): boolean => pinned || flagged || open;
@@ -46,11 +47,12 @@ export function supports({ source, state }: Pick<KnownSession, 'source' | 'state
 
 export function shieldOf({ indexer, now }: SelectionParts, session: KnownSession, action: Action): Shield | undefined {
   if (session.running) return 'running';
-  if (!supports(session, action)) return 'unsupported';
+  if (!supports(session, action) && !session.isKept) return 'unsupported';
   if (!indexer.health.get(session.storeId)?.complete || session.scannedAt === null) return 'unreadable';
   const entry: SessionEntry | null = JSON.parse(session.entry ?? 'null');
   // The adapter tells the user why when a session is cleaned by hand.
-  if (action === 'retention' && entry?.indispensable && session.state === 'live') return 'unsupported';
+  if (action === 'retention' && entry?.indispensable && session.state === 'live' && !session.isKept)
+    return 'unsupported';
   return entry && now() - entry.modifiedAtMs < QUIET_MS ? 'recent' : undefined;
 }
 
@@ -75,13 +77,13 @@ export class StoreRequests {
     for (const [storeId, store] of this.parts.roots.all()) {
       removals.set(storeId, { store, targets: [], unreferenced: sweptStoreIds.includes(storeId) });
     }
-    for (const { session, turnIds } of choices) {
+    for (const { session, ...what } of choices) {
       if (!this.scans.has(session.id)) {
         this.scans.set(session.id, this.parts.history.sessions.indexed(session));
         if (this.scans.size % SCANS_AT_ONCE === 0) await new Promise(setImmediate);
       }
       const indexed = this.scans.get(session.id);
-      if (indexed) removals.get(session.storeId)?.targets.push({ ...indexed, turnIds });
+      if (indexed) removals.get(session.storeId)?.targets.push({ ...indexed, ...what });
     }
     return [...removals.values()].filter(({ targets, unreferenced }) => unreferenced || targets.length > 0);
   }

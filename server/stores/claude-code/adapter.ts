@@ -1,6 +1,6 @@
 import { posix, win32 } from 'node:path';
 import type { StoreAdapter } from '../store.ts';
-import { MANAGED_OPTION } from './expiry.ts';
+import { MANAGED_OPTION, userSettingsIn } from './expiry.ts';
 import type { Place } from './layout.ts';
 import { listSessions } from './listing.ts';
 import type { Locator } from './locator.ts';
@@ -51,4 +51,15 @@ export const claudeCode: StoreAdapter<Place, Cursor | null, Locator> = {
   },
   clean: { planRemoval: async (store, request) => planRemoval(store, request) },
   settings: settingsEditor,
+  hooks: {
+    protocol: {
+      events: { UserPromptSubmit: 'start', Stop: 'end', SessionEnd: 'close' },
+      transcriptDepth: 3,
+      companions: ['{session}'],
+      backgroundField: 'background_tasks',
+    },
+    settingsFile: userSettingsIn,
+    timeoutUnitMs: 1000,
+    windowsShell: 'sh',
+  },
 };

@@ -35,6 +35,7 @@ export const claudeCodeBuilder: StoreBuilder = {
 
     return {
       nativeId: sessionId,
+      transcript: writer.file,
 
       async turn({ prompt, atMs, writes = {}, commands = [] }) {
         writer.clockMs = atMs;

@@ -5,7 +5,7 @@ import type { Locator } from './locator.ts';
 import { TurnReader } from './reader.ts';
 import { ONE_HISTORY, planRemoval } from './removal.ts';
 import { type Cursor, midTurnOf, scanSession } from './scan.ts';
-import { SYSTEM_DEFAULTS_OPTION, SYSTEM_OPTION, settingsEditor } from './settings.ts';
+import { SYSTEM_DEFAULTS_OPTION, SYSTEM_OPTION, settingsEditor, settingsFileOf } from './settings.ts';
 import { backupsByFile, classify } from './usage.ts';
 
 export const geminiCli: StoreAdapter<Place, Cursor, Locator> = {
@@ -50,4 +50,14 @@ export const geminiCli: StoreAdapter<Place, Cursor, Locator> = {
   usage: { classify, backupsByFile },
   clean: { planRemoval },
   settings: settingsEditor,
+  hooks: {
+    protocol: {
+      events: { BeforeAgent: 'start', AfterAgent: 'end', SessionEnd: 'close' },
+      transcriptDepth: 4,
+      companions: ['{session}', '../.project_root'],
+    },
+    settingsFile: settingsFileOf,
+    timeoutUnitMs: 1,
+    windowsShell: 'powershell',
+  },
 };

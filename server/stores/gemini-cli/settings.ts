@@ -27,7 +27,7 @@ const SYSTEM_FOLDERS: Partial<Record<NodeJS.Platform, string>> = {
 };
 
 /** The sandbox moves chats and snapshots into `.cache`, but not the settings. */
-function settingsFileOf(root: string): string {
+export function settingsFileOf(root: string): string {
   const isSandboxed = basename(dirname(root)) === '.cache';
   return join(isSandboxed ? join(root, '..', '..', '.gemini') : root, 'settings.json');
 }

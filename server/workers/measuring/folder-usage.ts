@@ -2,6 +2,7 @@ import { realpathSync, type Stats } from 'node:fs';
 import { basename, join, sep } from 'node:path';
 import type { UsageCategory } from '../../../shared/model.ts';
 import { mapPath, relativeInside } from '../../domain/recorded-path.ts';
+import { claimsIn } from '../../protection/usage.ts';
 import type { Claim, UsageClassifier } from '../../stores/parts.ts';
 import { adapterFor } from '../../stores/registry.ts';
 import type { Store } from '../../stores/store.ts';
@@ -38,6 +39,8 @@ export interface FolderUsage {
 export interface FolderRequest {
   root: string;
   stores: Store[];
+  /** It is our own folder for protected workspaces. */
+  isProtected?: boolean;
   /** Folders that are measured by themselves, should they lie inside this one. */
   skipped: string[];
   /** Inodes that another folder has counted. */
@@ -47,7 +50,7 @@ export interface FolderRequest {
 type Use = Omit<Holding, 'sizeBytes' | 'fileCount'>;
 
 interface Claimant {
-  store: Store;
+  store?: Store;
   classifier: UsageClassifier;
 }
 
@@ -90,11 +93,11 @@ function useOf(claimants: Claimant[], root: string, file: string): Use {
   });
   const { category = 'other', owners = [], workspace } = claim ?? {};
   return {
-    source: claimant?.store.source,
+    source: claimant?.store?.source,
     category,
     owners,
     linkedElsewhere: false,
-    workspace: workspace && mapPath(claimant?.store.pathMap ?? [], workspace),
+    workspace: workspace && mapPath(claimant?.store?.pathMap ?? [], workspace),
     folder: owners.length > 0 ? undefined : topEntryOf(root, file),
   };
 }
@@ -119,8 +122,14 @@ function movedFolders(claimants: Claimant[], root: string): string[] {
 }
 
 /** Walks an agent's whole folder once, whichever sources share it. */
-export async function measureFolder({ root, stores, skipped, counted }: FolderRequest): Promise<FolderUsage> {
-  const claimants: Claimant[] = [];
+export async function measureFolder({
+  root,
+  stores,
+  isProtected,
+  skipped,
+  counted,
+}: FolderRequest): Promise<FolderUsage> {
+  const claimants: Claimant[] = isProtected ? [{ classifier: { claim: claimsIn(root) } }] : [];
   let unreadableCount = 0;
   for (const store of stores) {
     try {

@@ -27,6 +27,13 @@ export interface Wanted {
 /** By content id. Null for bytes that went to the vault. */
 export type Found = Map<string, Uint8Array | null>;
 
+export function takeIfWanted(bytes: Uint8Array, { contentIds, copyTo }: Wanted, found: Found): void {
+  const contentId = contentIdOf(bytes);
+  if (!contentIds.has(contentId) || found.has(contentId)) return;
+  if (copyTo) writeObject(copyTo, bytes);
+  found.set(contentId, copyTo ? null : bytes);
+}
+
 function openSession({ store, entryJson }: SessionSource): Promise<SessionReader> {
   const entry: SessionEntry = JSON.parse(entryJson);
   return adapterFor(store.source).open(store, entry);
@@ -98,12 +105,7 @@ export async function fetchFromTurns(session: SessionSource, turns: StoredTurn[]
   try {
     for (const turn of turns) {
       for await (const { before, after } of changesOf(reader, session.store, scannedTurnOf(turn), wants)) {
-        for (const { bytes } of [before, after].filter((side) => side.state === 'present')) {
-          const contentId = contentIdOf(bytes);
-          if (!wanted.contentIds.has(contentId) || found.has(contentId)) continue;
-          if (wanted.copyTo) writeObject(wanted.copyTo, bytes);
-          found.set(contentId, wanted.copyTo ? null : bytes);
-        }
+        for (const side of [before, after]) if (side.state === 'present') takeIfWanted(side.bytes, wanted, found);
       }
     }
     return found;

@@ -67,7 +67,9 @@ function prepareRewrite(rewrite: Rewrite, vault: VaultPlace): FileSwap {
   const place = { path: realPathOf(rewrite.path), within: null };
   const from = readFileState(place, vault);
   if (from === 'other') throw new RewindowError('conflict', `${rewrite.path} is not a file.`);
-  const to = { contentId: writeObject(vault, Buffer.from(rewrite.text)), mode: from?.mode ?? null };
+  const to = rewrite.removes
+    ? null
+    : { contentId: writeObject(vault, Buffer.from(rewrite.text)), mode: from?.mode ?? null };
   return { type: 'file', ...place, from, to };
 }
 

@@ -3,6 +3,7 @@ import { Outlet, useBlocker } from '@tanstack/react-router';
 import { KeyRound, Unplug } from 'lucide-react';
 import { type ReactNode, useRef } from 'react';
 import { useTranslation } from 'react-i18next';
+import { ProtectionBanner } from '../features/protection/protection-banner.tsx';
 import { SizeWarning } from '../features/storage/size-warning.tsx';
 import { errorCodeOf } from '../lib/api.ts';
 import { statusQuery } from '../lib/common-queries.ts';
@@ -51,6 +52,7 @@ export function Shell(): ReactNode {
           </Notice>
         )}
         <SizeWarning />
+        <ProtectionBanner />
         <Outlet />
       </main>
     </div>

@@ -1,5 +1,5 @@
 import { type CallOf, type Endpoint, type ResponseOf, urlOf } from '../../../shared/api/endpoint.ts';
-import { ErrorBody, type ErrorCode } from '../../../shared/errors.ts';
+import { ErrorBody, type ErrorCode } from '../../../shared/api/error-body.ts';
 import { authorization } from './token.ts';
 
 export type ApiErrorCode = ErrorCode | 'unreachable' | 'unexpected_answer';

@@ -37,6 +37,8 @@ function limitsOf({ subject: { limits } }: Operation): string[] {
 export function summaryOf(operation: Operation): string {
   const { counts, sizeBytes, skippedCount, state } = operation;
   if (state === 'rolled-back') return t('activity.nothingChanged', { ns });
+  const { protection } = operation.subject;
+  if (protection) return protection.all ? t('all.title', { ns: 'protection' }) : (protection.folders ?? []).join(', ');
   const settings = settingChangesOf(operation).map(({ key, from, to }) => `${key}: ${from} → ${to}`);
   if (settings.length > 0) return settings.join(' · ');
   const parts = Step.shape.type.options.flatMap((type) => {

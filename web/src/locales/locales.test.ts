@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { ErrorCode } from '../../../shared/errors.ts';
+import { ErrorCode } from '../../../shared/api/error-body.ts';
 import { DeletedReason, InferredReason, UnknownReason } from '../../../shared/reasons.ts';
 import { en } from './en.ts';
 import { zh } from './zh.ts';

@@ -14,6 +14,8 @@ import {
   PinOff,
   Redo2,
   Settings2,
+  ShieldCheck,
+  ShieldOff,
   Trash2,
   Undo2,
 } from 'lucide-react';
@@ -45,6 +47,8 @@ const ICONS: Record<Operation['kind'], LucideIcon> = {
   'save-copy': Copy,
   'save-branch': GitBranch,
   pin: Pin,
+  protect: ShieldCheck,
+  unprotect: ShieldOff,
   unpin: PinOff,
 };
 

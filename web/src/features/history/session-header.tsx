@@ -14,6 +14,7 @@ import { AgentBadge } from '../../ui/agent-badge.tsx';
 import { Badge } from '../../ui/badge.tsx';
 import { Expiry } from '../../ui/expiry.tsx';
 import { Menu, MenuItem } from '../../ui/menu.tsx';
+import { ProtectionLink } from '../../ui/protection-link.tsx';
 import { Select } from '../../ui/select.tsx';
 
 const FACT = 'inline-flex min-w-0 max-w-full items-center gap-1.5';
@@ -87,7 +88,7 @@ function ProblemsLink({ sessionId }: { sessionId: string }): ReactNode {
 }
 
 export function SessionHeader({ session, actions }: { session: SessionDetail; actions: ReactNode }): ReactNode {
-  const { t } = useTranslation(['history', 'common']);
+  const { t } = useTranslation(['history', 'common', 'protection']);
   const shortPath = useShortPath();
   const { workspace, forkedFrom, subagentOf, forks, subagents } = session;
   return (
@@ -105,7 +106,7 @@ export function SessionHeader({ session, actions }: { session: SessionDetail; ac
         {session.running && <Badge tone="success">{t('common:sessionStates.running')}</Badge>}
         {session.state !== 'live' && (
           <Badge tone={session.state === 'deleted' ? 'danger' : 'neutral'}>
-            {t(`common:sessionStates.${session.state}`)}
+            {t(session.keptByRewindow ? 'protection:kept' : `common:sessionStates.${session.state}`)}
           </Badge>
         )}
         {workspace && (
@@ -116,6 +117,7 @@ export function SessionHeader({ session, actions }: { session: SessionDetail; ac
         )}
         {session.siblings.length === 0 && <AgentBadge source={session.source} />}
         <Expiry of={session} />
+        <ProtectionLink path={workspace} />
         <ProblemsLink sessionId={session.id} />
         <Relatives icon={GitFork} label={t('session.forkedFrom')} sessions={forkedFrom ? [forkedFrom] : []} />
         <Relatives icon={Bot} label={t('session.subagentOf')} sessions={subagentOf ? [subagentOf] : []} />
@@ -125,6 +127,7 @@ export function SessionHeader({ session, actions }: { session: SessionDetail; ac
       {session.deletedBecause && (
         <p className="text-muted text-xs">{t(`common:deletedReasons.${session.deletedBecause}`)}</p>
       )}
+      {session.keptByRewindow && <p className="text-muted text-xs">{t('protection:keptHint')}</p>}
       {session.siblings.length > 0 && <StoreSwitch session={session} />}
     </header>
   );

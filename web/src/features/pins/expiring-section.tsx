@@ -47,7 +47,7 @@ export function ExpiringSection(): ReactNode {
   const count = query.data?.reduce((sum, session) => sum + session.checkpointCount, 0) ?? 0;
   const actions = (
     <>
-      <Link to="/settings" hash="keep-rules" className={buttonClass({ variant: 'ghost' })}>
+      <Link to="/settings" hash="protection" className={buttonClass({ variant: 'ghost' })}>
         {t('expiring.rules')}
       </Link>
       {count > 0 && (

@@ -3,15 +3,15 @@ import { useTranslation } from 'react-i18next';
 import type { RestoreFile, RestorePreview } from '../../../../shared/api/restore.ts';
 import { GapList } from '../../ui/gaps-notice.tsx';
 import { Notice } from '../../ui/notice.tsx';
+import { ProtectionAdvice } from '../../ui/protection-link.tsx';
 
 const NAMED_FILES = 5;
 
-const causeOf = ({ skipReason }: RestoreFile) =>
-  skipReason === undefined
-    ? 'guess'
-    : skipReason === 'unknown-content' || skipReason === 'unrecorded'
-      ? 'no-copy'
-      : 'in-the-way';
+function causeOf({ skipReason }: RestoreFile): 'guess' | 'ignored' | 'no-copy' | 'in-the-way' {
+  if (skipReason === undefined) return 'guess';
+  if (skipReason === 'ignored') return skipReason;
+  return skipReason === 'unknown-content' || skipReason === 'unrecorded' ? 'no-copy' : 'in-the-way';
+}
 
 /** What the restore comes to, before any detail. */
 export function Verdict({ preview, banner }: { preview: RestorePreview; banner: boolean }): ReactNode {
@@ -45,6 +45,7 @@ export function Verdict({ preview, banner }: { preview: RestorePreview; banner: 
           </div>
         )}
       </dl>
+      <ProtectionAdvice path={preview.folder} />
     </Notice>
   );
 }

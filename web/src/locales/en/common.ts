@@ -101,6 +101,7 @@ export const common = {
     'may-include-later-edits': 'Taken from the next snapshot, which may hold edits made after the turn.',
     'may-include-earlier-edits': 'Taken from a snapshot that may not match the moment the turn began.',
     'from-log-text': 'Taken from the conversation log, which does not keep line endings or every encoding.',
+    'overlapping-work': 'Another session, or a task in the background, may have written it during this turn.',
     'backup-may-be-damaged': 'This version of the agent is known to damage some backups.',
     'not-tracked-by-git': 'Git did not track this file, so the snapshot may have missed it.',
     'git-filters': 'Git may have converted the line endings.',

@@ -62,7 +62,7 @@ export const operations = {
     copying: 'Copying to the vault',
     more_one: '{{count, number}} more session',
     more_other: '{{count, number}} more sessions',
-    rules: 'Pin automatically',
+    rules: 'Protect workspaces',
   },
   pinned: {
     description: 'What is kept for good, and what is about to expire',
@@ -70,15 +70,6 @@ export const operations = {
     hint: 'A pin can be read, searched and restored even after its agent has deleted everything.',
     none: 'Nothing is pinned yet',
     noneHint: 'Open a turn in History and choose Pin, or pin a whole session from its menu.',
-  },
-  rules: {
-    title: 'Pin automatically',
-    hint: 'While Rewindow runs, it pins every checkpoint of these workspaces, except encrypted ones and those that you unpin.',
-    none: 'No workspace is pinned automatically.',
-    stays: 'Removing a workspace leaves its pins in place.',
-    workspace: 'Workspace to pin',
-    add: 'Pin everything',
-    remove: 'Stop pinning this workspace',
   },
   activity: {
     applyAgain: 'Apply again',
@@ -112,6 +103,8 @@ export const operations = {
     'pin-turn': 'Pinned turn {{turn}}',
     unpin: 'Unpinned checkpoints',
     'unpin-turn': 'Unpinned turn {{turn}}',
+    protect: 'Protected',
+    unprotect: 'Stopped protecting',
   },
   states: {
     partial: 'Partly restored',

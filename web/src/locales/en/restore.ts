@@ -11,6 +11,7 @@ export const restore = {
     causes: {
       guess: 'Only a guess',
       'no-copy': 'No earlier copy',
+      ignored: 'Ignored, so not recorded',
       'in-the-way': 'Cannot be written',
       gaps: 'Not recorded',
     },
@@ -135,6 +136,7 @@ export const restore = {
   skipLabels: {
     'may-be-yours': 'May be yours',
     unrecorded: 'Not recorded',
+    ignored: 'Ignored',
     symlink: 'Link',
     'hard-link': 'Hard link',
     'leads-out': 'Link',
@@ -147,6 +149,7 @@ export const restore = {
   },
   skipReasons: {
     'may-be-yours': 'This changed after the turn, perhaps by your own hand. It stays unless you include it.',
+    ignored: 'This is ignored, so no snapshot has it. Settings can include such files by pattern.',
     unrecorded: 'This changed while these turns ran, and the agent kept no copy of it.',
     symlink: 'A symbolic link is in this file’s place, so it is not written.',
     'hard-link': 'This file is hard-linked to another name, so it is not written.',

@@ -85,6 +85,7 @@ export const common: Translation<typeof english> = {
     'may-include-later-edits': '取自下一个快照，可能包含本轮之后的改动。',
     'may-include-earlier-edits': '所用快照不一定对应本轮开始的时刻。',
     'from-log-text': '取自对话日志，日志不保留换行符，也不支持所有编码。',
+    'overlapping-work': '此轮次期间，另一个会话或后台任务也可能写过它。',
     'backup-may-be-damaged': '已知此版本的智能体会损坏部分备份。',
     'not-tracked-by-git': 'Git 未跟踪此文件，快照可能遗漏了它。',
     'git-filters': 'Git 可能转换过换行符。',

@@ -56,7 +56,7 @@ export const operations: Translation<typeof english> = {
     pinAll_other: '全部固定（{{count, number}}）',
     copying: '正在复制到保管库',
     more_other: '还有 {{count, number}} 个会话',
-    rules: '自动固定',
+    rules: '保护工作区',
   },
   pinned: {
     description: '永久保留的内容，以及即将过期的内容',
@@ -64,15 +64,6 @@ export const operations: Translation<typeof english> = {
     hint: '即使智能体删除了全部数据，固定项仍可查看、搜索和恢复。',
     none: '还没有固定任何内容',
     noneHint: '在“历史”中打开一轮并选择“固定”，或从会话菜单中固定整个会话。',
-  },
-  rules: {
-    title: '自动固定',
-    hint: 'Rewindow 运行期间会固定这些工作区的每个检查点，已加密的和被你取消固定的除外。',
-    none: '没有自动固定的工作区。',
-    stays: '移除工作区后，已有的固定项不受影响。',
-    workspace: '要固定的工作区',
-    add: '全部固定',
-    remove: '不再自动固定此工作区',
   },
   activity: {
     applyAgain: '重新应用',
@@ -106,6 +97,8 @@ export const operations: Translation<typeof english> = {
     'pin-turn': '固定轮次 {{turn}}',
     unpin: '取消固定检查点',
     'unpin-turn': '取消固定轮次 {{turn}}',
+    protect: '开启保护',
+    unprotect: '停止保护',
   },
   states: {
     partial: '部分恢复',

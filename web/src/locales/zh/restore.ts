@@ -7,7 +7,13 @@ export const restore: Translation<typeof english> = {
     some_other: '{{count, number}} 个文件中可恢复 {{sure, number}} 个',
     notAll_other: '可恢复已记录的 {{count, number}} 个文件，但还有其他改动',
     more_other: '另有 {{count, number}} 个',
-    causes: { guess: '仅为推测', 'no-copy': '没有更早的副本', 'in-the-way': '无法写入', gaps: '未被记录' },
+    causes: {
+      guess: '仅为推测',
+      ignored: '已忽略，未记录',
+      'no-copy': '没有更早的副本',
+      'in-the-way': '无法写入',
+      gaps: '未被记录',
+    },
   },
   evidence: { marker: '智能体在 {{file}} 中如此标明', log: '{{file}} 在最近十分钟内被写入，且停在一轮的中途。' },
   menu: {
@@ -123,6 +129,7 @@ export const restore: Translation<typeof english> = {
   skipLabels: {
     'may-be-yours': '可能是你改的',
     unrecorded: '未记录',
+    ignored: '已忽略',
     symlink: '链接',
     'hard-link': '硬链接',
     'leads-out': '链接',
@@ -135,6 +142,7 @@ export const restore: Translation<typeof english> = {
   },
   skipReasons: {
     'may-be-yours': '这项改动发生在该轮之后，可能出自你手。除非你选择包含，否则保持不变。',
+    ignored: '这个文件已被忽略，快照中没有它。可以在设置中按模式加入这类文件。',
     unrecorded: '这个文件在这些轮次运行期间发生了变化，而智能体没有保留副本。',
     symlink: '这是符号链接，不会写入。',
     'hard-link': '此文件与另一个文件名硬链接，不会写入。',
