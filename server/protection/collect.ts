@@ -52,7 +52,8 @@ async function repack({ gitDir }: WorkspaceStore, trees: string): Promise<void> 
 
 /** A first capture leaves a file for each object, which takes three times the room. */
 export function packIfNew(store: WorkspaceStore): Promise<void> {
-  if (existsSync(store.snapshots) || existsSync(join(store.gitDir, 'objects', 'pack'))) return Promise.resolve();
+  if (existsSync(store.snapshots) || namesIn(join(store.gitDir, 'objects', 'pack')).length > 0)
+    return Promise.resolve();
   return withLock(store, Date.now() + PATIENCE_MS, async () => repack(store, await heldTrees(store, [], true)));
 }
 

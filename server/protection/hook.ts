@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { LIMITS } from '../../shared/limits.ts';
 import { readRules } from './layout.ts';
-import { record } from './record.ts';
+import { placeOf } from './occasion.ts';
 
 // What an agent runs at the start and end of a turn: `node <data folder>/protected/hook.cjs <source>`.
 // It is built into one file that needs nothing else of Rewindow. It prints nothing, and always exits with 0.
@@ -26,6 +26,8 @@ async function run(): Promise<void> {
     transcript: payload.transcript_path,
     background,
   };
+  if (!placeOf(dir, rules, occasion)) return;
+  const { record } = await import('./record.ts');
   await record(dir, rules, occasion, { deadlineMs: atMs + LIMITS.hookMs });
 }
 

@@ -83,6 +83,9 @@ function without(text: string, path: JSONPath): string {
   const entry = node?.parent?.type === 'property' ? node.parent : node;
   const siblings = entry?.parent?.children ?? [];
   const previous = entry && siblings[siblings.indexOf(entry) - 1];
+  const rest =
+    entry && siblings.length === 1 ? text.slice(0, entry.offset) + text.slice(entry.offset + entry.length) : '';
+  if (/^\s*\{\s*\}\s*$/.test(rest)) return rest.replace(/\{\s*\}/, '{}');
   if (!entry || !previous) return applyEdits(text, modify(parsable(text), path, undefined, {}));
   const offset = previous.offset + previous.length;
   return applyEdits(text, [{ offset, length: entry.offset + entry.length - offset, content: '' }]);

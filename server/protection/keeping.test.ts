@@ -74,7 +74,7 @@ describe.skipIf(process.platform === 'win32')('a protected session', () => {
     await app.api.call(putRetention, { body: { keepLatest: 1 } });
     await actions(app).run({ kind: 'retention' });
     await actions(app).run({ kind: 'empty-trash' });
-    expect(stored()).toEqual(['first', 'second', 'third'].slice((await app.timeline('Work'))[1].snapshotted ? 0 : 1));
+    expect(stored()).toEqual(['second', 'third']);
     expect([await app.texts(ids[0]), await app.texts(ids[2])]).toEqual([{}, { a: ['second', 'third'] }]);
   });
 

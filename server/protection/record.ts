@@ -13,21 +13,13 @@ import {
   type Rules,
   readRecord,
   type Snapshot,
-  type SnapshotName,
   storeOf,
   type Workspace,
   type WorkspaceState,
   writeRecord,
 } from './layout.ts';
+import { type Occasion, placeOf } from './occasion.ts';
 import { withLock } from './private-git.ts';
-import { workspaceAt } from './workspaces.ts';
-
-export interface Occasion extends Omit<SnapshotName, 'name'> {
-  /** Left out by Rewindow itself, which goes by the session's last hook. */
-  cwd?: string;
-  transcript?: string;
-  background?: string[];
-}
 
 interface Terms {
   deadlineMs: number;
@@ -73,17 +65,11 @@ export async function record(
   { deadlineMs, unlessTree, now = Date.now }: Terms,
 ): Promise<void> {
   const { source, sessionId, event, cwd } = occasion;
-  const protocol = rules.agents[source];
-  if (!protocol || !/^[\w-]{1,100}$/.test(sessionId)) return;
+  const [protocol, place] = [rules.agents[source], placeOf(dir, rules, occasion)];
+  const transcript = occasion.transcript || place?.earlier?.transcript;
+  if (!protocol || !place || !transcript) return;
+  const { workspace, here, earlier } = place;
   const sessionFolder = keptFolder(dir, source, sessionId);
-  const earlier = readRecord<KeptSession>(aboutFile(sessionFolder));
-  const here = cwd ? workspaceAt(rules, realPathOf(cwd), earlier?.workspace) : undefined;
-  // A turn ends in the workspace where it began. A session that has had no turn there leaves nothing.
-  const workspace =
-    event === 'start' ? here : earlier ? workspaceAt(rules, earlier.workspace) : event === 'end' && here;
-  const transcript = occasion.transcript || earlier?.transcript;
-  if (!workspace || !transcript) return;
-
   const isHere = cwd !== undefined && here?.path === workspace.path;
   const kept: KeptSession = {
     root: resolve(transcript, ...Array(protocol.transcriptDepth).fill('..')),
