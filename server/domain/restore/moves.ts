@@ -1,6 +1,6 @@
 import type { Conflict, RestoreBlocker } from '../../../shared/api/restore.ts';
 import type { FileChange, LineCounts, Side } from '../../../shared/model.ts';
-import { hasSameBytes, isExact } from '../sides.ts';
+import { hasSameBytes, isExact, modeOf } from '../sides.ts';
 import type { ResolvedTurn } from '../turn.ts';
 
 /** One change to make in a file, as a merge would replay it. */
@@ -80,6 +80,12 @@ function gapIn(changes: Change[], history: Change[], strict: boolean): Move['gap
 const asideIfIgnored = ({ ignored }: Pick<FileChange, 'ignored'>, target: Side): Pick<Move, 'aside'> =>
   ignored && !isExact(target) ? { aside: 'ignored' } : {};
 
+/** Git names a mode only where a turn changes it or the file is executable, so the nearest turn that does has it. */
+function withModeOf(side: Side, nearestFirst: Side[]): Side {
+  if (side.state !== 'present' || side.link || side.mode !== null) return side;
+  return { ...side, mode: nearestFirst.map(modeOf).find((mode) => mode !== null) ?? null };
+}
+
 /** Newest first. Turns that follow on from each other make one hop. */
 function hopsBack(changes: Change[]): Hop[] {
   const hops: Hop[] = [];
@@ -110,9 +116,15 @@ export function movesBack(
     const isOneChange = first === last && target === first.before;
     return {
       path,
-      target,
+      target: withModeOf(
+        target,
+        undone.map(({ before }) => before),
+      ),
       targetAtMs: (first ?? last).turn.startedAtMs,
-      left: [last.after, ...abandoned.map(({ before }) => before)],
+      left: [
+        withModeOf(last.after, undone.map(({ after }) => after).reverse()),
+        ...abandoned.map(({ before }) => before),
+      ],
       leftAtMs: last.turn.endedAtMs,
       hops: hopsBack(undone),
       lines: isOneChange ? last.lines && { added: last.lines.deleted, deleted: last.lines.added } : undefined,

@@ -52,7 +52,9 @@ function modeAfter({ move: { target, left }, disk, strict }: Situation): number 
   const [wanted, now] = [modeOf(target), modeOf(disk)];
   if (wanted === null || now === null) return wanted ?? now;
   const changed = wanted ^ (modeOf(left[0]) ?? wanted);
-  return strict && changed ? wanted : (now & ~changed) | (wanted & changed);
+  // Whoever may not read a private file gets no right to run it either.
+  const withheld = (wanted & ~now & ~changed & 0o044) >> 2;
+  return strict && changed ? wanted : (now & ~changed) | (wanted & changed & ~withheld);
 }
 
 function actionOf(disk: Side, result: Side): RestoreFile['action'] {

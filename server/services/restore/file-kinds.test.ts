@@ -73,6 +73,21 @@ describe.skipIf(process.platform === 'win32')('on POSIX', () => {
     expect(snapshotFolder(place.workspace)).toEqual(left);
   });
 
+  test('a rewind across several turns brings back the mode that one of them changed', async () => {
+    const place = testHome({ gains: 'g0', loses: 'l0' });
+    const at = (name) => join(place.workspace, name);
+    chmodSync(at('loses'), 0o755);
+    const meanwhile = () => [chmodSync(at('gains'), 0o755), chmodSync(at('loses'), 0o644)];
+    await place.record('opencode', 'Work', [
+      { prompt: 'Edit', writes: { gains: 'g1' } },
+      { prompt: 'Modes', commands: ['./modes'], meanwhile },
+      { prompt: 'Edit again', writes: { loses: 'l3' } },
+    ]);
+    chmodSync(at('loses'), 0o600);
+    await (await restoring(place)).run('rewind', 1);
+    expect(['gains', 'loses'].map((name) => statSync(at(name)).mode & 0o777)).toEqual([0o644, 0o700]);
+  });
+
   // Extended attributes and ACLs stay with the inode.
   test('a file keeps the mode, group and inode that the turn did not change', async () => {
     const place = testHome({ 'secret.txt': 's0\n' });
