@@ -1,4 +1,5 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { ringPng } from '../server/demo/sample-files.ts';
 import { LIMITS } from '../shared/limits.ts';
 import { diffOf } from './support/screen.ts';
@@ -78,7 +79,7 @@ test('shows each kind of file in the way that suits it', async ({ dashboard, pag
 });
 
 test('says why a side is not certain, and offers a very large file as a download', async ({ dashboard, page }) => {
-  await dashboard.addSession({
+  const { workspace } = await dashboard.addSession({
     title: 'Cart',
     turns: [
       { prompt: 'Create', writes: { 'cart.ts': 'a\n' } },
@@ -88,6 +89,7 @@ test('says why a side is not certain, and offers a very large file as a download
       },
     ],
   });
+  writeFileSync(join(workspace, 'cart.ts'), 'by hand\n');
   await dashboard.open();
   const files = page.getByRole('list', { name: 'Changed files' });
   await files.getByText('big.log').click();

@@ -47,7 +47,7 @@ test('overdue checkpoints are kept in one click, and Activity takes that back', 
   expect((await dashboard.api('GET', '/pins')).items).toEqual([]);
 });
 
-test('a session gets a local title, and a rule keeps its workspace', async ({ dashboard, page }) => {
+test('a session gets a local title', async ({ dashboard, page }) => {
   await dashboard.addSession({ title: 'Cart', turns });
   await dashboard.open('/');
   await page.getByRole('button', { name: 'Session options' }).click();
@@ -55,11 +55,4 @@ test('a session gets a local title, and a rule keeps its workspace', async ({ da
   await page.getByLabel('Title', { exact: true }).fill('购物车');
   await page.getByRole('button', { name: 'Save' }).click();
   await expect(page.getByRole('heading', { name: '购物车' })).toBeVisible();
-
-  await page.getByRole('link', { name: 'Pinned' }).click();
-  await page.getByRole('link', { name: 'Pin automatically' }).click();
-  await page.getByRole('button', { name: 'Pin everything' }).click();
-  await expect(page.getByRole('button', { name: 'Stop pinning this workspace' })).toBeVisible();
-  await page.getByRole('link', { name: 'Pinned' }).click();
-  await expect(page.getByRole('link', { name: 'Start the cart' })).toBeVisible();
 });

@@ -28,20 +28,27 @@ test('meets a conflict, goes ahead, and gets the hand edit back from Activity', 
   await expect(dialog.getByRole('region', { name: 'Diff' })).toContainText('byHand');
   await expect(dialog.getByRole('region', { name: 'Will not be undone' })).toContainText('psql -f discount.sql');
   await expect(dialog.getByText('The conversation stays where it is.')).toBeVisible();
-  await expect(dialog.getByRole('button', { name: 'Rewind' })).toBeDisabled();
+  // The agent has no record of what `pnpm add` wrote.
+  await expect(dialog.getByText('but more changed')).toBeVisible();
+  await expect(dialog.getByRole('link', { name: /^Protect this workspace/ })).toBeVisible();
+  await expect(dialog.getByRole('button', { name: 'Restore partly' })).toBeDisabled();
 
   await dialog.getByRole('checkbox', { name: 'Include discount.ts' }).uncheck();
   await dialog.getByRole('button', { name: 'cart.ts' }).click();
   await dialog.getByRole('button', { name: 'Overwrite' }).click();
   await expect(dialog.getByText('1 to write · 1 skipped')).toBeVisible();
-  await dialog.getByRole('button', { name: 'Rewind' }).click();
-  await expect(page.getByText('Rewound to before turn #2')).toBeVisible();
+  await dialog.getByRole('button', { name: 'Restore partly' }).click();
+  await expect(page.getByText(/^Partly restored/)).toBeVisible();
   expect(readFileSync(cart, 'utf8')).toBe('let total;\n');
   expect(readFileSync(join(workspace, 'discount.ts'), 'utf8')).toBe('export {};\n');
 
   await dashboard.open('/activity');
   await page.getByRole('main').getByRole('button', { name: /^Undo/ }).click();
   await expect.poll(() => readFileSync(cart, 'utf8')).toBe('let byHand;\n');
+
+  await dashboard.open('/storage?view=trash');
+  await page.getByRole('button', { name: 'Release all' }).click();
+  await expect(page.getByText('Goes with the trash')).toBeVisible();
 });
 
 test('undoes a middle turn by a merge, from the keyboard, and takes that back from the toast', async ({

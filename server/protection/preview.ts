@@ -26,7 +26,11 @@ export async function previewOf(rules: Rules, workspace: Workspace): Promise<Fol
     const sizeBytes = taken.reduce((sum, { stat }) => sum + (stat?.size ?? 0), 0);
     refuseIfTooMuch(taken.length, sizeBytes);
     const flags = ['-z', '-o', '-i', '--directory', '--exclude-standard', ...includeFlags(workspace)];
-    const ignored = pathsIn(await git(['ls-files', ...flags])).filter((path) => !paths.has(path));
+    const listed = pathsIn(await git(['ls-files', ...flags]));
+    // Git also names a folder that holds nothing else.
+    const ignored = listed.filter(
+      (path, at) => !paths.has(path) && !(path.endsWith('/') && listed[at + 1]?.startsWith(path)),
+    );
     const skipped = (reason: string) => some(found.flatMap(({ path, skip }) => (skip === reason ? path : [])));
     const leftOut = {
       ignored: some(ignored),

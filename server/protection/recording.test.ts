@@ -66,6 +66,13 @@ describe.skipIf(process.platform === 'win32')('in a protected workspace', () => 
     expect(snapshotFolder(day.workspace)).toEqual(left);
   });
 
+  test('a formatter is no lasting effect, and the removal of what is ignored is one', async () => {
+    const day = await hookedDay({ '.gitignore': 'out\n', 'a.js': 'a', 'out/x': 'x' });
+    await day.session().shellTurn({ 'a.js': 'a;', out: null }, 'prettier --write . && rm -rf out');
+    await day.app.rescan();
+    expect((await day.app.plan('undo', 1)).restore.effects).toMatchObject([{ command: 'rm -rf out' }]);
+  });
+
   test('an edit between two turns belongs to neither, and a queued prompt starts where the last turn ended', async () => {
     const day = await hookedDay({ a: 'a0', b: 'b0' });
     const agent = day.session();

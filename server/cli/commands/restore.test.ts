@@ -17,7 +17,7 @@ test('previews, names the way past a conflict, applies with --yes, and takes tha
     launch(place.home, ['restore', ...args, '--home', place.home, '--data-dir', place.dataDir]).ended;
 
   const preview = await restore(id, '--undo');
-  expect(preview.stdout).toMatch(/write +a\.txt.*Will not be undone.*pnpm add zod.*pnpm install.*Add --yes/s);
+  expect(preview.stdout).toMatch(/write +a\.txt.*Will not be undone.*pnpm add zod.*pnpm install.*--best-effort/s);
   expect([preview.code, preview.stdout.includes('\u001b'), readFileSync(file, 'utf8')]).toEqual([0, false, 'a1\n']);
 
   writeFileSync(file, 'mine\n');
@@ -25,7 +25,9 @@ test('previews, names the way past a conflict, applies with --yes, and takes tha
     code: 1,
     stdout: expect.stringMatching(/CONFLICT +a\.txt.*use --overwrite or --skip/),
   });
-  const { operationId } = JSON.parse((await restore(id, '--undo', '--overwrite', 'a.txt', '--yes', '--json')).stdout);
+  const { operationId } = JSON.parse(
+    (await restore(id, '--undo', '--overwrite', 'a.txt', '--best-effort', '--yes', '--json')).stdout,
+  );
   expect(readFileSync(file, 'utf8')).toBe('a0\n');
   await restore('--take-back', operationId);
   expect(readFileSync(file, 'utf8')).toBe('mine\n');

@@ -5,7 +5,10 @@ import type { ScannedTurn } from '../../stores/store.ts';
 import { type CommandFinding, classifySource } from './classify.ts';
 import type { Write } from './writes.ts';
 
-export type TurnActivity = Pick<ScannedTurn, 'commands' | 'outsideTools'>;
+export type TurnActivity = Pick<ScannedTurn, 'commands' | 'outsideTools'> & {
+  /** Snapshots show all that it changed in the workspace. */
+  isWhole?: boolean;
+};
 
 const KIND_OF: Record<EffectTopic, EffectKind> = {
   database: 'database',
@@ -35,23 +38,32 @@ function fileFindings({ displayPath, before, changedBy }: FileChange): CommandFi
 }
 
 /** Whether a restore takes back all that the command did, since the earlier content of each file that it names is known. */
-function isTakenBack({ topic, writes = [], isKnown }: CommandFinding, restorable: Set<string>): boolean {
+function isTakenBack(
+  { topic, writes = [], isKnown }: CommandFinding,
+  restorable: Set<string>,
+  isWhole = false,
+): boolean {
   const isRestored = (write: Write): boolean => {
     const path = posix.normalize(write.path).replace(/\/$/, '');
-    if (write.does === 'make-folder') return [...restorable].some((file) => file.startsWith(`${path}/`));
+    const holdsOne = (): boolean => [...restorable].some((file) => file.startsWith(`${path}/`));
+    if (write.does === 'make-folder') return holdsOne();
+    if (isWhole && (path === '.' || holdsOne())) return true;
     if (!('from' in write)) return restorable.has(path);
     const isTargetRestored = restorable.has(path) || restorable.has(posix.join(path, posix.basename(write.from)));
     return isTargetRestored && (write.does === 'copy' || restorable.has(posix.normalize(write.from)));
   };
-  return topic === 'files' && isKnown === true && writes.length > 0 && writes.every(isRestored);
+  return topic === 'files' && (isKnown === true || isWhole) && writes.length > 0 && writes.every(isRestored);
 }
 
 /** What one turn did that no file restore takes back, in order, with repeats left out. */
-export function effectsOf({ commands, outsideTools = [] }: TurnActivity, files: readonly FileChange[]): Effect[] {
+export function effectsOf(
+  { commands, outsideTools = [], isWhole }: TurnActivity,
+  files: readonly FileChange[],
+): Effect[] {
   const known = files.filter(({ before, changedBy }) => before.state !== 'unknown' && changedBy !== 'unknown');
   const restorable = new Set(known.flatMap(({ path, displayPath }) => [path, displayPath]));
   const lasting = [...new Set(commands)].flatMap((command) => {
-    const found = classifySource(command).filter((each) => !isTakenBack(each, restorable));
+    const found = classifySource(command).filter((each) => !isTakenBack(each, restorable, isWhole));
     // After a `cd`, a relative name in a later command may mean another file.
     if (/\b(?:cd|pushd) +[^ /]/.test(command)) for (const { displayPath } of known) restorable.delete(displayPath);
     return found;

@@ -13,7 +13,8 @@ import { checkpointOf, listedCheckpointOf } from './views.ts';
 const TIMELINE_BUDGET_MS = 60;
 
 export function effectsOfTurns(pool: WorkerPool, turns: ResolvedTurn[]): Promise<Effect[][]> {
-  const activities = turns.map(({ commands, outsideTools, files }) => ({
+  const activities = turns.map(({ commands, outsideTools, files, isSnapshotted, gaps }) => ({
+    isWhole: isSnapshotted && gaps.length === 0,
     commands,
     outsideTools,
     files: [...files.values()],

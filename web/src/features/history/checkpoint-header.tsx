@@ -83,10 +83,10 @@ export function CheckpointHeader({ turn, actions }: { turn: CheckpointDetail; ac
         {turn.prompt && (clipped || promptLine(turn.prompt) !== turn.prompt.trim()) && (
           <FullPrompt prompt={turn.prompt} />
         )}
-        {turn.pinnedBy === 'rewindow' ? (
+        {turn.pinnedBy === 'rewindow' || turn.snapshotted ? (
           <span className="inline-flex items-center gap-1.5">
             <ShieldCheck className="size-3" />
-            {t('expiry.never')}
+            {t(turn.snapshotted ? 'expiry.snapshotted' : 'expiry.never')}
           </span>
         ) : (
           changed && <Expiry of={turn} />

@@ -97,6 +97,7 @@ export const history = {
     fileHistory: 'Every version of this file',
   },
   expiry: {
+    snapshotted: 'Recorded and kept by Rewindow',
     at: 'Expires {{when}}',
     atOrInTurns: 'Expires {{when}} or after {{turns, number}} more turns',
     inTurns_one: 'Expires after {{count, number}} more turn',

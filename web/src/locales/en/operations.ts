@@ -103,8 +103,8 @@ export const operations = {
     'pin-turn': 'Pinned turn {{turn}}',
     unpin: 'Unpinned checkpoints',
     'unpin-turn': 'Unpinned turn {{turn}}',
-    protect: 'Protected',
-    unprotect: 'Stopped protecting',
+    protect: 'Turned on protection',
+    unprotect: 'Turned off protection',
   },
   states: {
     partial: 'Partly restored',

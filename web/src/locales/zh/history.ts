@@ -94,6 +94,7 @@ export const history: Translation<typeof english> = {
     fileHistory: '此文件的所有版本',
   },
   expiry: {
+    snapshotted: '由 Rewindow 记录并保留',
     at: '预计{{when}}过期',
     atOrInTurns: '预计{{when}}或再过 {{turns, number}} 轮过期',
     inTurns_other: '再过 {{count, number}} 轮过期',
