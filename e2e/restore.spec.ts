@@ -29,7 +29,7 @@ test('meets a conflict, goes ahead, and gets the hand edit back from Activity', 
   await expect(dialog.getByRole('region', { name: 'Will not be undone' })).toContainText('psql -f discount.sql');
   await expect(dialog.getByText('The conversation stays where it is.')).toBeVisible();
   // The agent has no record of what `pnpm add` wrote.
-  await expect(dialog.getByText('but more changed')).toBeVisible();
+  await expect(dialog.getByText(/^Can put back/)).toBeVisible();
   await expect(dialog.getByRole('link', { name: /^Protect this workspace/ })).toBeVisible();
   await expect(dialog.getByRole('button', { name: 'Restore partly' })).toBeDisabled();
 
