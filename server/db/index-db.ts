@@ -11,7 +11,7 @@ import { openSqlite } from './sqlite.ts';
 export type IndexDb = BetterSQLite3Database & { $client: Database };
 
 /** Raise this when the schema or what an adapter stores changes: an index of another format is rebuilt. */
-const INDEX_FORMAT = 8;
+const INDEX_FORMAT = 9;
 
 const formatOf = (client: Database): unknown => client.pragma('user_version', { simple: true });
 
@@ -53,6 +53,13 @@ export function isDamaged({ $client: client }: IndexDb): boolean {
 export async function emptyIndexDb(index: IndexDb): Promise<void> {
   const empty = open(':memory:').$client;
   await empty.backup(index.$client.name).finally(() => empty.close());
+}
+
+/** Deleted rows linger in free pages, in the search index and in the log. */
+export function scrubIndexDb({ $client: client }: IndexDb): void {
+  client.exec(`delete from paths where id not in (select path_id from checkpoint_paths);
+    insert into checkpoint_text (checkpoint_text) values ('optimize'); vacuum`);
+  client.pragma('wal_checkpoint(TRUNCATE)');
 }
 
 function removeIndexDb(dataDir: string): void {

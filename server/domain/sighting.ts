@@ -19,6 +19,8 @@ export interface Sighting {
   /** An earlier turn's task was running when it began. */
   hadBackground: boolean;
   hasLeft: boolean;
+  /** A snapshot in between is gone, such as that of a session that ran at the same time and has been cleaned. */
+  hasHoles: boolean;
 }
 
 export interface Circumstances extends Pick<Turn, 'startedAtMs' | 'endedAtMs'> {
@@ -26,6 +28,8 @@ export interface Circumstances extends Pick<Turn, 'startedAtMs' | 'endedAtMs'> {
   /** What the agent's own records say of the turn, by recorded path. */
   logged: Map<string, TurnFile>;
   gaps: Gap[];
+  /** It ran a command or an outside tool that may write. */
+  ranCommands: boolean;
   /** Other sessions that worked there at the same time. */
   others: { named(path: string): boolean; ranCommands: boolean };
 }
@@ -46,11 +50,12 @@ function judged(
   const isAfterStart = span.isCleanStart || (writtenAtMs ?? 0) >= startedAtMs;
   const isBeforeEnd = span.isCleanEnd || (writtenAtMs ?? Infinity) <= endedAtMs;
   const isTheirs = others.named(file.path);
-  const isContested = isTheirs || others.ranCommands || (sighting.hadBackground && !isLogged);
-  const mayBeOurs = gaps.length > 0;
+  const isContested = isTheirs || others.ranCommands || ((sighting.hadBackground || sighting.hasHoles) && !isLogged);
+  // A turn that only used its file tools has named all that it wrote. The rest is someone else's.
+  const mayBeOurs = gaps.length > 0 || (turn.ranCommands && !isContested);
   if (isTheirs && !isLogged && !mayBeOurs) return undefined;
 
-  const isOurs = isLogged || (isAfterStart && isBeforeEnd && !isTheirs && (!isContested || mayBeOurs));
+  const isOurs = isLogged || (isAfterStart && isBeforeEnd && !isTheirs && mayBeOurs);
   const wentOn = isLogged && sighting.afterwards.some(({ path }) => path === file.path);
   const contest = isContested && 'overlapping-work';
   return {

@@ -1,4 +1,4 @@
-import { rmSync, statfsSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, rmSync, statfsSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
 import ignore from 'ignore';
 import { RewindowError } from '../../shared/errors.ts';
@@ -11,6 +11,7 @@ import {
   exclusionsOf,
   type Found,
   includeFlags,
+  isIgnoreFile,
   lookAt,
   refuseIfTooMuch,
   stampOf,
@@ -24,8 +25,13 @@ import { gitDirsOf } from './workspaces.ts';
 const EMPTY_TREE = '4b825dc642cb6eb9a060e54bf8d69288fbee4904';
 /** A first capture that runs out of time keeps the batches that it has finished. */
 const BATCH_FILES = 5000;
-/** Past this many, changes go undated. That matters only to a turn without a clean start or end. */
-const DATED_FILES = 500;
+/** Past this many, changes go undated, which matters only to a turn without a clean start or end, and modes unnoted. */
+const NOTED_FILES = 500;
+
+interface Captured {
+  capture: Capture;
+  state: WorkspaceState;
+}
 
 function refuseIfDiskIsFull({ store }: CaptureJob, newBytes: number): void {
   const { bavail, bsize } = statfsSync(store.folder);
@@ -52,65 +58,92 @@ async function writeTree(git: Git, { path, top }: Workspace): Promise<string> {
   return isEmpty ? EMPTY_TREE : (await git(['write-tree', prefix])).trim();
 }
 
-async function captureOnce(job: CaptureJob, { last, leaving = [] }: WorkspaceState) {
-  const { workspace, store, deadlineMs } = job;
-  const atMs = (job.now ?? Date.now)();
-  const exclusions = exclusionsOf(job);
-  const rulesStamp = String(digestOf(exclusions + workspace.include.join('\n')));
-  const indexStamp = stampOf(entryAt(join(gitDirsOf(workspace.top).own, 'index')));
-  if (rulesStamp !== last?.rulesStamp) writeFileSync(join(store.gitDir, 'info', 'exclude'), exclusions);
+const namesOf = (files: Found[]): string[] => files.map(({ path }) => path);
+const removedAtMs = (path: string): number => Math.floor(statSync(nearestExisting(dirname(path))).ctimeMs);
 
-  const git = gitAt({ gitDir: store.gitDir, workTree: workspace.top, folder: workspace.path }, deadlineMs);
-  await updateIndex(git, ['--force-remove'], leaving);
+/** Brings our index up to date, and returns the files that it looked at. */
+async function updateAll(
+  job: CaptureJob,
+  git: Git,
+  { last }: WorkspaceState,
+  stamps: { rulesStamp: string; indexStamp: string },
+) {
   const [untracked, changed, forced] = await Promise.all([
     untrackedIn(job, git),
     git(['diff-files', '-z', '--name-only', '--relative']).then(pathsIn),
-    indexStamp === last?.indexStamp ? [] : trackedThoughIgnored(job),
+    stamps.indexStamp === last?.indexStamp ? [] : trackedThoughIgnored(job),
   ]);
   refuseIfTooMuch(untracked.length);
+  const rulesChanged = stamps.rulesStamp !== last?.rulesStamp || [...untracked, ...changed].some(isIgnoreFile);
+  const leaving = new Set(rulesChanged ? await nowLeftOut(job, git) : []);
   const known = new Set(forced.length > 0 ? pathsIn(await git(['ls-files', '-z'])) : []);
-  const [unknown, newlyForced] = [new Set(untracked), new Set(forced.filter((path) => !known.has(path)))];
-  const paths = new Set([...untracked, ...changed, ...newlyForced, ...Object.keys(last?.skipped ?? {})]);
-  const found = [...paths].map(lookAt(workspace));
-  const isTaken = ({ stat, skip }: Found): boolean => stat !== undefined && !skip;
-  const [added, indexed] = [found.filter(isTaken), new Set(changed)];
+  const paths = [...untracked, ...changed, ...leaving, ...forced.filter((path) => !known.has(path))];
+  const found = [...new Set([...paths, ...Object.keys(last?.skipped ?? {})])].map(lookAt(job.workspace));
+
+  const indexed = new Set([...changed, ...leaving]);
+  const isTaken = ({ path, stat, skip }: Found): boolean => stat !== undefined && !skip && !leaving.has(path);
+  const added = found.filter(isTaken);
   const gone = found.filter((file) => !isTaken(file) && indexed.has(file.path));
   const fresh = added.filter(({ path }) => !indexed.has(path));
-  const fileCount = (last?.fileCount ?? 0) - leaving.length + fresh.length - gone.length;
+  const fileCount = (last?.fileCount ?? 0) + fresh.length - gone.length;
   const newBytes = added.reduce((sum, { stat }) => sum + (stat?.size ?? 0), 0);
   refuseIfTooMuch(fileCount, newBytes);
   refuseIfDiskIsFull(job, newBytes);
-
-  const namesOf = (files: Found[]): string[] => files.map(({ path }) => path);
   await updateIndex(git, ['--force-remove'], namesOf(gone));
   await updateIndex(git, ['--add', '--remove', '--replace'], namesOf(added));
-  const tree = await writeTree(git, workspace);
+  return { found, fresh, fileCount, dropped: gone.filter(({ path, stat }) => stat && leaving.has(path)) };
+}
 
-  const rulesChanged =
-    last && (rulesStamp !== last.rulesStamp || [...paths].some((path) => /(?:^|\/)\.gitignore$/.test(path)));
-  // Taking back a turn must not delete a file that was there all along, and only ignored.
-  const wasHidden = ({ path, stat }: Found): boolean =>
-    (unknown.has(path) ? Boolean(rulesChanged) : newlyForced.has(path)) &&
-    (stat?.birthtimeMs ?? 0) < (last?.atMs ?? 0) &&
-    !last?.skipped[path];
-  const timeOf = ({ path, stat }: Found): number =>
-    Math.floor(stat?.ctimeMs ?? statSync(nearestExisting(dirname(join(workspace.path, path)))).ctimeMs);
-  const skipped = Object.fromEntries(
-    found.flatMap(({ path, stat, skip }) => (skip ? [[path, { reason: skip, stamp: stampOf(stat) }]] : [])),
-  );
+function privateModes(earlier: Capture['modes'], found: Found[]): Capture['modes'] {
+  const modes = new Map(Object.entries(earlier));
+  for (const { path, stat } of found) {
+    if (stat?.isFile() && !(stat.mode & 0o004) && modes.size < NOTED_FILES) modes.set(path, stat.mode & 0o777);
+    else if (!stat || stat.mode & 0o004) modes.delete(path);
+  }
+  return Object.fromEntries(modes);
+}
+
+async function captureOnce(job: CaptureJob, state: WorkspaceState): Promise<Captured> {
+  const { workspace, store, deadlineMs } = job;
+  const [{ last }, { path, include }, atMs] = [state, workspace, (job.now ?? Date.now)()];
+  const exclusions = exclusionsOf(job);
+  const rulesStamp = String(digestOf(exclusions + include.join('\n')));
+  const indexStamp = stampOf(entryAt(join(gitDirsOf(workspace.top).own, 'index')));
+  if (rulesStamp !== last?.rulesStamp) writeFileSync(join(store.gitDir, 'info', 'exclude'), exclusions);
+  const git = gitAt({ gitDir: store.gitDir, workTree: workspace.top, folder: path }, deadlineMs);
+  const { found, fresh, dropped, fileCount } = await updateAll(job, git, state, { rulesStamp, indexStamp });
+
+  const timeOf = (file: Found): number => Math.floor(file.stat?.ctimeMs ?? removedAtMs(join(path, file.path)));
   const differing = found.filter(({ path, skip, stat }) => !skip || last?.skipped[path]?.stamp !== stampOf(stat));
+  const standing = {
+    tree: await writeTree(git, workspace),
+    skipped: Object.fromEntries(
+      found.flatMap(({ path, stat, skip }) => (skip ? [[path, { reason: skip, stamp: stampOf(stat) }]] : [])),
+    ),
+    modes: privateModes(last?.modes ?? {}, found),
+    rulesStamp,
+  };
   const capture: Capture = {
-    tree,
-    written: Object.fromEntries((last ? differing : []).slice(0, DATED_FILES).map((file) => [file.path, timeOf(file)])),
-    skipped,
-    reclassified: [...leaving, ...namesOf(found.filter((file) => !indexed.has(file.path) && wasHidden(file)))],
+    ...standing,
+    include,
+    previousTree: last?.tree,
+    written: Object.fromEntries((last ? differing : []).slice(0, NOTED_FILES).map((file) => [file.path, timeOf(file)])),
+    // A disk that keeps no birth times gives zero.
+    arrived: namesOf(fresh.filter(({ stat }) => stat?.birthtimeMs && stat.birthtimeMs < (last?.atMs ?? 0))),
+    dropped: namesOf(dropped),
   };
-  const state: WorkspaceState = {
-    path: workspace.path,
-    last: { tree, skipped, atMs, fileCount, rulesStamp, indexStamp },
-    leaving: rulesChanged ? await nowLeftOut(job, git) : [],
+  return { capture, state: { path, last: { ...standing, atMs, fileCount, indexStamp } } };
+}
+
+/** A turn may remove the workspace itself. */
+function captureOfNothing({ workspace: { path, include }, store }: CaptureJob, { last }: WorkspaceState): Captured {
+  rmSync(join(store.gitDir, 'index'), { force: true });
+  const standing = { tree: EMPTY_TREE, skipped: {}, modes: {}, rulesStamp: last?.rulesStamp ?? '' };
+  const changes = { written: {}, arrived: [], dropped: [], goneAtMs: removedAtMs(path) };
+  return {
+    capture: { ...standing, ...changes, include, previousTree: last?.tree },
+    state: { path, last: { ...standing, atMs: Date.now(), fileCount: 0, indexStamp: '' } },
   };
-  return { capture, state };
 }
 
 /** Files in our index that the rules no longer let in. */
@@ -126,10 +159,8 @@ async function nowLeftOut(job: CaptureJob, git: Git): Promise<string[]> {
 }
 
 /** Records the workspace as it is now. The caller holds the store's lock, and saves the state. */
-export async function capture(
-  job: CaptureJob,
-  state: WorkspaceState,
-): Promise<{ capture: Capture; state: WorkspaceState }> {
+export async function capture(job: CaptureJob, state: WorkspaceState): Promise<Captured> {
+  if (!existsSync(job.workspace.path)) return captureOfNothing(job, state);
   createRepository(job.store, job.workspace.path);
   try {
     return await captureOnce(job, state);

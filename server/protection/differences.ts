@@ -1,21 +1,41 @@
 import { join, relative, sep } from 'node:path';
-import ignore from 'ignore';
 import { looksSensitive } from '../domain/sensitive-path.ts';
 import { isInside } from '../files/obstacle.ts';
 import type { TreeEntry } from '../git/objects.ts';
 import { openRepository, type Repository } from '../git/repository.ts';
-import { runGit } from '../git/run-git.ts';
 import type { RecordedChange, RecordedSide, Span } from '../stores/store.ts';
 import { linkSide } from '../stores/support/sides.ts';
 import { sideOfFailure, withPairedModes } from '../stores/support/tree-sides.ts';
-import { readRecord, readRules, type Snapshot, storeAt, type WorkspaceState, type WorkspaceStore } from './layout.ts';
-import { pathsIn } from './private-git.ts';
+import { ignoredAmong } from './files.ts';
+import { hiddenFiles } from './hidden-files.ts';
+import { readRecord, readRules, type Snapshot, storeAt, type WorkspaceState } from './layout.ts';
 import { readSnapshot } from './timeline.ts';
 import { workspaceAt } from './workspaces.ts';
 
 export interface Difference extends RecordedChange {
   /** When it was last written, where that is known. */
   writtenAtMs?: number;
+}
+
+/** A file may be called `constructor`. */
+const ownValue = <Value>(byName: Record<string, Value>, name: string): Value | undefined =>
+  Object.hasOwn(byName, name) ? byName[name] : undefined;
+
+async function sideOf(
+  repository: Repository,
+  { skipped, modes }: Snapshot,
+  name: string,
+  entry: TreeEntry | null | undefined,
+  isHidden: boolean,
+): Promise<RecordedSide> {
+  const skip = ownValue(skipped, name);
+  if (skip) return { state: 'unknown', reason: skip.reason };
+  if (!entry) return isHidden ? { state: 'unknown', reason: 'not-recorded' } : { state: 'absent' };
+  const blob = await repository.readBlob(entry.id);
+  if (blob.state !== 'ok') return sideOfFailure(blob, repository.gitDir);
+  if (entry.kind === 'link') return linkSide(blob.value);
+  const mode = ownValue(modes, name) ?? (entry.mode & 0o100 ? 0o755 : undefined);
+  return { state: 'present', bytes: blob.value, ...(mode !== undefined && { mode }) };
 }
 
 /** What differs between the snapshots of turns. It keeps one git process for each workspace; close it when done. */
@@ -34,35 +54,10 @@ export class Differences {
 
   /** Paths are absolute, as the agent spells them. */
   async *of(span: Span, wants: (path: string) => boolean = () => true): AsyncIterable<Difference> {
-    const repository = await this.#open(span);
-    const { first, last, later } = this.snapshotsOf(span);
-    const compared = await repository.changedPaths(first.tree, last.tree);
-    if (compared.state !== 'ok') throw new Error(compared.detail);
-    const entries = new Map(compared.value.map((change) => [change.path, change]));
-    const times = new Map(later.flatMap(({ written }) => Object.entries(written)));
-    const reclassified = new Set(later.flatMap((snapshot) => snapshot.reclassified));
-    const [skippedFirst, skippedLast] = [first, last].map(({ skipped }) => new Map(Object.entries(skipped)));
-    const skipped = [...(skippedFirst?.keys() ?? []), ...(skippedLast?.keys() ?? [])];
-
-    for (const name of new Set([...entries.keys(), ...skipped])) {
-      const [path, writtenAtMs] = [join(first.folder, name), times.get(name)];
-      const skips = [skippedFirst?.get(name), skippedLast?.get(name)];
-      const isUntouched = reclassified.has(name)
-        ? (writtenAtMs ?? 0) < first.doneAtMs
-        : skips[0] && skips[0].stamp === skips[1]?.stamp;
-      if (isUntouched || !wants(path)) continue;
-      const sideOf = async (entry: TreeEntry | null | undefined, skip: (typeof skips)[0]): Promise<RecordedSide> => {
-        if (skip) return { state: 'unknown', reason: skip.reason };
-        if (!entry) return reclassified.has(name) ? { state: 'unknown', reason: 'not-recorded' } : { state: 'absent' };
-        const blob = await repository.readBlob(entry.id);
-        if (blob.state !== 'ok') return sideOfFailure(blob, repository.gitDir);
-        if (entry.kind === 'link') return linkSide(blob.value);
-        return { state: 'present', bytes: blob.value, ...(entry.mode & 0o100 && { mode: 0o755 }) };
-      };
-      const change = entries.get(name);
-      const [before, after] = [await sideOf(change?.before, skips[0]), await sideOf(change?.after, skips[1])];
-      yield { ...withPairedModes({ path, before, after }), writtenAtMs };
-    }
+    const late = this.#writtenByLateHook(span);
+    yield* this.#between(span, (name, path) => !late.has(name) && wants(path));
+    const snapshots = [...span.snapshots, ...(span.lateHook?.snapshots ?? [])];
+    if (late.size > 0) yield* this.#between({ ...span, snapshots }, (name, path) => late.has(name) && wants(path));
   }
 
   /** Of files that the snapshots show no change in: those that they would have, and those that they ignore. */
@@ -80,7 +75,10 @@ export class Differences {
       if (entry.state === 'ok' && name !== '' && !Object.hasOwn(last.skipped, name))
         (entry.value ? present : absent).push(name);
     }
-    const ignored = await this.#ignoredAmong(storeAt(this.dir, span.workspaceId), absent);
+    const { gitDir, stateFile } = storeAt(this.dir, span.workspaceId);
+    const path = readRecord<WorkspaceState>(stateFile)?.path ?? first.folder;
+    const workspace = workspaceAt(readRules(this.dir), path) ?? { path, top: path, include: last.include };
+    const ignored = await ignoredAmong(gitDir, workspace, absent);
     const watched = ignored ? absent.filter((name) => !ignored.has(name) && !looksSensitive(name)) : [];
     const pathsOf = (some: Iterable<string>): string[] => [...some].flatMap((name) => names.get(name) ?? []);
     return { unchanged: pathsOf([...present, ...watched]), ignored: pathsOf(ignored ?? []) };
@@ -90,22 +88,38 @@ export class Differences {
     await Promise.all([...this.#repositories.values()].map((repository) => repository.close()));
   }
 
-  /** By the rules as they are now. Undefined where git cannot tell, as for a path through a link. */
-  async #ignoredAmong({ gitDir, stateFile }: WorkspaceStore, names: string[]): Promise<Set<string> | undefined> {
-    const path = names.length > 0 ? readRecord<WorkspaceState>(stateFile)?.path : undefined;
-    if (!path) return undefined;
-    const { top = path, include = [] } = workspaceAt(readRules(this.dir), path) ?? {};
-    const input = names.map((name) => `./${name}\0`).join('');
-    const run = await runGit({ gitDir, workTree: top, folder: path }, ['check-ignore', '--no-index', '-z', '--stdin'], {
-      input,
-    });
-    if (run.state !== 'ok') return run.state === 'failed' && run.exitCode === 1 ? new Set() : undefined;
-    const included = ignore().add(include);
-    return new Set(
-      pathsIn(run.stdout.toString())
-        .map((name) => name.slice(2))
-        .filter((name) => !included.ignores(name)),
-    );
+  /** What another of the user's hooks, such as a formatter, wrote while ours had already run. */
+  #writtenByLateHook({ workspaceId, lateHook }: Span): Set<string> {
+    const later = lateHook?.snapshots.map((name) => readSnapshot(storeAt(this.dir, workspaceId), name)) ?? [];
+    const times = new Map(later.flatMap((snapshot) => Object.entries(snapshot?.written ?? {})));
+    return new Set([...times].flatMap(([name, atMs]) => (atMs <= (lateHook?.endedAtMs ?? 0) ? name : [])));
+  }
+
+  async *#between(span: Span, wants: (name: string, path: string) => boolean): AsyncIterable<Difference> {
+    const repository = await this.#open(span);
+    const { first, last, later } = this.snapshotsOf(span);
+    const compared = await repository.changedPaths(first.tree, last.tree);
+    if (compared.state !== 'ok') throw new Error(compared.detail);
+    const entries = new Map(compared.value.map((change) => [change.path, change]));
+    const times = new Map(later.flatMap(({ written }) => Object.entries(written)));
+    const dropped = new Set(later.flatMap((snapshot) => snapshot.dropped));
+    const { unseen, arrived, movedIn } = await hiddenFiles(repository, first, later, compared.value);
+
+    for (const name of new Set([...entries.keys(), ...Object.keys(first.skipped), ...Object.keys(last.skipped)])) {
+      const [path, writtenAtMs, change] = [
+        join(first.folder, name),
+        times.get(name) ?? last.goneAtMs,
+        entries.get(name),
+      ];
+      const [skippedFirst, skippedLast] = [first, last].map(({ skipped }) => ownValue(skipped, name));
+      const onlyRulesChanged =
+        (dropped.has(name) || (unseen.has(name) && arrived.has(name))) && (writtenAtMs ?? 0) < first.doneAtMs;
+      if (onlyRulesChanged || (skippedFirst && skippedFirst.stamp === skippedLast?.stamp) || !wants(name, path))
+        continue;
+      const before = await sideOf(repository, first, name, change?.before, unseen.has(name) || movedIn.has(name));
+      const after = await sideOf(repository, last, name, change?.after, dropped.has(name));
+      yield { ...withPairedModes({ path, before, after }), writtenAtMs };
+    }
   }
 
   async #open({ workspaceId }: Span): Promise<Repository> {

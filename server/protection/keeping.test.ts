@@ -65,6 +65,8 @@ describe.skipIf(process.platform === 'win32')('a protected session', () => {
     expect((await plan({ kind: 'empty-trash' })).steps.at(-1)).toMatchObject({ path: protectedDirOf(dataDir) });
     await run({ kind: 'empty-trash' });
     expect(stored()).toEqual(['third']);
+    for (const name of ['index.db', 'index.db-wal'])
+      expect(readFileSync(join(dataDir, name)).includes('Go on')).toBe(false);
     expect(readdirSync(join(protectedDirOf(dataDir), 'sessions', 'claude-code'))).toEqual([]);
   });
 

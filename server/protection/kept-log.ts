@@ -39,6 +39,8 @@ async function mirror(from: string, to: string): Promise<void> {
     return;
   }
   mkdirSync(dirname(to), { recursive: true, mode: 0o700 });
+  // A conversation that was removed under a live agent starts again in a shorter file.
+  if (copy && source.size < copy.size / 2) renameSync(to, `${to}.before-${Date.now()}`);
   const temporary = join(dirname(to), '.copying');
   copyFileSync(from, temporary);
   renameSync(temporary, to);

@@ -52,8 +52,19 @@ export interface Capture {
   written: Record<string, number>;
   /** Files that are there and not in the tree. The stamp changes when the file does. */
   skipped: Record<string, { reason: SkipReason; stamp: string }>;
-  /** Files that entered or left the tree only because the rules for ignoring changed. */
-  reclassified: string[];
+  /** New in the tree, and older than the last capture: moved here, or no longer ignored. */
+  arrived: string[];
+  /** Still there, and gone from the tree because they have become ignored. */
+  dropped: string[];
+  /** The modes of files that others may not read. Git keeps only the executable bit. */
+  modes: Record<string, number>;
+  /** Changes with every rule for ignoring that the tree itself does not hold. */
+  rulesStamp: string;
+  include: string[];
+  /** Of the workspace's last capture. */
+  previousTree?: string;
+  /** When the workspace itself was removed, at the latest. */
+  goneAtMs?: number;
 }
 
 export interface Snapshot extends Capture {
@@ -86,14 +97,11 @@ export function parseName(name: string): SnapshotName[] {
 /** How the last attempt to record a workspace went. */
 export interface WorkspaceState {
   path: string;
-  last?: Pick<Capture, 'tree' | 'skipped'> & {
+  last?: Pick<Capture, 'tree' | 'skipped' | 'modes' | 'rulesStamp'> & {
     atMs: number;
     fileCount: number;
-    rulesStamp: string;
     indexStamp: string;
   };
-  /** Files that the next capture drops, because they have become ignored. */
-  leaving?: string[];
   failure?: { atMs: number; message: string };
 }
 

@@ -174,6 +174,85 @@ describe.skipIf(process.platform === 'win32')('in a protected workspace', () => 
     ]);
   });
 
+  test('a file that was there unseen is never taken for a new one', async () => {
+    const day = await hookedDay(
+      { '.gitignore': 'local\n/app/data\nnotes\n', local: 'l', 'app/a': 'a', 'app/data/db': 'd', notes: 'n' },
+      { git: false },
+    );
+    const agent = day.session();
+    await agent.shellTurn(() => renameSync(join(day.workspace, 'app'), join(day.workspace, 'web')));
+    await agent.shellTurn(() => [day.put({ '.gitignore': 'notes\n', local: null }), day.put({ local: 'edited' })]);
+    await agent.start();
+    await actions(day.app).run({ kind: 'protect', folders: [day.workspace], include: ['notes'] });
+    await agent.shell('./script');
+    await agent.end();
+    expect([await day.changesOf(1), await day.changesOf(2), await day.changesOf(3)]).toMatchObject([
+      { 'web/a': '- a shell', 'web/data/db': '(not-recorded) d shell' },
+      { local: '(not-recorded) edited shell' },
+      { notes: expect.stringMatching(/^\(not-recorded\)/) },
+    ]);
+  });
+
+  test('what becomes ignored, or is ignored around a nested repository, is not stored', async () => {
+    const day = await hookedDay({ '.gitignore': '*.log\n', config: 'plain' }, { git: false });
+    day.put({ '.gitignore': '*.log\nconfig\n', config: 'token', 'inner/a': 'kept', 'inner/a.log': 'token' });
+    git(join(day.workspace, 'inner'), ['init']);
+    await day.session().start();
+    expect(
+      git(storeIn(day).gitDir, ['cat-file', '--batch-all-objects', '--batch']).match(/^(?:token|kept)$/gm),
+    ).toEqual(['kept']);
+  });
+
+  test('what the user edits while a turn only uses its file tools stays theirs', async () => {
+    const day = await hookedDay({ a: 'a0', b: 'b0' });
+    const agent = day.session();
+    await agent.start();
+    await agent.write('a', 'a1');
+    day.put({ b: 'mine', notes: 'mine' });
+    await agent.shell('ls');
+    await agent.end();
+    await day.app.rescan();
+    await day.app.run('rewind', 1);
+    expect(['a', 'b', 'notes'].map(day.app.read)).toEqual(['a0', 'mine', 'mine']);
+  });
+
+  test('a folder that became a link, a private file and the whole workspace come back', async () => {
+    const day = await hookedDay({ 'docs/x': 'x', diary: 'd' }, { git: false });
+    const at = (name) => join(day.workspace, name);
+    chmodSync(at('diary'), 0o600);
+    const [found, agent] = [snapshotFolder(day.workspace), day.session()];
+    await agent.shellTurn(() => [renameSync(at('docs'), at('d2')), symlinkSync('d2', at('docs')), rmSync(at('diary'))]);
+    expect(await day.changesOf(1)).toEqual({
+      'd2/x': '- x shell',
+      diary: 'd - shell',
+      docs: '- d2 shell',
+      'docs/x': 'x - shell',
+    });
+    await day.app.run('undo', 1);
+    expect(snapshotFolder(day.workspace)).toEqual(found);
+
+    await agent.start();
+    await agent.shell('./script', () => rmSync(day.workspace, { recursive: true }));
+    await agent.rest();
+    await day.app.rescan();
+    await day.app.run('save-copy', 2, { side: 'before', folder: join(day.home, 'saved') });
+    expect(snapshotFolder(join(day.home, 'saved'))).toEqual(found);
+  });
+
+  test('what another hook writes as the turn ends is the turn’s, and a later edit is not', async () => {
+    const day = await hookedDay({ a: 'a0', b: 'b0', c: 'c0' });
+    const agent = day.session();
+    await agent.start();
+    await agent.write('a', 'a1');
+    await agent.end();
+    day.put({ a: 'a2', b: 'b2' });
+    await agent.stopHookRan([day.command, 'prettier --write .']);
+    day.put({ c: 'mine' });
+    await day.app.rescan();
+    await day.app.run('rewind', 1);
+    expect(['a', 'b', 'c'].map(day.app.read)).toEqual(['a0', 'b0', 'mine']);
+  });
+
   test('an ignored file that cannot come back holds nothing up, and the restore says "partly"', async () => {
     const day = await hookedDay({ '.gitignore': 'scratch\n', a: 'a0', 'scratch/idea': 'i' });
     await day.session().shellTurn({ a: null, 'scratch/idea': null }, 'rm a scratch/idea');

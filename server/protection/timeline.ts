@@ -18,6 +18,9 @@ const HOOK_SLACK_MS = 5000;
 /** Rows that an agent writes just after its end hook, and the gap before a queued prompt. */
 const ROW_SLACK_MS = 2000;
 
+/** A command that goes on by itself, which the agent does not list among its tasks. */
+const DETACHES = /\b(?:nohup|setsid|disown)\b|\s&\s*(?:$|[;)])/m;
+
 export interface Timeline {
   workspaceId: string;
   store: WorkspaceStore;
@@ -51,7 +54,7 @@ export function readSnapshot(store: WorkspaceStore, name: string): Snapshot | un
   return snapshots.get(file);
 }
 
-type Times = Pick<ScannedTurn, 'startedAtMs' | 'endedAtMs'>;
+type Times = Pick<ScannedTurn, 'startedAtMs' | 'endedAtMs' | 'endsWithHook' | 'commands'>;
 
 interface Placed extends SnapshotName {
   position: number;
@@ -104,19 +107,24 @@ export function spansIn(
     return before && { before, isClean: isEnd(before) && startedAtMs - doneAt(before) <= ROW_SLACK_MS };
   });
 
-  return turns.map(({ startedAtMs, endedAtMs }, at): Span | undefined => {
+  return turns.map(({ startedAtMs, endedAtMs, endsWithHook, commands }, at): Span | undefined => {
     const start = starts[at];
     if (!start) return undefined;
     const { before } = start;
     const untilMs = Math.max(starts[at + 1]?.before.atMs ?? 0, turns[at + 1]?.startedAtMs ?? Infinity);
     const since = between(before.atMs, untilMs);
     const end = since.findLast((name) => isEnd(name) && name.atMs >= startedAtMs);
-    const isCleanEnd = end !== undefined && endedAtMs <= doneAt(end) + ROW_SLACK_MS;
+    const isCleanEnd = end !== undefined && (endsWithHook || endedAtMs <= doneAt(end) + ROW_SLACK_MS);
     const after = isCleanEnd ? end : since.find((name) => name.atMs >= endedAtMs && doneAt(name) > 0);
     const isOwnStart = isOwn(before) && before.event === 'start';
     if (!isOwnStart && !end) return undefined;
     const [first, last] = [before, after].map((name) => name && readSnapshot(store, name.name));
-    const outlives = isCleanEnd && last?.background.some((id) => !first?.background.includes(id));
+    const outlives =
+      isCleanEnd &&
+      (last?.background.some((id) => !first?.background.includes(id)) ||
+        commands.some((command) => DETACHES.test(command)));
+    const afterEnd = since.filter(({ position }) => position > (end?.position ?? Infinity));
+    const late = afterEnd.slice(0, afterEnd.findIndex(({ atMs }) => atMs >= endedAtMs) + 1).map(({ name }) => name);
     const taken = names.slice(before.position, (after ?? before).position + 1).map(({ name }) => name);
     const written = taken.slice(1).flatMap((name) => Object.keys(readSnapshot(store, name)?.written ?? {}));
     return {
@@ -125,6 +133,7 @@ export function spansIn(
       isCleanStart: start.isClean,
       isCleanEnd,
       ...(outlives && { outlivedUntil: (since.at(-1) ?? before).name }),
+      ...(isCleanEnd && endsWithHook && { lateHook: { endedAtMs, snapshots: late } }),
       paths: first?.tree === last?.tree ? [] : [...new Set(written)].map((path) => join(first?.folder ?? '', path)),
     };
   });

@@ -191,6 +191,8 @@ export interface ScannedTurn<Locator = unknown> {
   remnant?: boolean;
   /** The conversation shows that it wrote files, and the store has no record of it. */
   unrecorded?: boolean;
+  /** One of the user's own hooks ran as it ended. */
+  endsWithHook?: boolean;
   /** No adapter sets this. */
   span?: Span;
   /**
@@ -210,6 +212,8 @@ export interface Span {
   isCleanEnd: boolean;
   /** For a turn that left a task running: the last snapshot before the next turn. */
   outlivedUntil?: string;
+  /** Another hook ran beside ours at its end: when that ended, and the snapshots up to the first after that. */
+  lateHook?: { endedAtMs: number; snapshots: string[] };
   /** The files that were written in between, as far as the snapshots list them. */
   paths: string[];
 }

@@ -16,8 +16,8 @@ test('previews, names the way past a conflict, applies with --yes, and takes tha
   const restore = (...args) =>
     launch(place.home, ['restore', ...args, '--home', place.home, '--data-dir', place.dataDir]).ended;
 
-  const preview = await restore(id, '--undo');
-  expect(preview.stdout).toMatch(/write +a\.txt.*Will not be undone.*pnpm add zod.*pnpm install.*--best-effort/s);
+  const preview = await restore(id, '--undo', '--best-effort');
+  expect(preview.stdout).toMatch(/write +a\.txt.*Will not be undone.*pnpm add zod.*pnpm install.*Add --yes/s);
   expect([preview.code, preview.stdout.includes('\u001b'), readFileSync(file, 'utf8')]).toEqual([0, false, 'a1\n']);
 
   writeFileSync(file, 'mine\n');

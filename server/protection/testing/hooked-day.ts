@@ -89,6 +89,14 @@ export async function hookedDay(
         logged(() => [writer.write(name, content), put({ [name]: content }, cwd)]),
       shell: (line: string, changes: Files | (() => void) = {}) =>
         logged(() => [typeof changes === 'function' ? changes() : put(changes, cwd), writer.bash(line)]),
+      stopHookRan: (commands: string[]) =>
+        logged(() =>
+          writer.chain({
+            type: 'system',
+            subtype: 'stop_hook_summary',
+            hookInfos: commands.map((each) => ({ command: each })),
+          }),
+        ),
       rest: () => logged(() => writer.endTurn()),
       async end(tasks: string[] = []) {
         await agent.rest();

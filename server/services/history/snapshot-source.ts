@@ -7,6 +7,9 @@ import type { WorkerPool } from '../../workers/pool.ts';
 import type { SideSource } from './sources.ts';
 import type { Turns } from './turns.ts';
 
+const ranCommands = ({ commands, outsideTools = [] }: Turn): boolean =>
+  outsideTools.length > 0 || !commands.every(onlyReads);
+
 function othersBeside(turns: Turns, turn: Turn): Circumstances['others'] {
   const { workspace, localPath } = turn.session;
   const isNear = (other: string | null): boolean =>
@@ -20,7 +23,7 @@ function othersBeside(turns: Turns, turn: Turn): Circumstances['others'] {
   const named = new Set(others.flatMap(({ namedPaths }) => namedPaths));
   return {
     named: (path) => named.has(localPath(path)),
-    ranCommands: others.some(({ commands }) => !commands.every(onlyReads)),
+    ranCommands: others.some(ranCommands),
   };
 }
 
@@ -44,7 +47,16 @@ export function snapshotSource(dir: string, turns: Turns, pool: WorkerPool): Sid
             files: [],
             problems: [{ code: 'damaged-content', file: dir, detail: sighting.failure }],
           });
-        else readings.set(turn, readingOfSighting(sighting, { ...turn, ...known, others: othersBeside(turns, turn) }));
+        else
+          readings.set(
+            turn,
+            readingOfSighting(sighting, {
+              ...turn,
+              ...known,
+              ranCommands: ranCommands(turn),
+              others: othersBeside(turns, turn),
+            }),
+          );
       }
       return asked.map((turn) => [readings.get(turn) ?? []].flat());
     },

@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import type { Progress } from '../../../shared/api/status.ts';
-import { emptyIndexDb, type IndexDb, isDamaged } from '../../db/index-db.ts';
+import { emptyIndexDb, type IndexDb, isDamaged, scrubIndexDb } from '../../db/index-db.ts';
 import type { Store } from '../../stores/store.ts';
 import { BACKGROUND_THREADS, type WorkerPool } from '../../workers/pool.ts';
 import type { ListedSession, StoreListing } from '../../workers/tasks/indexing.ts';
@@ -79,6 +79,11 @@ export class Indexer {
   /** Resolves once the sessions and checkpoints of these stores, or of all, reflect the disk. */
   refresh(storeIds?: readonly string[]): Promise<void> {
     return this.onePassAtATime(() => this.pass(storeIds));
+  }
+
+  /** Leaves nothing in the file of the sessions that it has forgotten. */
+  scrub(): Promise<void> {
+    return this.onePassAtATime(() => scrubIndexDb(this.parts.index));
   }
 
   foundStoreIds(): string[] {
@@ -170,6 +175,7 @@ export class Indexer {
     }
     // What could not be listed may still be there.
     if (listing.complete || (!listing.found && listing.problems.length === 0)) this.forget(known);
+    else this.forget(new Map([...known].filter(([, { entry }]) => JSON.parse(entry ?? '{}').kept === 'only')));
     if (restated.length > 0) {
       writer.writeEntries(restated);
       events.emit({ topic: 'history', sessionIds: restated.map((session) => session.id) });

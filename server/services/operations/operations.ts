@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
 import type { Operation, Outcome, Plan, PlanRequest } from '../../../shared/api/plans.ts';
@@ -5,6 +6,7 @@ import { RewindowError } from '../../../shared/errors.ts';
 import type { OperationRow, TurnChange } from '../../db/state-schema.ts';
 import { isOutOfSpace } from '../../domain/system-error.ts';
 import { fillReserve } from '../../files/reserve.ts';
+import { protectedDirOf } from '../../protection/layout.ts';
 import { adapterFor } from '../../stores/registry.ts';
 import type { Custody } from '../../vault/custody.ts';
 import type { Vault } from '../../vault/vault.ts';
@@ -248,11 +250,12 @@ export class Operations {
     const { journal, events, indexer, custody, dataDir, log } = this.parts;
     try {
       const { operationId, skipped = [] } = await run();
-      const { method, turns, kind } = journal.row(operationId);
+      const { method, turns, kind, final } = journal.row(operationId);
       log.info('operation', { id: operationId, kind, method });
       await evenIfFull(async () => {
         if (turns.length > 0) indexer.applyUserData([...new Set(turns.map((turn) => turn.sessionId))]);
         if (!this.commits.stopped) await (method === 'edit' ? indexer.refresh() : indexer.rescan());
+        if (final && existsSync(protectedDirOf(dataDir))) await indexer.scrub();
       });
       const { steps: _, skipped: __, ...operation } = journal.detail(operationId);
       return { operationId, operation, skipped, ...(operation.partial && { partial: true }) };

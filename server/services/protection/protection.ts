@@ -114,7 +114,10 @@ export class Protection {
   async catchUp(only?: KnownSession): Promise<boolean> {
     const { history, running, pool, protectedDir, indexer, now } = this.parts;
     const isDue = ({ span, isSnapshotted }: Turn): boolean =>
-      span !== undefined && (!isSnapshotted || (only !== undefined && span.outlivedUntil !== undefined));
+      span !== undefined &&
+      (!isSnapshotted ||
+        span.lateHook?.snapshots.length === 0 ||
+        (only !== undefined && span.outlivedUntil !== undefined));
     const storeIds: string[] = [];
     for (const session of only ? [only] : history.sessions.activeSince(now() - WORTH_A_LOOK_MS)) {
       const turn = session.isKept ? history.turns.lastOf(session) : undefined;

@@ -15,9 +15,14 @@ export const turnsNaming = ({ turns }: History, path: string): Turn[] =>
     .filter((turn) => !turn.inherited)
     .reverse();
 
-export async function* changesIn({ resolver }: History, turns: Turn[], path: string) {
+export async function* changesIn(
+  { resolver }: History,
+  turns: Turn[],
+  path: string,
+  how: 'cached' | 'read' = 'cached',
+) {
   for (const turn of turns.slice(0, MAX_LOOKS)) {
-    const file = (await resolver.cached([turn]))[0]?.files.get(path);
+    const file = (await resolver[how]([turn]))[0]?.files.get(path);
     if (file) yield { turn, file };
   }
 }
@@ -46,7 +51,8 @@ export async function whoChanged(
 /** The newest content that any turn before `beforeMs` recorded for a file. */
 export async function lastKnownContent(history: History, path: string, beforeMs: number): Promise<Side | undefined> {
   const earlier = turnsNaming(history, path).filter((turn) => turn.startedAtMs < beforeMs);
-  for await (const { file } of changesIn(history, earlier, path)) {
+  // A version that only the workspace had may be gone since it was cached.
+  for await (const { file } of changesIn(history, earlier, path, 'read')) {
     const side = [file.after, file.before].find(({ state }) => state === 'present');
     if (side?.state === 'present') return { ...side, certainty: 'inferred', reason: 'last-known-content' };
   }

@@ -81,6 +81,17 @@ test('a change that only the next prompt saw is listed apart, and taken back onl
   expect(app.read('a.txt')).toBe('a1\n');
 });
 
+test('a version that only the workspace had, and has lost since, fails no preview', async () => {
+  const day = workingDay({ 'a.txt': 'a0\n' });
+  day.turn(({ shell }) => shell('date > made.txt', { 'made.txt': 'today\n' }));
+  const app = await restoring(day);
+  expect(await app.texts(await app.idOf(1))).toMatchObject({ 'made.txt': [null, 'today\n'] });
+  await app.services.history.resolver.read(app.services.history.turns.of(await app.session('Work')));
+  day.turn(({ shell }) => shell('./sweep', { 'made.txt': null }));
+  await app.rescan();
+  expect((await app.plan('undo', 2)).steps.filter(({ type }) => type !== 'status')).toEqual([]);
+});
+
 test('a file that only resolving finds is counted and searched like the rest', async () => {
   const day = workingDay({ 'docs/old.txt': 'old\n' });
   day.turn(({ shell }) => shell('cd docs && rm old.txt', { 'docs/old.txt': null }));

@@ -1,4 +1,4 @@
-import { type AgentUsage, NO_WORKSPACE, type SessionUsage } from '../../../shared/api/storage.ts';
+import { type AgentUsage, NO_WORKSPACE, SessionUsage } from '../../../shared/api/storage.ts';
 import type { Holding } from '../../workers/measuring/folder-usage.ts';
 import type { Sessions } from '../history/sessions.ts';
 import type { Measurement } from './meter.ts';
@@ -28,33 +28,11 @@ export function ledgerOf(sessions: Sessions, measurement: Measurement | undefine
     for (const session of isOurs
       ? sessions.inStores().filter(({ isKept }) => isKept)
       : sessions.inStores({ root: agent.root })) {
-      const {
-        id,
-        nativeId,
-        source,
-        title,
-        workspace,
-        state,
-        deletedBecause,
-        running,
-        updatedAtMs,
-        checkpointCount,
-        pinnedCount,
-      } = session;
+      const { id, nativeId } = session;
       const place = { agent: agent.id, workspace: session.workspaceId ?? NO_WORKSPACE, session: id };
-      const facts = {
-        id,
-        source,
-        title,
-        workspace,
-        state,
-        deletedBecause,
-        running,
-        updatedAtMs,
-        checkpointCount,
-        pinnedCount,
-      };
-      const account = ledger.accounts.get(id) ?? { ...facts, place, ownBytes: 0, checkpointBytes: 0, sharedBytes: 0 };
+      const account =
+        ledger.accounts.get(id) ??
+        SessionUsage.parse({ ...session, place, ownBytes: 0, checkpointBytes: 0, sharedBytes: 0 });
       ledger.accounts.set(id, account);
       byNativeId.set(nativeId, [...(byNativeId.get(nativeId) ?? []), account]);
     }

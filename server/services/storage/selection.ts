@@ -47,6 +47,8 @@ export function supports({ source, state }: Pick<KnownSession, 'source' | 'state
 
 export function shieldOf({ indexer, now }: SelectionParts, session: KnownSession, action: Action): Shield | undefined {
   if (session.running) return 'running';
+  // Only our own copy is left of it, whatever has become of the agent's folder.
+  if (session.isKept && session.state === 'archived') return undefined;
   if (!supports(session, action) && !session.isKept) return 'unsupported';
   if (!indexer.health.get(session.storeId)?.complete || session.scannedAt === null) return 'unreadable';
   const entry: SessionEntry | null = JSON.parse(session.entry ?? 'null');

@@ -19,8 +19,10 @@ const WORDED = /^(?:Running )?((?:PostToolUse|Stop|SubagentStop)\b\S*)(?: \[(.*)
 function runOf(event: unknown, commands: unknown[]): HookRun | undefined {
   if (!EVENT.test(stringOf(event) ?? '')) return undefined;
   const texts = commands.filter((command) => typeof command === 'string');
-  // Claude Code lists its own bookkeeping as a hook too.
-  const own = texts.filter((command) => command !== 'callback').map(shortCommand);
+  // Claude Code lists its own bookkeeping as a hook too, and Rewindow's writes nothing there.
+  const own = texts
+    .filter((command) => command !== 'callback' && !command.includes('protected/hook.cjs'))
+    .map(shortCommand);
   if (texts.length > 0 && own.length === 0) return undefined;
   return { type: 'hook', commands: own, isAfterTool: String(event).startsWith('PostToolUse') };
 }

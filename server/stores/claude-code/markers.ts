@@ -37,6 +37,8 @@ export interface Marker {
 
 export interface Markers {
   bySession: Map<string, Marker[]>;
+  /** The sessions of which a killed process has left its marker. */
+  killed: Set<string>;
   /** False where the agent writes no markers, or one could not be read. A recent write then counts as running. */
   isComplete: boolean;
 }
@@ -85,7 +87,7 @@ function writerOf(marker: MarkerFile): Writer | undefined {
 
 /** The markers of a config folder, and of those that share its sessions. */
 export function readMarkers(root: string, otherRoots: string[]): Markers {
-  const markers: Markers = { bySession: new Map(), isComplete: true };
+  const markers: Markers = { bySession: new Map(), killed: new Set(), isComplete: true };
   for (const each of [root, ...otherRoots]) {
     const folder = join(each, 'sessions');
     const listed = listFolder(folder);
@@ -96,6 +98,7 @@ export function readMarkers(root: string, otherRoots: string[]): Markers {
       const read = readJson(file, MarkerFile);
       if (read.state === 'failed') markers.isComplete = false;
       const writer = read.state === 'ok' && writerOf(read.value);
+      if (read.state === 'ok' && !writer) markers.killed.add(read.value.sessionId);
       if (!writer) continue;
       const { sessionId, pid, status } = read.value;
       const marker = { file, pid, status, writer, writtenAtMs: lastWriteMs([file]) };

@@ -35,7 +35,10 @@ export function logInMidTurn(logs: string[], nowMs: number, markedRestMs = 0): s
 export function midTurnOf(store: Store, { nativeId, place }: SessionEntry<Place>, nowMs: number): MidTurn | null {
   const logs = logsOf(store.root, nativeId, place);
   const otherRoots = neighboursOf(store).map(({ root }) => root);
-  const markers = openMarkers(readMarkers(store.root, otherRoots), nativeId, lastWriteMs(logs), nowMs);
+  const all = readMarkers(store.root, otherRoots);
+  const markers = openMarkers(all, nativeId, lastWriteMs(logs), nowMs);
+  // Whoever resumed it would have left a marker too.
+  if (markers.length === 0 && all.killed.has(nativeId)) return null;
   const speaking = markers.filter((marker) => isBelieved(marker) && marker.status);
   const busy = speaking.find(({ status = '' }) => !AT_REST.has(status));
   if (busy) return { by: 'marker', file: busy.file, pid: busy.pid };

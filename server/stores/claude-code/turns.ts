@@ -86,6 +86,11 @@ function endOf({ prompt, facts }: Exchange, steps: Step[]): number {
   return endedAtMs;
 }
 
+function endsWithHook({ facts }: Exchange): boolean {
+  const last = facts.findLast(({ type }) => type === 'reply' || type === 'hook');
+  return last?.type === 'hook' && !last.isAfterTool;
+}
+
 /** The prompt, and then each message that was typed while the turn ran. Some versions record one twice. */
 function promptOf({ prompt, facts }: Exchange): string {
   const typed = new Set(facts.flatMap((fact) => (fact.type === 'typed' ? fact.text : [])));
@@ -143,6 +148,7 @@ export function turnsOf(sources: TurnSources): Map<Exchange, Turn> {
       prompt: promptOf(exchange),
       startedAtMs: prompt.atMs,
       endedAtMs: endOf(exchange, steps),
+      ...(endsWithHook(exchange) && { endsWithHook: true }),
       paths: [...notes.keys()],
       commands: [],
       locator: { files: [...notes.values()] },

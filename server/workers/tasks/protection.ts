@@ -18,17 +18,19 @@ const FIRST_CAPTURE_MS = 30 * 60_000;
 const LOOK_MS = 30_000;
 
 const spansAfter = (span: Span): Span[] =>
-  span.outlivedUntil ? [{ ...span, snapshots: [...span.snapshots.slice(-1), span.outlivedUntil] }] : [];
+  span.outlivedUntil
+    ? [{ ...span, lateHook: undefined, snapshots: [...span.snapshots.slice(-1), span.outlivedUntil] }]
+    : [];
 
 async function sightingOf(differences: Differences, span: Span, listed: string[]): Promise<Sighting> {
-  const { first, last } = differences.snapshotsOf(span);
+  const { first, last, later } = differences.snapshotsOf(span);
   const files: Sighting['files'] = [];
   for await (const { writtenAtMs, ...change } of differences.of(span))
     files.push({ file: describeChange(change, null), writtenAtMs });
   const seen = new Set(files.map(({ file }) => file.path));
   const afterwards: Sighting['afterwards'] = [];
-  for (const later of spansAfter(span))
-    for await (const change of differences.of(later)) afterwards.push(describeChange(change, null));
+  for (const after of spansAfter(span))
+    for await (const change of differences.of(after)) afterwards.push(describeChange(change, null));
   return {
     files,
     afterwards,
@@ -36,6 +38,7 @@ async function sightingOf(differences: Differences, span: Span, listed: string[]
       span,
       listed.filter((path) => !seen.has(path)),
     )),
+    hasHoles: later.some(({ previousTree }, at) => previousTree !== (later[at - 1] ?? first).tree),
     hadBackground: first.background.length > 0,
     hasLeft: last.hasLeft ?? false,
   };
