@@ -35,8 +35,6 @@ export class WorkerPool {
     // Left alone, each thread's heap grows to four times what is alive before it is collected. Unlike a limit on
     // the heap, this lets a thread take more when it really needs it.
     setFlagsFromString('--heap-growing-percent=30');
-    // Our threads already fill the cores, so helpers for their short collections would only spin.
-    setFlagsFromString('--no-parallel-scavenge');
     this.piscina = new Piscina({
       filename: pathToFileURL(workerFile).href,
       minThreads: BACKGROUND_THREADS,

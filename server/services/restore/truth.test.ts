@@ -85,7 +85,7 @@ test('a version that only the workspace had, and has lost since, fails no previe
   const day = workingDay({ 'a.txt': 'a0\n' });
   day.turn(({ shell }) => shell('date > made.txt', { 'made.txt': 'today\n' }));
   const app = await restoring(day);
-  expect(await app.texts(await app.idOf(1))).toMatchObject({ 'made.txt': [null, 'today\n'] });
+  expect(await app.texts(await app.idOf(1))).toMatchObject({ 'made.txt': [undefined, 'today\n'] });
   await app.services.history.resolver.read(app.services.history.turns.of(await app.session('Work')));
   day.turn(({ shell }) => shell('./sweep', { 'made.txt': null }));
   await app.rescan();
