@@ -37,7 +37,10 @@ export async function measureBrowser(bench: Bench): Promise<void> {
     const browser = await chromium.launch(config.use?.launchOptions);
     try {
       const context = await browser.newContext({ viewport: config.use?.viewport, locale: config.use?.locale });
-      await context.request.get(String(server.process.link));
+      const signingIn = await context.newPage();
+      await signingIn.goto(String(server.process.link));
+      await signingIn.getByRole('heading', { level: 1 }).waitFor();
+      await signingIn.close();
       await context.addInitScript({ path: fileURLToPath(new URL('in-page.js', import.meta.url)) });
       report.heading(`Chromium ${browser.version()}`);
       report.figure('Gzipped script before Monaco and the charts', await scriptKb(context, urlOf('wide')), 'kB', 250);

@@ -87,6 +87,9 @@ export interface ResolvedTurn extends Turn {
   gaps: Gap[];
 }
 
+/** Its agent has dropped it, and the hooks have kept it. */
+export const isOnlyOurs = ({ isKept, state }: KnownSession): boolean => isKept && state === 'archived';
+
 export const allFilesOf = ({ files, unclaimed }: ResolvedTurn): TurnFile[] => [...files.values(), ...unclaimed];
 
 /** A session is opened once for all of its turns that are to be read. */

@@ -55,6 +55,7 @@ describe.skipIf(process.platform === 'win32')('a protected session', () => {
     const { app, ids, stored, dataDir } = await sweptDay();
     const { run, undo, plan } = actions(app);
     const cleaning = { kind: 'cleanup', sessionIds: [(await app.session('Work')).id] } as const;
+    expect((await plan(cleaning)).cleanup).toEqual({ liveSessions: [], lastCopyCount: 1 });
     const cleaned = await run(cleaning);
     expect(await app.api.all(listSessions)).toEqual([]);
     await run({ kind: 'empty-trash', operationIds: [] });

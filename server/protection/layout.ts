@@ -68,6 +68,8 @@ export interface Capture {
 }
 
 export interface Snapshot extends Capture {
+  /** When its hook started. It may then have waited for another. */
+  calledAtMs: number;
   doneAtMs: number;
   /** The workspace as the agent spells it. */
   folder: string;
@@ -80,6 +82,7 @@ export interface Snapshot extends Capture {
 /** What a snapshot's file name says. `look` was taken later by Rewindow itself, for a turn that had no clean end. */
 export interface SnapshotName {
   name: string;
+  /** When it got the lock, so that names sort in the order in which they were taken. */
   atMs: number;
   event: HookEvent | 'look';
   source: string;

@@ -79,13 +79,18 @@ export async function record(
     background: event === 'close' ? [] : (occasion.background ?? earlier?.background ?? []),
   };
   const store = storeOf(dir, workspace.path);
+  let { atMs } = occasion;
   const save = (taken: Capture): void => {
     if (taken.tree === unlessTree && Object.keys(taken.written).length === 0) return;
     const { folder, background } = kept;
-    const snapshot: Snapshot = { ...taken, doneAtMs: now(), folder, background };
-    writeRecord(join(store.snapshots, nameOf(occasion)), { ...snapshot, ...(cwd && !isHere && { hasLeft: true }) });
+    const snapshot: Snapshot = { ...taken, calledAtMs: occasion.atMs, doneAtMs: now(), folder, background };
+    writeRecord(join(store.snapshots, nameOf({ ...occasion, atMs })), {
+      ...snapshot,
+      ...(cwd && !isHere && { hasLeft: true }),
+    });
   };
   await withCapture({ rules, workspace, store, deadlineMs, now }, save, async () => {
+    atMs = now();
     writeRecord(aboutFile(sessionFolder), kept);
     await keepLog(sessionFolder, sessionId, kept, protocol);
   });

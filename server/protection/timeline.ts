@@ -86,9 +86,9 @@ export function spansIn(
 
   const starts = turns.map(({ startedAtMs }, at) => {
     const distance = (name: SnapshotName, toMs = Infinity): number =>
-      Math.max(0, name.atMs - toMs, toMs - doneAt(name));
+      Math.max(0, (readSnapshot(store, name.name)?.calledAtMs ?? name.atMs) - toMs, toMs - doneAt(name));
     const rivals = [turns[at - 1]?.startedAtMs, turns[at + 1]?.startedAtMs];
-    const near = between(startedAtMs - 3 * HOOK_SLACK_MS, startedAtMs + HOOK_SLACK_MS);
+    const near = between(startedAtMs - 3 * HOOK_SLACK_MS, startedAtMs + 3 * HOOK_SLACK_MS);
     // A queued prompt's start hook runs when it is typed, before the end of the turn that it waits for.
     const lastEnd = near.findLastIndex((name) => isEnd(name) && name.atMs <= startedAtMs);
     const hooked = near.slice(lastEnd + 1).find((name) => {

@@ -34,6 +34,8 @@ export type CleanupRequest = z.infer<typeof CleanupRequest>;
 export const CleanupPreview = z.object({
   /** The chosen sessions that their agent still has, and whose own rewind loses something if a step names them. */
   liveSessions: z.array(z.object({ id: Id, source: z.string() })).optional(),
+  /** How many conversations go of which Rewindow has the only copy. */
+  lastCopyCount: z.number().optional(),
   /** Each setting as it is now, with its new value. */
   settings: z.array(AgentSetting.extend({ newValue: AgentSetting.shape.value })).optional(),
 });

@@ -45,6 +45,8 @@ function printPlan(plan: Plan, sources: SourceInfo[]): void {
     ]),
   );
   printSkipped('Left in place:', plan);
+  const lastCopies = plan.cleanup?.lastCopyCount;
+  if (lastCopies) printLine(`Warning: this takes the only copy of conversations that Rewindow kept (${lastCopies}).`);
   for (const { source, cleanupWarning } of sources) {
     if (losingSources(plan).includes(source)) printLine(`Warning: ${cleanupWarning.en}`);
   }

@@ -1,5 +1,5 @@
 import type { Skipped } from '../../../shared/api/plans.ts';
-import type { KnownSession } from '../../domain/turn.ts';
+import { isOnlyOurs, type KnownSession } from '../../domain/turn.ts';
 import { adapterFor } from '../../stores/registry.ts';
 import type { Draft, Planner, Removal, StoreRemoval } from '../operations/draft.ts';
 import {
@@ -50,13 +50,15 @@ export async function selectCleanup(
 
 export function removalDraft({ choices, stores, skipped, turns }: Selection, deleteNow?: boolean): Draft {
   const sessions = choices.map(({ session }) => session);
-  const liveSessions = sessions.filter(({ state }) => state !== 'deleted').map(({ id, source }) => ({ id, source }));
+  const live = sessions.filter((session) => session.state !== 'deleted' && !isOnlyOurs(session));
+  const liveSessions = live.map(({ id, source }) => ({ id, source }));
+  const lastCopyCount = choices.filter(({ session, turnIds }) => isOnlyOurs(session) && turnIds === 'all').length;
   const only = sessions.length === 1 && !stores.some(({ unreferenced }) => unreferenced) ? sessions[0] : undefined;
   return {
     subject: only && { title: only.title, sessionId: only.id, workspace: only.workspace ?? undefined },
     work: { type: 'removal', stores, turns, deleteNow },
     skipped,
-    preview: { cleanup: { liveSessions } },
+    preview: { cleanup: { liveSessions, lastCopyCount } },
   };
 }
 

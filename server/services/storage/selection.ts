@@ -1,7 +1,7 @@
 import type { Skipped } from '../../../shared/api/plans.ts';
 import type { SourceInfo } from '../../../shared/model.ts';
 import type { Shield } from '../../domain/retention.ts';
-import type { KnownSession, TurnFacts } from '../../domain/turn.ts';
+import { isOnlyOurs, type KnownSession, type TurnFacts } from '../../domain/turn.ts';
 import type { RemovalTarget } from '../../stores/parts.ts';
 import { adapterFor } from '../../stores/registry.ts';
 import type { IndexedSession, SessionEntry } from '../../stores/store.ts';
@@ -47,8 +47,8 @@ export function supports({ source, state }: Pick<KnownSession, 'source' | 'state
 
 export function shieldOf({ indexer, now }: SelectionParts, session: KnownSession, action: Action): Shield | undefined {
   if (session.running) return 'running';
-  // Only our own copy is left of it, whatever has become of the agent's folder.
-  if (session.isKept && session.state === 'archived') return undefined;
+  // Whatever has become of the agent's folder is then no matter.
+  if (isOnlyOurs(session)) return undefined;
   if (!supports(session, action) && !session.isKept) return 'unsupported';
   if (!indexer.health.get(session.storeId)?.complete || session.scannedAt === null) return 'unreadable';
   const entry: SessionEntry | null = JSON.parse(session.entry ?? 'null');

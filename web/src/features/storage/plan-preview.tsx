@@ -85,9 +85,11 @@ function SkippedRow({
 export function PlanPreview({ plan }: { plan: Plan }): ReactNode {
   const { t } = useTranslation('storage');
   const [groups, skipped] = [groupSteps(plan), groupSkipped(plan)];
+  const count = plan.cleanup?.lastCopyCount ?? 0;
   return (
     <>
       <RewindLoss sources={losingSources(plan)} />
+      {count > 0 && <Notice tone="warn">{t('clean.lastCopies', { count })}</Notice>}
       {groups.length > 0 && (
         <section aria-label={t(plan.final ? 'clean.goesForGood' : 'clean.goes')} className="space-y-1.5">
           <h3 className="font-medium text-xs">{t(plan.final ? 'clean.goesForGood' : 'clean.goes')}</h3>

@@ -141,6 +141,8 @@ export const storage = {
   },
   unreferenced: { title: 'Unused data', hint: 'No session needs it, so no history is lost with it.' },
   clean: {
+    lastCopies_one: 'Rewindow has the only copy of one of these conversations, and it goes too.',
+    lastCopies_other: 'Rewindow has the only copy of {{count, number}} of these conversations, and they go too.',
     size: 'Clean {{size}}…',
     one: 'Clean…',
     all: 'Clean all…',

@@ -142,6 +142,7 @@ export const storage: Translation<typeof english> = {
   },
   unreferenced: { title: '无用数据', hint: '没有会话需要它们，清理后不会丢失任何历史。' },
   clean: {
+    lastCopies_other: '其中 {{count, number}} 个对话只剩 Rewindow 的副本，它们也会一并清理。',
     size: '清理 {{size}}…',
     one: '清理…',
     all: '全部清理…',
