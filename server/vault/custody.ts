@@ -8,6 +8,9 @@ import type { Vault } from './vault.ts';
 /** Noted in the state.db that came later, since the pins made with it would soon make it look at home. */
 const IS_STRANGER: Setting<boolean> = { key: 'stranger-to-vault', schema: z.boolean(), fallback: false };
 
+/** The mark until an operation has ended. A kill in the first one leaves objects that no record names. */
+const NO_OPERATION = 'none';
+
 /** Whether state.db knows of all that the vault holds. One that is new, older or from elsewhere would call it unused. */
 export class Custody {
   isOurs = false;
@@ -22,8 +25,7 @@ export class Custody {
   /** At start-up, before anything is saved. */
   async establish(): Promise<void> {
     const mark = markOf(this.dataDir);
-    this.isOurs = mark !== '' && this.journal.has(mark);
-    if (this.isOurs) return;
+    if (mark === NO_OPERATION || (mark !== '' && this.journal.has(mark))) return this.adopt();
     const present = new Set((await this.vault.objects()).flatMap(({ contentId }) => contentId ?? []));
     const wasStranger = this.settings.get(IS_STRANGER);
     if (present.size === 0 || (mark === '' && !wasStranger && this.fits(present))) this.adopt();
@@ -32,7 +34,7 @@ export class Custody {
 
   /** Call it after each operation. */
   renew(): void {
-    const latest = this.journal.latestId() ?? '';
+    const latest = this.journal.latestId() ?? NO_OPERATION;
     if (this.isOurs && latest !== markOf(this.dataDir)) setMark(this.dataDir, latest);
   }
 
