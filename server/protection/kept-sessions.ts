@@ -138,7 +138,7 @@ async function planRemoval(adapter: StoreAdapter, store: Store, request: Removal
 
 /** Adds what the hooks have recorded to an adapter: snapshots of its turns, and the sessions that its agent has dropped. */
 export function withKeptSessions(adapter: StoreAdapter): StoreAdapter {
-  const { hooks, usage } = adapter;
+  const { hooks, usage, continuing } = adapter;
   if (!hooks) return adapter;
   return {
     ...adapter,
@@ -150,6 +150,10 @@ export function withKeptSessions(adapter: StoreAdapter): StoreAdapter {
       ...usage,
       backupsByFile: async (store, session) =>
         session.entry.kept === 'only' ? [] : usage.backupsByFile(store, session),
+    },
+    continuing: continuing && {
+      ...continuing,
+      read: (store, entry, turns) => continuing.read(homeOf(store, entry), entry, turns),
     },
     clean: { ...adapter.clean, planRemoval: (store, request) => planRemoval(adapter, store, request) },
   };

@@ -1,6 +1,6 @@
 import type { AgentSetting, CheckpointStatus, LocalText, UsageCategory } from '../../shared/model.ts';
 import type { KeepReason } from '../../shared/reasons.ts';
-import type { IndexedSession, Store } from './store.ts';
+import type { IndexedSession, ScannedTurn, SessionEntry, Store } from './store.ts';
 
 // What an adapter can do besides reading. Each part is optional.
 
@@ -182,4 +182,57 @@ export interface HookPart {
   timeoutUnitMs: number;
   /** What runs a hook's command on Windows. */
   windowsShell: 'sh' | 'powershell';
+}
+
+// Continuing
+
+export interface ContinuePart<Place = unknown, Locator = unknown> {
+  /** The conversation, cut into a passage for each turn that the agent still has. `turns` are all of the session's. */
+  read(store: Store, entry: SessionEntry<Place>, turns: ScannedTurn<Locator>[]): Promise<Passage[]>;
+  /**
+   * Pure: a new session that holds these passages, oldest first. There is at least one. The agent's own undo in it must
+   * never touch another folder than `target.folder`. Returns why not, for a version whose format is not known to work.
+   */
+  write(passages: CopiedPassage[], target: NewSessionTarget): NewSession | { unsupported: LocalText };
+}
+
+/** One turn's part of a conversation. Pins keep it for years, so `rows` are the agent's own, in no format of ours. */
+export interface Passage {
+  turnId: string;
+  /** The turn whose passage comes just before. Null for the first, which also has the session's header. */
+  follows: string | null;
+  /** All that comes after that passage, up to the turn's end. */
+  rows: string;
+  /** The store's files that these rows are the first to need, by absolute path. */
+  files?: string[];
+}
+
+export interface CopiedPassage extends Pick<Passage, 'turnId' | 'rows'> {
+  /** Those of its files that still exist, by base name. */
+  files: { name: string; contentId: string; mtimeMs: number }[];
+}
+
+export interface NewSessionTarget {
+  /** From which the adapter makes ids in the agent's own shape. */
+  uuid: string;
+  /** The agent's folder, which need not exist any more. */
+  root: string;
+  /** One of ours, for a file that the agent imports. */
+  importFolder: string;
+  /** The workspace as the rows name it, and the one that the new session is to work in. */
+  workspace: string;
+  folder: string;
+  title: string;
+  /** For the model to read before the next prompt. It may be empty. */
+  note: string;
+  nowMs: number;
+}
+
+export interface NewSession {
+  /** Left out where the agent makes up its own at import. */
+  nativeId?: string;
+  /** All of them new, by absolute path. The conversation comes last, so that it is never seen without the others. */
+  files: ({ path: string; bytes: Uint8Array } | { path: string; contentId: string; mtimeMs: number })[];
+  /** Run one after the other in `folder`. The last opens the session. */
+  commands: string[][];
 }

@@ -1,7 +1,7 @@
 import type { PathMapping } from '../../shared/api/roots.ts';
 import type { ChangedBy, CheckpointStatus, Gap, Mark, Problem, SessionState, SourceInfo } from '../../shared/model.ts';
 import type { DeletedReason, InferredReason, UnknownReason } from '../../shared/reasons.ts';
-import type { CleanPart, HookPart, RecordWriter, SettingsEditor, StoreLock, UsagePart } from './parts.ts';
+import type { CleanPart, ContinuePart, HookPart, RecordWriter, SettingsEditor, StoreLock, UsagePart } from './parts.ts';
 
 /**
  * One agent's checkpoint format: a core that reads, and an optional part for each further job (`parts.ts`).
@@ -48,6 +48,7 @@ export interface StoreAdapter<Place = unknown, Cursor = unknown, Locator = unkno
   settings?: SettingsEditor;
   lock?: StoreLock;
   hooks?: HookPart;
+  continuing?: ContinuePart<Place, Locator>;
 }
 
 export interface RestoreRules {
