@@ -9,15 +9,18 @@ import { Checkup } from './services/checkup.ts';
 import { AttemptFinder } from './services/compare/attempts.ts';
 import { Comparisons } from './services/compare/comparisons.ts';
 import { FileHistories } from './services/compare/file-histories.ts';
+import { Continuing } from './services/continuing/continuing.ts';
 import { Events } from './services/events.ts';
 import { branchPlanner } from './services/export/branch-planner.ts';
 import { Downloads } from './services/export/downloads.ts';
 import { Checkpoints } from './services/history/checkpoints.ts';
 import { Contents } from './services/history/contents.ts';
+import { Conversations } from './services/history/conversations.ts';
 import { Health } from './services/history/health.ts';
 import type { History } from './services/history/history.ts';
 import { IdleResolver } from './services/history/idle-resolver.ts';
 import { NamedFiles } from './services/history/named-files.ts';
+import { Projects } from './services/history/projects.ts';
 import { Resolver } from './services/history/resolver.ts';
 import { RunningTurns } from './services/history/running-turns.ts';
 import { Search } from './services/history/search.ts';
@@ -106,7 +109,9 @@ export function composeServices({
   const health = new Health(index, roots, indexer);
   const running = new RunningTurns(history, pool, now);
   const comparisons = new Comparisons(history);
-  const attempts = new AttemptFinder(history, pool);
+  const attempts = new AttemptFinder(history, userData, pool);
+  const conversations = new Conversations(turns, vault, pool);
+  const projects = new Projects(history, protectedDir, pool);
 
   const previews = new RemovalPreviews(sessions, pool, folders.trashDir, now);
   const selecting = { history, indexer, roots, now };
@@ -117,7 +122,9 @@ export function composeServices({
   const agentSettings = new AgentSettings(roots, indexer, pool);
   const protecting = { ...selecting, dataDir, protectedDir, pool };
   const protection = new Protection({ ...protecting, running, settings });
-  const restore = new Restore({ ...selecting, store, running, protection, attempts, pool, dataDir });
+  const restoring = { ...selecting, store, running, protection, attempts, pool, dataDir };
+  const restore = new Restore(restoring);
+  const continuing = new Continuing({ ...restoring, restore, conversations, projects });
 
   const planRestore: Planner<'undo' | 'restore-files' | 'save-copy' | 'keep' | 'redo' | 'revert' | 'rewind'> = (
     request,
@@ -125,6 +132,7 @@ export function composeServices({
   const planners: Planners = {
     ...{ keep: planRestore, undo: planRestore, redo: planRestore, revert: planRestore, rewind: planRestore },
     ...{ 'restore-files': planRestore, 'save-copy': planRestore },
+    continue: (request) => continuing.plan(request),
     'save-branch': branchPlanner({ history, comparisons, pool, now }),
     protect: protectionPlanner(protecting),
     unprotect: protectionPlanner(protecting),
@@ -144,7 +152,18 @@ export function composeServices({
     userData,
     settings,
   });
-  const pins = new Pins({ history, vault, operations, journal, indexer, protection, settings, events, now });
+  const pins = new Pins({
+    history,
+    conversations,
+    vault,
+    operations,
+    journal,
+    indexer,
+    protection,
+    settings,
+    events,
+    now,
+  });
   const upkeep = new Upkeep({ indexer, idleResolver, operations, pins, protection, meter, retention, log });
   if (!keepUp) upkeep.stop();
 
@@ -227,7 +246,20 @@ export function composeServices({
       upkeep,
       now,
     },
-    ...{ history, health, comparisons, attempts, restore, journal, custody, operations, pins, protection },
+    ...{
+      history,
+      health,
+      comparisons,
+      attempts,
+      restore,
+      continuing,
+      projects,
+      journal,
+      custody,
+      operations,
+      pins,
+      protection,
+    },
     ...{ meter, usage, retention, agentSettings },
     checkpoints: new Checkpoints(history, idleResolver, pool),
     search: new Search(index, vault),

@@ -3,6 +3,7 @@ import { RewindowError } from '../../shared/errors.ts';
 import { causeOf, codeOf } from '../domain/system-error.ts';
 import { version } from '../package-files.ts';
 import { cleanCommand } from './commands/clean.ts';
+import { continueCommand } from './commands/continue.ts';
 import { diffCommand } from './commands/diff.ts';
 import { doctorCommand } from './commands/doctor.ts';
 import { listCommand } from './commands/list.ts';
@@ -35,6 +36,7 @@ const commands = [
   searchCommand,
   diffCommand,
   restoreCommand,
+  continueCommand,
   pinCommand,
   usageCommand,
   cleanCommand,

@@ -36,6 +36,12 @@ export const localTitles = sqliteTable('local_titles', {
   title: text().notNull(),
 });
 
+/** What the user has written of an attempt, by its first turn. */
+export const attemptNotes = sqliteTable('attempt_notes', {
+  checkpointId: text().primaryKey(),
+  note: text().notNull(),
+});
+
 /** One measurement a day; a later one replaces that day's. */
 export const storageHistory = sqliteTable('storage_history', {
   day: text().primaryKey(),

@@ -1,7 +1,7 @@
 import type { CheckpointStatus, FileChange, Gap, LineCounts, Mark } from '../../shared/model.ts';
 import type { SessionRow } from '../db/index-schema.ts';
 import type { StoredTurn } from '../db/turn-row.ts';
-import type { Span, Store } from '../stores/store.ts';
+import type { ScannedSession, Span, Store } from '../stores/store.ts';
 
 /** A session as the index knows it. */
 export interface KnownSession extends SessionRow {
@@ -89,6 +89,12 @@ export interface ResolvedTurn extends Turn {
 
 /** Its agent has dropped it, and the hooks have kept it. */
 export const isOnlyOurs = ({ isKept, state }: KnownSession): boolean => isKept && state === 'archived';
+
+/** Before any mapping. */
+export function recordedWorkspaceOf({ scanned, workspace }: KnownSession): string | null {
+  const session: ScannedSession | null = JSON.parse(scanned ?? 'null');
+  return session?.workspace ?? workspace;
+}
 
 export const allFilesOf = ({ files, unclaimed }: ResolvedTurn): TurnFile[] => [...files.values(), ...unclaimed];
 

@@ -11,6 +11,13 @@ export interface NewFolders {
   sinceMs?: number;
 }
 
+/** The changes that make a folder which need not hold any file. */
+export const foldersToMake = (path: string): DiskChange[] =>
+  [path, ...foldersAbove(path)]
+    .filter((folder) => !entryAt(folder))
+    .sort()
+    .map((folder) => ({ type: 'folder', path: folder, exists: true }));
+
 const isFolder = (path: string): boolean => entryAt(path)?.isDirectory() ?? false;
 
 /** Deepest first. */

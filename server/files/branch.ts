@@ -9,13 +9,13 @@ export interface Branch {
   commit: string;
 }
 
-function outputOf(run: GitRun): string {
+export function outputOf(run: GitRun): string {
   if (run.state !== 'ok') throw new RewindowError('git_failed', run.detail);
   return run.stdout.toString();
 }
 
-/** Whether the branch is there. Throws if it is at another commit, or if it is to go while it is checked out. */
-export async function checkBranch({ folder, name, commit }: Branch, wanted: boolean): Promise<boolean> {
+/** Throws if the branch is at another commit. */
+export async function branchAt({ folder, name, commit }: Branch): Promise<{ exists: boolean; checkedOutIn?: string }> {
   const ref = `refs/heads/${name}`;
   const listed = outputOf(
     await runGit({ folder }, ['for-each-ref', '--format=%(refname)%00%(objectname)%00%(worktreepath)', ref]),
@@ -23,10 +23,19 @@ export async function checkBranch({ folder, name, commit }: Branch, wanted: bool
   const rows = listed.split('\n').map((line) => line.split('\0'));
   const [, tip, checkedOutIn] = rows.find(([refName]) => refName === ref) ?? [];
   if (tip && tip !== commit) throw new RewindowError('conflict', `The branch ${name} is now at another commit.`);
+  return { exists: tip !== undefined, checkedOutIn };
+}
+
+/** Whether the branch is there. Throws too if it is to go while it is checked out. */
+export async function checkBranch(branch: Branch, wanted: boolean): Promise<boolean> {
+  const { exists, checkedOutIn } = await branchAt(branch);
   if (checkedOutIn && !wanted) {
-    throw new RewindowError('conflict', `The branch ${name} is checked out in ${checkedOutIn}. Switch away first.`);
+    throw new RewindowError(
+      'conflict',
+      `The branch ${branch.name} is checked out in ${checkedOutIn}. Switch away first.`,
+    );
   }
-  return tip !== undefined;
+  return exists;
 }
 
 export async function setBranch(branch: Branch, exists: boolean): Promise<void> {

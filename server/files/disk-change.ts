@@ -18,11 +18,14 @@ import { copyEntry, firstClash, moveTree } from './move-tree.ts';
 import { entryAt } from './obstacle.ts';
 import { Rivals } from './rivals.ts';
 import { MANIFEST } from './trash.ts';
+import { setWorktree, type Worktree } from './worktree.ts';
 
 export interface FileSwap extends FilePlace {
   type: 'file';
   from: FileState | null;
   to: FileState | null;
+  /** One of the files of a continued conversation, which come and go together. */
+  ofNewSession?: true;
 }
 
 interface ToTrash {
@@ -39,7 +42,8 @@ export type DiskChange =
   | ToTrash
   | { type: 'folder'; path: string; exists: boolean }
   | { type: 'purge'; path: string }
-  | ({ type: 'branch'; exists: boolean } & Branch);
+  | ({ type: 'branch'; exists: boolean } & Branch)
+  | ({ type: 'worktree'; exists: boolean } & Worktree);
 
 export interface OwnFolders {
   vault: VaultPlace;
@@ -90,6 +94,8 @@ async function perform(change: DiskChange, { vault, trashDir }: OwnFolders): Pro
       return rmSync(change.path, { recursive: true, force: true });
     case 'branch':
       return setBranch(change, change.exists);
+    case 'worktree':
+      return setWorktree(change, change.exists);
   }
 }
 
@@ -118,6 +124,8 @@ async function revert(change: DiskChange, { vault, trashDir }: OwnFolders, rival
       throw new RewindowError('not_undoable', `${change.path} was deleted for good.`);
     case 'branch':
       return setBranch(change, !change.exists);
+    case 'worktree':
+      return setWorktree(change, !change.exists);
   }
 }
 

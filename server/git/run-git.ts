@@ -7,7 +7,7 @@ import { causeOf, codeOf } from '../domain/system-error.ts';
 /**
  * Plumbing that never passes a work tree's files through a filter, which no option could turn off. The exceptions,
  * `diff-files` and `update-index`, are for our own repositories, which define none.
- * `fast-import` and `update-ref` go through `writeGit`.
+ * Those that write in a user's repository go through `writeGit`.
  */
 export type PlumbingCommand =
   | 'cat-file'
@@ -19,12 +19,14 @@ export type PlumbingCommand =
   | 'for-each-ref'
   | 'ls-files'
   | 'pack-objects'
+  | 'read-tree'
   | 'rev-list'
   | 'rev-parse'
   | 'symbolic-ref'
   | 'update-index'
   | 'update-ref'
   | 'version'
+  | 'worktree'
   | 'write-tree';
 
 /** A git directory, any folder inside a work tree, or a folder that is to be seen through another git directory. */

@@ -1,12 +1,12 @@
 import { type GitRun, runGit } from './run-git.ts';
 
 /**
- * Runs one of the two commands that open a ref transaction, and so have a hook. Since git 2.54 a configuration can
+ * Runs a command that writes a ref or an index, and so has a hook. Since git 2.54 a configuration can
  * name hooks, which `core.hooksPath` does not stop, and that version can only turn them off one by one.
  */
 export async function writeGit(
   folder: string,
-  command: ['fast-import' | 'update-ref', ...string[]],
+  command: ['fast-import' | 'read-tree' | 'update-ref' | 'worktree', ...string[]],
   input?: Uint8Array,
 ): Promise<GitRun> {
   const listed = await runGit({ folder }, ['config', '--list', '--name-only', '-z']);

@@ -1,7 +1,7 @@
 import { eq } from 'drizzle-orm';
 import { union } from 'drizzle-orm/sqlite-core';
 import type { StateDb } from '../db/state-db.ts';
-import { localTitles, sparedTurns, standings } from '../db/state-schema.ts';
+import { attemptNotes, localTitles, sparedTurns, standings } from '../db/state-schema.ts';
 import type { Standing } from '../stores/parts.ts';
 
 /** What the user has said of sessions and turns, pins aside. */
@@ -26,6 +26,16 @@ export class UserData {
     const replacing = { target: localTitles.sessionId, set: { title } };
     if (title === '') this.state.delete(localTitles).where(eq(localTitles.sessionId, sessionId)).run();
     else this.state.insert(localTitles).values({ sessionId, title }).onConflictDoUpdate(replacing).run();
+  }
+
+  noteOn(checkpointId: string): string {
+    return this.state.select().from(attemptNotes).where(eq(attemptNotes.checkpointId, checkpointId)).get()?.note ?? '';
+  }
+
+  setNote(checkpointId: string, note: string): void {
+    const replacing = { target: attemptNotes.checkpointId, set: { note } };
+    if (note === '') this.state.delete(attemptNotes).where(eq(attemptNotes.checkpointId, checkpointId)).run();
+    else this.state.insert(attemptNotes).values({ checkpointId, note }).onConflictDoUpdate(replacing).run();
   }
 
   standingsIn(sessionId: string): { checkpointId: string; standing: Standing }[] {

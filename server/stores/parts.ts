@@ -187,6 +187,8 @@ export interface HookPart {
 // Continuing
 
 export interface ContinuePart<Place = unknown, Locator = unknown> {
+  /** The command that opens an empty session. */
+  start: string[];
   /** The conversation, cut into a passage for each turn that the agent still has. `turns` are all of the session's. */
   read(store: Store, entry: SessionEntry<Place>, turns: ScannedTurn<Locator>[]): Promise<Passage[]>;
   /**
@@ -209,7 +211,7 @@ export interface Passage {
 
 export interface CopiedPassage extends Pick<Passage, 'turnId' | 'rows'> {
   /** Those of its files that still exist, by base name. */
-  files: { name: string; contentId: string; mtimeMs: number }[];
+  files: { name: string; contentId: string; mtimeMs: number; mode?: number }[];
 }
 
 export interface NewSessionTarget {
@@ -232,7 +234,7 @@ export interface NewSession {
   /** Left out where the agent makes up its own at import. */
   nativeId?: string;
   /** All of them new, by absolute path. The conversation comes last, so that it is never seen without the others. */
-  files: ({ path: string; bytes: Uint8Array } | { path: string; contentId: string; mtimeMs: number })[];
+  files: ({ path: string; bytes: Uint8Array } | { path: string; contentId: string; mtimeMs: number; mode?: number })[];
   /** Run one after the other in `folder`. The last opens the session. */
   commands: string[][];
 }

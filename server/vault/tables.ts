@@ -36,3 +36,12 @@ export const pins = sqliteTable(
 export const declinedPins = sqliteTable('declined_pins', {
   checkpointId: text().primaryKey(),
 });
+
+export const savedPassages = sqliteTable('saved_passages', {
+  checkpointId: text().primaryKey(),
+  follows: text(),
+  /** The agent's own id. */
+  turnId: text().notNull(),
+  contentId: text().notNull(),
+  files: text({ mode: 'json' }).notNull(),
+});

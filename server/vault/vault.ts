@@ -1,12 +1,13 @@
 import { join } from 'node:path';
-import { and, eq, ne, or, sql } from 'drizzle-orm';
+import { and, eq, ne, notInArray, or, sql } from 'drizzle-orm';
 import type { StateDb } from '../db/state-db.ts';
 import { contentIdsOf } from '../domain/sides.ts';
 import type { WorkerPool } from '../workers/pool.ts';
 import { type Hold, unheld, type VaultObject } from './holds.ts';
 import type { VaultCheck, VaultPlace } from './objects.ts';
+import { Passages } from './passages.ts';
 import { SAVED_VERSION, SavedChanges, SavedHeading, type SavedTurn } from './saved-turn.ts';
-import { declinedPins, pins, savedTurns } from './tables.ts';
+import { declinedPins, pins, savedPassages, savedTurns } from './tables.ts';
 
 const PIN = '';
 
@@ -35,6 +36,7 @@ const isPinsCopy = and(eq(savedTurns.checkpointId, pins.checkpointId), eq(savedT
 /** Our saved copies: the objects, the turns that they belong to, and the pins. */
 export class Vault {
   readonly place: VaultPlace;
+  readonly passages: Passages;
   private readonly findCopies;
 
   constructor(
@@ -44,6 +46,7 @@ export class Vault {
     private readonly now: () => number,
   ) {
     this.place = { dir: join(dataDir, 'vault') };
+    this.passages = new Passages(state);
     this.findCopies = state
       .select()
       .from(savedTurns)
@@ -143,6 +146,15 @@ export class Vault {
       .map((row) => row.id);
   }
 
+  sessionsLackingPassages(): string[] {
+    return this.state
+      .selectDistinct({ id: pins.sessionId })
+      .from(pins)
+      .where(notInArray(pins.checkpointId, this.state.select({ id: savedPassages.checkpointId }).from(savedPassages)))
+      .all()
+      .map((row) => row.id);
+  }
+
   pinnedRoots(): string[] {
     const headings = this.pinnedSessionIds().flatMap((id) => this.pinnedIn(id).slice(-1));
     return [...new Set(headings.map(({ heading }) => heading.root))];
@@ -171,8 +183,9 @@ export class Vault {
 
   /** Deletes, for good, what neither a pin nor one of these operations holds. */
   async collect(operations: Needs[]): Promise<void> {
-    const { holds, unneeded } = this.sort(operations);
+    const { holds, unneeded, unneededPassages } = this.sort(operations);
     this.state.transaction(() => {
+      this.passages.remove(unneededPassages);
       for (const { checkpointId, operationId } of unneeded) {
         const own = and(eq(savedTurns.checkpointId, checkpointId), eq(savedTurns.operationId, operationId));
         this.state.delete(savedTurns).where(own).run();
@@ -197,12 +210,16 @@ export class Vault {
     const standing = new Set(operations.map(({ id }) => id));
     const unpinners = new Map(operations.flatMap(({ id, unpinnedIds }) => unpinnedIds.map((turn) => [turn, id])));
     const unneeded: typeof rows = [];
-    for (const row of rows) {
+    const { claim, unclaimed } = this.passages.claims();
+    const withPassages = (row: (typeof rows)[number]): string[] =>
+      row.contentIds.concat(row.operationId === PIN ? claim(row.checkpointId) : []);
+    for (const row of rows)
+      if (row.pinned) holds.push({ by: 'pin', id: row.checkpointId, contentIds: withPassages(row) });
+    for (const row of rows.filter(({ pinned }) => !pinned)) {
       const holder = row.operationId === PIN ? unpinners.get(row.checkpointId) : row.operationId;
-      if (row.pinned) holds.push({ by: 'pin', id: row.checkpointId, contentIds: row.contentIds });
-      else if (holder && standing.has(holder)) holds.push({ by: 'operation', id: holder, contentIds: row.contentIds });
+      if (holder && standing.has(holder)) holds.push({ by: 'operation', id: holder, contentIds: withPassages(row) });
       else unneeded.push(row);
     }
-    return { holds, unneeded };
+    return { holds, unneeded, unneededPassages: unclaimed() };
   }
 }

@@ -23,6 +23,8 @@ const groups = {
   storage: () => import('./tasks/storage.ts'),
   restore: () => import('./tasks/restore.ts'),
   protection: () => import('./tasks/protection.ts'),
+  continuing: () => import('./tasks/continuing.ts'),
+  project: () => import('./tasks/project.ts'),
   export: () => import('./tasks/export.ts'),
 };
 

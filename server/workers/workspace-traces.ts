@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { entryAt, nearestExisting } from '../files/obstacle.ts';
 import { usersIgnores } from '../git/ignores.ts';
@@ -34,7 +34,7 @@ function filesBelow(folder: string): string[] {
 }
 
 /** The files that git does not ignore, with those that it tracks and that are gone. */
-async function projectFiles(folder: string): Promise<string[]> {
+export async function projectFiles(folder: string): Promise<string[]> {
   const variables = await usersIgnores();
   const list = (...more: string[]) =>
     runGit({ folder }, ['ls-files', '-z', '--cached', '--others', '--exclude-standard', ...more], { variables });
@@ -44,8 +44,11 @@ async function projectFiles(folder: string): Promise<string[]> {
   if (names.length === 0) return filesBelow(folder);
   const files = [];
   for (const path of names.map((name) => join(folder, name.replace(/\/$/, '')))) {
-    // A submodule, or a repository inside this one.
-    files.push(entryAt(path)?.isDirectory() && entryAt(join(path, '.git')) ? await projectFiles(path) : path);
+    const marker = entryAt(path)?.isDirectory() && entryAt(join(path, '.git'));
+    // A submodule or a repository inside this one belongs to the project. Another worktree is a project of its own.
+    if (!marker) files.push(path);
+    else if (!marker.isFile() || !/[\\/]worktrees[\\/][^\\/]+$/.test(readFileSync(join(path, '.git'), 'utf8')))
+      files.push(await projectFiles(path));
   }
   return files.flat();
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Effect } from '../effects.ts';
+import { LIMITS } from '../limits.ts';
 import { FileChange, Id } from '../model.ts';
 import { type Endpoint, IdParams, PageQuery, pageOf } from './endpoint.ts';
 import { ListedCheckpoint } from './history.ts';
@@ -52,7 +53,7 @@ export type Comparison = z.infer<typeof Comparison>;
 export const compare = {
   method: 'GET',
   path: '/compare',
-  summary: 'The files that differ between two points of one workspace',
+  summary: 'The files that differ between two points of one workspace, or of a session and its fork',
   query: Range,
   response: Comparison,
 } satisfies Endpoint;
@@ -86,6 +87,8 @@ export type AttemptTurn = z.infer<typeof AttemptTurn>;
 export const Attempt = z.object({
   /** Null for the attempt that was simply the next turn. */
   cause: BranchCause.nullable(),
+  /** The user's own words on how it went. */
+  note: z.string(),
   /** Where an attempt itself branches, it goes on with its latest branch. */
   turns: z.array(AttemptTurn),
   /** Where the files on disk are just as one of its turns left them, and hold nothing of the others: that turn. */
@@ -107,4 +110,13 @@ export const getAttempts = {
   summary: 'The attempt that begins with this turn, and every other that began at the same point',
   params: IdParams,
   response: Attempts,
+} satisfies Endpoint;
+
+export const putAttemptNote = {
+  method: 'PUT',
+  path: '/checkpoints/:id/attempt-note',
+  summary: 'Sets the note on the attempt that begins with this turn',
+  params: IdParams,
+  body: z.strictObject({ note: z.string().trim().max(LIMITS.noteChars) }),
+  response: z.object({ note: z.string() }),
 } satisfies Endpoint;

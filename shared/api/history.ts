@@ -23,7 +23,10 @@ export const listSessions = {
   response: pageOf(Session),
 } satisfies Endpoint;
 
-export const SessionDetail = Session.extend({ forks: z.array(SessionLink), subagents: z.array(SessionLink) });
+/** `checkpointId` is the turn that it goes on from, where that is known. */
+const Fork = SessionLink.extend({ workspace: z.string().nullable(), checkpointId: Id.nullable() });
+
+export const SessionDetail = Session.extend({ forks: z.array(Fork), subagents: z.array(SessionLink) });
 export type SessionDetail = z.infer<typeof SessionDetail>;
 
 export const getSession = {

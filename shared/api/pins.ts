@@ -44,6 +44,8 @@ export const Pin = ListedCheckpoint.extend({
   lostFileCount: z.number(),
   /** The agent no longer has it. */
   onlyCopy: z.boolean(),
+  /** Its conversation was gone before it could be copied, so it cannot be continued. */
+  lacksConversation: z.boolean(),
 });
 export type Pin = z.infer<typeof Pin>;
 

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { AgentSetting, CheckpointStatus, Id, LocalText } from '../model.ts';
 import { KeepReason } from '../reasons.ts';
 import { CleanupPreview, CleanupRequest } from './cleanup.ts';
+import { ContinuePreview, ContinueRequest, Resume } from './continuing.ts';
 import { type Endpoint, IdParams, PageQuery, pageOf } from './endpoint.ts';
 import { BranchBlocker, BranchPreview, BranchRequest } from './export.ts';
 import { ProtectPreview, ProtectRequest } from './protection.ts';
@@ -17,6 +18,7 @@ const EmptyTrashRequest = z.object({
 export const PlanRequest = z.discriminatedUnion('kind', [
   CleanupRequest,
   RestoreRequest,
+  ContinueRequest,
   BranchRequest,
   ProtectRequest,
   EmptyTrashRequest,
@@ -37,6 +39,7 @@ export const OperationKind = z.enum([
   'restore-files',
   'save-copy',
   'save-branch',
+  'continue',
   'pin',
   'unpin',
   'protect',
@@ -70,6 +73,10 @@ export const Step = About.extend({
     'unpin',
     'create-branch',
     'delete-branch',
+    'create-worktree',
+    'delete-worktree',
+    'create-session',
+    'delete-session',
   ]),
   /** For `trash` and `purge`, what the step frees. */
   sizeBytes: z.number().optional(),
@@ -84,7 +91,7 @@ export const Skipped = About.extend({ reason: z.union([KeepReason, RestoreSkipRe
 export type Skipped = z.infer<typeof Skipped>;
 
 export const Blocker = About.extend({
-  code: z.union([RestoreBlocker, BranchBlocker]),
+  code: z.union([RestoreBlocker, BranchBlocker, z.literal('cannot-continue')]),
   /** In English, for the command line and for the refusal to apply. */
   message: z.string().optional(),
 });
@@ -102,6 +109,7 @@ export const Plan = z.object({
   final: z.boolean(),
   cleanup: CleanupPreview.optional(),
   restore: RestorePreview.optional(),
+  continuation: ContinuePreview.optional(),
   branch: BranchPreview.optional(),
   protection: ProtectPreview.optional(),
 });
@@ -129,6 +137,7 @@ export const Subject = z.object({
   /** For retention, the general limits at the time. */
   limits: RetentionLimits.optional(),
   protection: ProtectRequest.pick({ folders: true, all: true }).optional(),
+  continued: z.object({ resume: Resume, nativeId: z.string().optional(), isInNewFolder: z.boolean() }).optional(),
 });
 export type Subject = z.infer<typeof Subject>;
 
@@ -171,6 +180,7 @@ export const Outcome = z.object({
   operationId: Id,
   operation: Operation,
   partial: z.literal(true).optional(),
+  resume: Resume.optional(),
   /** What was in the preview and was left after all, because it had changed. */
   skipped: z.array(Skipped),
 });
@@ -179,7 +189,7 @@ export type Outcome = z.infer<typeof Outcome>;
 export const createPlan = {
   method: 'POST',
   path: '/plans',
-  summary: 'Previews a cleanup, a restore or an export, and changes nothing',
+  summary: 'Previews a cleanup, a restore, a new session or an export, and changes nothing',
   body: PlanRequest,
   response: Plan,
 } satisfies Endpoint;

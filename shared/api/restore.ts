@@ -187,8 +187,10 @@ export const RestorePreview = z.object({
   nextSteps: z.array(z.string()),
   /** The store has dropped turns of this session, so files that only those changed are not covered. */
   onlyPins: z.boolean(),
-  /** How to take the conversation back in the agent. */
-  rewindHint: LocalText,
+  /** How to take the conversation back in an agent whose sessions Rewindow cannot continue. */
+  rewindHint: LocalText.nullable(),
+  /** Tells the model of a session that goes on what has happened to its files. */
+  note: z.string(),
 });
 export type RestorePreview = z.infer<typeof RestorePreview>;
 

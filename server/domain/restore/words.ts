@@ -1,3 +1,4 @@
+import type { Hindrance } from '../../../shared/api/continuing.ts';
 import type {
   Conflict,
   RangeGap,
@@ -112,4 +113,15 @@ export function refusalWords(refusal: Refusal): string {
     'unknown-content': 'Nothing of this can be put back.',
   };
   return [words[code], note?.en].filter(Boolean).join(' ');
+}
+
+export function hindranceWords({ code, note }: Hindrance): string {
+  const words: Record<Hindrance['code'], string> = {
+    'no-route': 'This agent is not known to open a copy of a conversation.',
+    version: 'This conversation cannot be copied.',
+    'not-kept': 'The agent no longer has the conversation up to this turn, and no pin has a copy.',
+    'foreign-path': 'This session has no workspace on this system. Map its paths to a local folder in Settings.',
+    'workspace-gone': 'The workspace is gone. Continue in a new folder, or map it to its new place in Settings.',
+  };
+  return note?.en ?? words[code];
 }

@@ -1,4 +1,4 @@
-import { compare, getAttempts, listBranchPoints, rangeOver } from '../../../shared/api/compare.ts';
+import { compare, getAttempts, listBranchPoints, putAttemptNote, rangeOver } from '../../../shared/api/compare.ts';
 import { getExport, getPatch } from '../../../shared/api/export.ts';
 import { getFileHistory, listFiles } from '../../../shared/api/files.ts';
 import { search as searchRoute } from '../../../shared/api/search.ts';
@@ -6,13 +6,19 @@ import type { Services } from '../../compose.ts';
 import { pagedArray } from '../../services/paging.ts';
 import type { Router } from '../router.ts';
 
-export function findRoutes(router: Router, { search, files, comparisons, attempts, downloads }: Services): void {
+export function findRoutes(router: Router, services: Services): void {
+  const { search, files, comparisons, attempts, downloads, history, userData, events } = services;
   router.json(searchRoute, ({ query }) => search.find(query));
   router.json(listFiles, ({ query }) => files.list(query));
   router.json(getFileHistory, ({ params }) => files.of(params.id));
   router.json(compare, ({ query }) => comparisons.compare(query));
   router.json(listBranchPoints, async ({ params, query }) => pagedArray(query, await attempts.branchPoints(params.id)));
   router.json(getAttempts, ({ params }) => attempts.attempts(params.id));
+  router.json(putAttemptNote, ({ params, body }) => {
+    userData.setNote(history.turns.get(params.id).id, body.note);
+    events.emit({ topic: 'operations' });
+    return body;
+  });
   router.bytes(getPatch, ({ params, query }) =>
     downloads.build({ ...query, ...rangeOver(params.id), format: 'patch' }),
   );

@@ -1,4 +1,5 @@
 import { adoptVault, runCheckup } from '../../../shared/api/checkup.ts';
+import { getHindrance } from '../../../shared/api/continuing.ts';
 import * as api from '../../../shared/api/plans.ts';
 import { getInterruptedRestore } from '../../../shared/api/restore.ts';
 import type { Services } from '../../compose.ts';
@@ -6,7 +7,7 @@ import type { Router } from '../router.ts';
 
 export function operationsRoutes(
   router: Router,
-  { operations, journal, restore, checkup, custody, events }: Services,
+  { operations, journal, restore, continuing, checkup, custody, events }: Services,
 ): void {
   const { trash } = operations;
   router.json(api.createPlan, ({ body }) => operations.plan(body));
@@ -15,6 +16,7 @@ export function operationsRoutes(
   router.json(api.getOperation, ({ params }) => journal.detail(params.id));
   router.json(api.undoOperation, ({ params }) => operations.reverse(params.id));
   router.json(getInterruptedRestore, async ({ params }) => ({ interrupted: await restore.interrupted(params.id) }));
+  router.json(getHindrance, async ({ params }) => ({ hindrance: await continuing.hindranceOf(params.id) }));
   router.json(runCheckup, async () => ({ findings: await checkup.run() }));
   router.json(adoptVault, async () => {
     await operations.exclusively(() => custody.adopt());

@@ -4,13 +4,17 @@ import type { Side } from '../../../shared/model.ts';
 import { TurnTree } from '../../domain/compare/turn-tree.ts';
 import { statesOf } from '../../domain/restore/moves.ts';
 import { hasSameBytes } from '../../domain/sides.ts';
-import type { KnownSession, ResolvedTurn } from '../../domain/turn.ts';
+import type { KnownSession, ResolvedTurn, Turn } from '../../domain/turn.ts';
 import type { WorkerPool } from '../../workers/pool.ts';
 import { effectsOfTurns } from '../history/checkpoints.ts';
 import type { History } from '../history/history.ts';
 import { parentIdOf } from '../history/sessions.ts';
 import { listedCheckpointOf } from '../history/views.ts';
+import type { UserData } from '../user-data.ts';
 import { sidesInWorkspace } from './workspace-sides.ts';
+
+/** The turns since a common start that stay, and those that go. */
+export type Split = Record<'kept' | 'dropped', ResolvedTurn[]>;
 
 /** The first turn of an attempt. */
 interface Opening {
@@ -55,6 +59,12 @@ class Family {
     return this.byStart.get(follows) ?? [];
   }
 
+  /** Whether a later attempt began in this turn's place. */
+  hasRival(turn: ResolvedTurn): boolean {
+    const opening = this.own[this.trees[0].positionOf(turn)];
+    return opening !== undefined && this.rivalsOf(opening).at(-1) !== opening;
+  }
+
   /** Every turn that came after the same one as this, on whichever branch, oldest first. */
   allSince(opening: Opening): ResolvedTurn[] {
     const found = new Set(this.rivalsOf(opening));
@@ -65,7 +75,7 @@ class Family {
   }
 
   /** What stays of them and what goes, if the files are to be as `last` left them. */
-  split(opening: Opening, last: ResolvedTurn): Record<'kept' | 'dropped', ResolvedTurn[]> {
+  split(opening: Opening, last: ResolvedTurn | null): Split {
     const line = new Set(opening.tree.lineTo(last).map(({ identity }) => identity));
     const since = this.allSince(opening);
     return {
@@ -82,6 +92,7 @@ class Family {
 export class AttemptFinder {
   constructor(
     private readonly history: History,
+    private readonly userData: UserData,
     private readonly pool: WorkerPool,
   ) {}
 
@@ -102,11 +113,11 @@ export class AttemptFinder {
   async attempts(checkpointId: string): Promise<Attempts> {
     const { family, opening } = await this.openedBy(checkpointId);
     const start = family.startOf(opening);
-    const paths = [...statesOf(family.allSince(opening), 'after').keys()];
-    const sides = await sidesInWorkspace(this.history.contents, opening.turn.session.workspace, paths);
-    const onDisk = new Map(paths.map((path, position) => [path, sides[position] as Side]));
     const attempts: Attempt[] = [];
     for (const rival of family.rivalsOf(opening)) {
+      const paths = [...statesOf(family.allSince(rival), 'after').keys()];
+      const sides = await sidesInWorkspace(this.history.contents, rival.turn.session.workspace, paths);
+      const onDisk = new Map(paths.map((path, position) => [path, sides[position] as Side]));
       const turns = rival.tree.attemptFrom(rival.turn);
       const effects = await effectsOfTurns(this.pool, turns);
       const standing = turns.findLast((turn) => {
@@ -121,6 +132,7 @@ export class AttemptFinder {
       });
       attempts.push({
         cause: rival.cause,
+        note: this.userData.noteOn(rival.turn.id),
         onDiskUpTo: standing?.id ?? null,
         turns: turns.map((turn, position) => ({
           ...listedCheckpointOf(turn),
@@ -133,7 +145,7 @@ export class AttemptFinder {
   }
 
   /** For keeping the attempt that these turns make up. The last of them may lie in a fork. */
-  async choose(checkpointIds: string[]): Promise<Record<'kept' | 'dropped', ResolvedTurn[]>> {
+  async choose(checkpointIds: string[]): Promise<Split> {
     const { turns } = this.history;
     const [first, last] = [turns.get(checkpointIds[0] ?? ''), turns.get(checkpointIds.at(-1) ?? '')];
     const family = await this.familyOf(last.session);
@@ -142,6 +154,15 @@ export class AttemptFinder {
     );
     if (!opening || !ending) throw new RewindowError('bad_request', 'These turns are not one attempt.');
     return family.split(opening, ending.turn);
+  }
+
+  /** For going to one side of a turn: what has to be there, from its first turn that may not be, and what came instead. */
+  async around({ id }: Turn, side: 'before' | 'after'): Promise<Split> {
+    const { family, opening } = await this.openedBy(id);
+    const { tree, turn } = opening;
+    const last = side === 'after' ? turn : tree.branchingOf(turn).base;
+    const first = tree.lineTo(last).find((each) => each.status === 'undone' || family.hasRival(each)) ?? turn;
+    return family.split(family.own[tree.positionOf(first)] ?? opening, last);
   }
 
   private async openedBy(checkpointId: string): Promise<{ family: Family; opening: Opening }> {

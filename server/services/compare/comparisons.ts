@@ -1,14 +1,15 @@
 import pLimit from 'p-limit';
 import { type Comparison, parsePoint, type Range } from '../../../shared/api/compare.ts';
 import type { RangeGap } from '../../../shared/api/restore.ts';
+import type { PathMapping } from '../../../shared/api/roots.ts';
 import { RewindowError } from '../../../shared/errors.ts';
 import type { FileChange, Side } from '../../../shared/model.ts';
 import { type Divergence, diverge, type Moment, readerAt, type SightedPair } from '../../domain/compare/points.ts';
 import { TurnTree } from '../../domain/compare/turn-tree.ts';
-import { displayPathOf, relativeInside } from '../../domain/recorded-path.ts';
+import { displayPathOf, mapPath, relativeInside } from '../../domain/recorded-path.ts';
 import { looksSensitive } from '../../domain/sensitive-path.ts';
 import { byPath, isSameSide, isSmallText } from '../../domain/sides.ts';
-import type { ResolvedTurn, Turn } from '../../domain/turn.ts';
+import type { KnownSession, ResolvedTurn, Turn } from '../../domain/turn.ts';
 import type { History } from '../history/history.ts';
 import { sidesInWorkspace } from './workspace-sides.ts';
 
@@ -40,6 +41,13 @@ export function fileChangeOf({ path, before, after }: SightedPair, workspace: st
     after: after.side,
     sensitive: looksSensitive(path),
   };
+}
+
+/** Files the turns' changes under the names that they have in another folder. The changes keep their own paths. */
+function relocate(turns: readonly ResolvedTurn[], mapping: PathMapping | undefined): void {
+  if (!mapping) return;
+  for (const turn of turns)
+    turn.files = new Map([...turn.files.values()].map((file) => [mapPath([mapping], file.path), file]));
 }
 
 /** A session may have been started in a subfolder of the other's. */
@@ -74,12 +82,20 @@ export class Comparisons {
       const parsed = parsePoint(point);
       return parsed && { ...this.history.turns.get(parsed.checkpointId), side: parsed.side };
     });
-    const workspace = commonWorkspace(first?.session.workspace ?? null, second?.session.workspace ?? null);
+    const mapping = first && second ? this.forkMapping(second.session, first.session) : undefined;
+    const workspace =
+      mapping?.to ?? commonWorkspace(first?.session.workspace ?? null, second?.session.workspace ?? null);
     const alone = !wholeSession && first && first.id === second?.id ? [first] : undefined;
-    const treeOf = async (turns: Turn[]) => new TurnTree(await this.history.resolver.cached(turns));
+    const treeOf = async (turns: Turn[], moved?: PathMapping) => {
+      const resolved = await this.history.resolver.cached(turns);
+      relocate(resolved, moved);
+      return new TurnTree(resolved);
+    };
     const firstTree = first && (await treeOf(alone ?? this.history.turns.of(first.session)));
     const sameSession = first?.session.id === second?.session.id;
-    const secondTree = sameSession ? firstTree : second && (await treeOf(this.history.turns.of(second.session)));
+    const secondTree = sameSession
+      ? firstTree
+      : second && (await treeOf(this.history.turns.of(second.session), mapping));
     const momentOf = (point: typeof first, tree: typeof firstTree): Moment | null => {
       if (!point || !tree) return null;
       const turn = tree.turns.find(({ id }) => id === point.id);
@@ -87,13 +103,22 @@ export class Comparisons {
       return { tree, turn, side: point.side };
     };
     const [from, to] = [momentOf(first, firstTree), momentOf(second, secondTree)];
-    const found = from && to ? await this.betweenTurns(from, to) : await this.againstWorkspace(from, to, workspace);
+    const found =
+      from && to ? await this.betweenTurns(from, to, mapping) : await this.againstWorkspace(from, to, workspace);
     return { ...found, pairs: found.pairs.sort(byPath), from, to, workspace };
   }
 
-  private async betweenTurns(from: Moment, to: Moment): Promise<Divergence> {
+  /** A fork in a folder of its own is the same project. */
+  private forkMapping(session: KnownSession, other: KnownSession): PathMapping | undefined {
+    const [from, to] = [session.workspace, other.workspace];
+    if (from === null || to === null || from === to) return undefined;
+    return this.history.sessions.relativesOf(other).some(({ id }) => id === session.id) ? { from, to } : undefined;
+  }
+
+  private async betweenTurns(from: Moment, to: Moment, mapping?: PathMapping): Promise<Divergence> {
     const read = () => diverge(from, to, from.turn.session.storeId === to.turn.session.storeId);
     await this.history.resolver.readAgain([from.turn, to.turn, ...sourcesOf(read().pairs)]);
+    relocate(to.tree.turns, mapping);
     return read();
   }
 

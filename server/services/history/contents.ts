@@ -8,6 +8,7 @@ import { ResolutionRows } from '../../db/resolution-rows.ts';
 import { shortHash } from '../../domain/ids.ts';
 import { contentIdsOf } from '../../domain/sides.ts';
 import { allFilesOf, bySession, type ResolvedTurn, type Turn } from '../../domain/turn.ts';
+import type { TreeEntry } from '../../git/objects.ts';
 import type { RecordedSide } from '../../stores/store.ts';
 import type { VaultPlace } from '../../vault/objects.ts';
 import type { Vault } from '../../vault/vault.ts';
@@ -30,6 +31,7 @@ interface ContentsParts {
 /** Finds the bytes of a content id wherever they are. Every read is checked against the id, which is their hash. */
 export class Contents {
   private readonly onDisk = new LRUCache<string, string>({ max: MAX_OFFERS });
+  private readonly inGit = new LRUCache<string, { gitDir: string; entry: TreeEntry }>({ max: MAX_OFFERS });
   private readonly inTurns = new LRUCache<string, { turnId: string; path: string }>({ max: MAX_OFFERS });
   private readonly made = new LRUCache<string, Uint8Array>({
     maxSize: 64 * 1024 * 1024,
@@ -101,6 +103,16 @@ export class Contents {
     return sides;
   }
 
+  /** Entries of a repository's trees, where null is absent. Their content ids can be read for a while. */
+  async describeInGit(gitDir: string, entries: (TreeEntry | null)[]): Promise<Side[]> {
+    const sides = await this.tasks.describeInGit(gitDir, entries);
+    for (const [position, side] of sides.entries()) {
+      const entry = entries[position];
+      if (entry && side.state === 'present') this.inGit.set(side.contentId, { gitDir, entry });
+    }
+    return sides;
+  }
+
   /** Makes bytes that exist nowhere yet, such as a merge, readable for a while. */
   async offer(bytes: Uint8Array): Promise<Side> {
     const side = await this.tasks.describeSide({ state: 'present', bytes });
@@ -134,11 +146,12 @@ export class Contents {
   }
 
   private async find(contentId: string): Promise<Uint8Array | null> {
-    const file = this.onDisk.get(contentId);
+    const [file, blob] = [this.onDisk.get(contentId), this.inGit.get(contentId)];
     const near =
       this.made.get(contentId) ??
       (await this.parts.vault.read(contentId)) ??
-      (file === undefined ? null : await this.tasks.readFromDisk(file, contentId));
+      (file === undefined ? null : await this.tasks.readFromDisk(file, contentId)) ??
+      (blob && (await this.tasks.readFromGit(blob.gitDir, blob.entry, contentId)));
     if (near) return near;
     for (const { turn, path } of this.turnsWith(contentId)) {
       for (const source of this.parts.sources) {

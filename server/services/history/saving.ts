@@ -1,8 +1,7 @@
 import type { FileChange, Side } from '../../../shared/model.ts';
 import { scannedTurnOf } from '../../db/turn-row.ts';
 import { contentIdsOf } from '../../domain/sides.ts';
-import { allFilesOf, type ResolvedTurn } from '../../domain/turn.ts';
-import type { ScannedSession } from '../../stores/store.ts';
+import { allFilesOf, type ResolvedTurn, recordedWorkspaceOf } from '../../domain/turn.ts';
 import type { VaultPlace } from '../../vault/objects.ts';
 import type { SavedHeading, SavedTurn } from '../../vault/saved-turn.ts';
 import type { Contents } from './contents.ts';
@@ -14,8 +13,7 @@ export const isEncrypted = ({ before, after }: Pick<FileChange, 'before' | 'afte
 
 function headingOf({ session, number, endedAtMs, scan }: ResolvedTurn, paths: string[]): SavedHeading {
   const { source, store, root, nativeId, createdAtMs, updatedAtMs, lastNumber } = session;
-  const scanned: ScannedSession | null = JSON.parse(session.scanned ?? 'null');
-  const workspace = scanned?.workspace ?? session.workspace;
+  const workspace = recordedWorkspaceOf(session);
   const turn = scannedTurnOf(scan);
   return {
     source,

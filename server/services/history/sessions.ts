@@ -63,9 +63,13 @@ export class Sessions {
   }
 
   detail(id: string): SessionDetail {
+    // A copy keeps its turn's time, so the last one that a fork inherited finds the turn that it goes on from.
+    const checkpointId = sql<string | null>`(select own.id from checkpoints own where own.session_id = ${id}
+      and own.started_at_ms = (select copy.started_at_ms from checkpoints copy
+        where copy.session_id = sessions.id and copy.inherited order by copy.number desc limit 1))`;
     const links = (relation: SQL | undefined) =>
       this.index
-        .select({ id: sessions.id, title: sessions.title })
+        .select({ id: sessions.id, title: sessions.title, workspace: sessions.workspace, checkpointId })
         .from(sessions)
         .where(and(visible, relation))
         .orderBy(sessions.createdAtMs)

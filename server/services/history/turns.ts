@@ -1,4 +1,4 @@
-import { and, asc, count, desc, eq, getTableColumns, gt, inArray, lt, not, or, type SQL, sql } from 'drizzle-orm';
+import { and, asc, count, desc, eq, getTableColumns, gt, gte, inArray, lt, not, or, type SQL, sql } from 'drizzle-orm';
 import type { SQLiteColumn } from 'drizzle-orm/sqlite-core';
 import type { Page, PageQuery } from '../../../shared/api/endpoint.ts';
 import type { CheckpointCounts, CheckpointQuery } from '../../../shared/api/history.ts';
@@ -125,6 +125,13 @@ export class Turns {
       .innerJoin(checkpointPaths, eq(checkpointPaths.pathId, paths.id))
       .where(eq(paths.path, path));
     return this.select(inArray(checkpoints.key, keys), [startedAtMs, checkpoints.inherited, number]);
+  }
+
+  /** Of every session there, oldest first, without the copies that forks hold. */
+  inWorkspace(workspaceId: string, { sinceMs = 0, untilMs = Number.MAX_SAFE_INTEGER } = {}): Turn[] {
+    const ids = this.index.select({ id: sessions.id }).from(sessions).where(eq(sessions.workspaceId, workspaceId));
+    const isWithin = and(gte(startedAtMs, sinceMs), lt(startedAtMs, untilMs), not(checkpoints.inherited));
+    return this.select(and(inArray(sessionId, ids), isWithin), [startedAtMs, number]);
   }
 
   /** The turns of other sessions that ran at the same time. */

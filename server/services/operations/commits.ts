@@ -28,11 +28,18 @@ export function fileStep({ path, within, from, to }: Omit<FileSwap, 'type'>): St
   return { type: to === null ? 'delete' : from === null ? 'create' : 'write', path };
 }
 
-function stepsOf(changes: DiskChange[]): Step[] {
-  return changes.flatMap((change): Step | [] => {
-    if (change.type !== 'branch') return change.type === 'file' ? fileStep(change) : [];
-    return { type: change.exists ? 'create-branch' : 'delete-branch', path: change.folder, title: change.name };
+export function stepsOf(changes: DiskChange[]): Step[] {
+  const ofSession = changes.filter((change) => change.type === 'file').filter((swap) => swap.ofNewSession);
+  const conversation = ofSession.at(-1);
+  const steps = changes.flatMap((change): Step | [] => {
+    if (change.type === 'file') return change.ofNewSession ? [] : fileStep(change);
+    if (change.type !== 'branch' && change.type !== 'worktree') return [];
+    const path = change.type === 'branch' ? change.folder : change.path;
+    return { type: `${change.exists ? 'create' : 'delete'}-${change.type}`, path, title: change.name };
   });
+  if (conversation)
+    steps.push({ type: conversation.to ? 'create-session' : 'delete-session', path: conversation.path });
+  return steps;
 }
 
 /** Recovery tells our own writes by their time. */

@@ -1,5 +1,7 @@
 import type { Blocker, Plan, PlanKind, PlanRequest, Skipped, Subject } from '../../../shared/api/plans.ts';
 import type { ResolvedTurn, Turn, TurnFacts } from '../../domain/turn.ts';
+import type { FileSwap } from '../../files/disk-change.ts';
+import type { Worktree } from '../../files/worktree.ts';
 import type { RemovalRequest, Rewrite, Standing } from '../../stores/parts.ts';
 import type { Store } from '../../stores/store.ts';
 
@@ -24,14 +26,14 @@ export interface Applied {
 }
 
 /** The plan's steps and freed bytes are worked out from `work`. */
-export interface Draft {
+export interface Draft<Work = Removal | Edit> {
   subject?: Subject;
-  work: Removal | Edit;
+  work: Work;
   skipped?: Skipped[];
   blockers?: Blocker[];
   /** It is known to be a guess or incomplete. */
   partial?: boolean;
-  preview?: Pick<Plan, 'cleanup' | 'restore' | 'branch' | 'protection'>;
+  preview?: Pick<Plan, 'cleanup' | 'restore' | 'branch' | 'protection' | 'continuation'>;
 }
 
 /**
@@ -66,6 +68,11 @@ export interface Edit {
   /** An agent's own settings files. */
   rewrites?: Rewrite[];
   branch?: NewBranch;
+  /** These are made before the files are written. */
+  worktree?: Worktree;
+  folders?: string[];
+  /** A conversation for an agent to go on with. `prepare` puts its files in the vault, and is called at apply. */
+  session?: { path: string; prepare(): Promise<FileSwap[]> };
   /** Runs just before anything is written, with the index up to date. It refuses by throwing. */
   recheck?(): Promise<void>;
 }

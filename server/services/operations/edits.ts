@@ -7,7 +7,8 @@ import { type FileState, type FoundFile, hasContent, hasState } from '../../file
 import type { VaultPlace } from '../../vault/objects.ts';
 import type { History } from '../history/history.ts';
 import { copyTurns, isEncrypted } from '../history/saving.ts';
-import { type Commits, fileStep } from './commits.ts';
+import { parentIdOf } from '../history/sessions.ts';
+import { type Commits, fileStep, stepsOf } from './commits.ts';
 import type { Applied, Edit, FileEdit, Prepared } from './draft.ts';
 import type { Heading } from './journal.ts';
 import type { Runner } from './runner.ts';
@@ -40,10 +41,12 @@ export class Edits {
   ) {}
 
   async prepare(edit: Edit, skipped: Skipped[]): Promise<Prepared> {
-    const { files = [], standings = [], rewrites = [], branch } = edit;
+    const { files = [], standings = [], rewrites = [], branch, worktree, session } = edit;
     const turns = standings.map(({ turn, standing }) => changeToStanding(turn, standing));
     const steps: Step[] = [
+      ...stepsOf(worktree ? [{ type: 'worktree', ...worktree, exists: true }] : []),
       ...files.filter(isNeeded).map(fileStep),
+      ...(session ? [{ type: 'create-session', path: session.path } as const] : []),
       ...rewrites.map(({ path }): Step => ({ type: 'rewrite', path })),
       ...(branch ? [{ type: 'create-branch', path: branch.folder, title: branch.name } as const] : []),
       ...this.turnChanges.stepsOf(turns),
@@ -63,8 +66,9 @@ export class Edits {
     const swaps = done
       .filter((change) => change.type === 'file')
       .map((swap) => (again ? swap : { ...swap, from: swap.to, to: swap.from }));
-    const isRecord = (swap: FileSwap): boolean => operation.turns.length > 0 && swap.within === null;
-    const files = swaps.filter((swap) => !isRecord(swap));
+    const isRecord = (swap: FileSwap): boolean =>
+      operation.turns.length > 0 && swap.within === null && !swap.ofNewSession;
+    const files = swaps.filter((swap) => !isRecord(swap) && !swap.ofNewSession);
     const found = await tasks.readFileStates(files, folders.vault);
     const skipped: Skipped[] = again ? [...operation.skipped] : [];
     const wanted = files.flatMap((file, position) => {
@@ -79,9 +83,23 @@ export class Edits {
       skipped.push({ path: file.path, reason: 'changed' });
       return [];
     });
+    const conversation = swaps.filter(({ ofNewSession }) => ofNewSession);
+    const session = await this.sessionChanges(operation, conversation);
+    if (!session && (operation.subject.continued?.isInNewFolder || files.length === 0))
+      throw new RewindowError('conflict', 'The new session has been used since, so it stays.');
+    if (!session) skipped.push({ path: conversation.at(-1)?.path, reason: 'changed' });
     const paths = done.flatMap((change) => (change.type === 'folder' && change.exists !== again ? change.path : []));
-    const changes: DiskChange[] = await tasks.arranged(wanted, { paths });
+    const changes: DiskChange[] = await tasks.arranged([...wanted, ...(session ?? [])], { paths });
     for (const change of done) {
+      if (change.type === 'worktree') {
+        const exists = change.exists === again;
+        await tasks.checkWorktree(
+          change,
+          exists,
+          files.map(({ path }) => path),
+        );
+        changes[exists ? 'unshift' : 'push']({ ...change, exists });
+      }
       if (change.type === 'branch' && (await tasks.checkBranch(change, !change.exists)) === change.exists) {
         changes.push({ ...change, exists: !change.exists });
       }
@@ -96,9 +114,24 @@ export class Edits {
     });
   }
 
+  /** What is left to do of a new session's files. Undefined once the agent has opened it, or a copy that it imported. */
+  private async sessionChanges({ subject, startedAtMs }: OperationRow, swaps: FileSwap[]) {
+    const { continued, sessionId } = subject;
+    if (!continued) return [];
+    const found = await this.runner.tasks.readFileStates(swaps);
+    const left = swaps.filter(({ to }, position) => !hasContent(found[position] ?? null, to));
+    const isChanged = swaps.some(({ from, to }, at) => ![from, to].some((side) => hasContent(found[at] ?? null, side)));
+    const isInUse = this.history.sessions.activeSince(startedAtMs).some((session) => {
+      const isCopy = continued.nativeId ? session.nativeId === continued.nativeId : parentIdOf(session) === sessionId;
+      const isThere = session.workspace === continued.resume.cwd && (isCopy || continued.isInNewFolder);
+      return isThere && (session.running || this.history.turns.lastOf(session)?.inherited === false);
+    });
+    return isChanged || (isInUse && !swaps.some(({ to }) => to)) ? undefined : left;
+  }
+
   private async apply(heading: Heading, edit: PlannedEdit, skipped: Skipped[]): Promise<Applied> {
     const { tasks, folders } = this.runner;
-    const { files = [], rewrites = [], sources = [], saveTurns = [], branch, turns } = edit;
+    const { files = [], rewrites = [], sources = [], saveTurns = [], branch, worktree, turns } = edit;
     await edit.recheck?.();
     await this.checkUnchanged(edit);
     const isSecret = [...sources, ...saveTurns].flatMap(allFilesOf).some(isEncrypted);
@@ -106,8 +139,10 @@ export class Edits {
     const written = new Set(files.filter(isNeeded).map(({ path }) => path));
     const saved = await copyTurns(this.history.contents, vault, saveTurns, { wants: ({ path }) => written.has(path) });
     const changes: DiskChange[] = await tasks.arranged(await this.prepareFiles(edit, vault), { sinceMs: edit.sinceMs });
-    const settings = await tasks.prepareRewrites(rewrites, vault);
-    changes.push(...(await tasks.arranged(settings, {})));
+    for (const folder of edit.folders ?? []) changes.unshift(...(await tasks.foldersToMake(folder)));
+    if (worktree) changes.unshift({ type: 'worktree', ...worktree, exists: true });
+    const agentsFiles = [...(await tasks.prepareRewrites(rewrites, vault)), ...((await edit.session?.prepare()) ?? [])];
+    changes.push(...(await tasks.arranged(agentsFiles, {})));
     if (branch) {
       const made = { folder: branch.folder, name: branch.name, commit: await branch.writeCommits() };
       if (await tasks.checkBranch(made, true)) throw stale(`The branch ${branch.name}`);

@@ -258,7 +258,8 @@ export class Operations {
         if (final && existsSync(protectedDirOf(dataDir))) await indexer.scrub();
       });
       const { steps: _, skipped: __, ...operation } = journal.detail(operationId);
-      return { operationId, operation, skipped, ...(operation.partial && { partial: true }) };
+      const resume = operation.reverses ? undefined : operation.subject.continued?.resume;
+      return { operationId, operation, skipped, resume, ...(operation.partial && { partial: true }) };
     } finally {
       custody.renew();
       events.emit({ topic: 'operations' });

@@ -17,6 +17,7 @@ import { allFilesOf, bySession, type ResolvedTurn, type Turn } from '../../domai
 import { adapterFor } from '../../stores/registry.ts';
 import type { Vault } from '../../vault/vault.ts';
 import type { Events } from '../events.ts';
+import type { Conversations } from '../history/conversations.ts';
 import type { History } from '../history/history.ts';
 import { copyTurns, isEncrypted } from '../history/saving.ts';
 import { listedCheckpointOf } from '../history/views.ts';
@@ -31,6 +32,7 @@ export const KEEP_RULES: Setting<KeepRules> = { key: 'keep-rules', schema: KeepR
 
 interface PinsParts {
   history: History;
+  conversations: Conversations;
   vault: Vault;
   operations: Operations;
   journal: Journal;
@@ -58,11 +60,12 @@ function subjectOf(turns: Turn[]): Subject {
 export class Pins {
   /** Turns that a rule would pin but for their encryption, as they were scanned then. */
   private readonly passedOver = new Set<number>();
+  private readonly askedForConversation = new Set<string>();
 
   constructor(private readonly parts: PinsParts) {}
 
   list(query: PinQuery): Page<Pin> {
-    const { history, vault } = this.parts;
+    const { history, conversations, vault } = this.parts;
     const page = history.turns.list({ ...query, pinned: true, withInherited: true, order: 'session' });
     const items = page.items.map((turn) => {
       const { name = '', note = '' } = vault.pinOf(turn.id) ?? {};
@@ -73,6 +76,7 @@ export class Pins {
         note,
         lostFileCount,
         onlyCopy: turn.pinned && (!turn.inStore || turn.cleaned),
+        lacksConversation: turn.pinned && !turn.inStore && conversations.isUnkept(turn),
       };
     });
     return { ...page, items };
@@ -143,6 +147,20 @@ export class Pins {
         await this.log('pin', changed, true);
       });
     }
+    await this.keepConversations();
+  }
+
+  /** Gives a pin that has no conversation the one that its store still has. */
+  private async keepConversations(): Promise<void> {
+    const { history, conversations, vault, operations } = this.parts;
+    for (const sessionId of vault.sessionsLackingPassages().filter((id) => !this.askedForConversation.has(id))) {
+      this.askedForConversation.add(sessionId);
+      await operations.exclusively(() =>
+        conversations.keep(
+          history.turns.of({ id: sessionId }).filter((turn) => turn.pinned && conversations.isUnkept(turn)),
+        ),
+      );
+    }
   }
 
   private turnsOf(sessionId: string): Turn[] {
@@ -189,7 +207,7 @@ export class Pins {
 
   /** Returns those that the vault now has. */
   private async copy(asked: Turn[], { encrypted }: PinRequest, { omitSecrets = false } = {}): Promise<ResolvedTurn[]> {
-    const { history, vault, indexer, events } = this.parts;
+    const { history, conversations, vault, indexer, events } = this.parts;
     const resolved = await history.resolver.read(asked);
     // A pin that already holds such content was the user's choice.
     const isSecret = (turn: ResolvedTurn) =>
@@ -215,6 +233,7 @@ export class Pins {
           omitSecrets ? { withholds: (file) => file.sensitive } : {},
         ),
       );
+      await conversations.keep(own);
     }
     const renewed = bySession(turns.filter((turn) => turn.pinned)).map(([session]) => session.id);
     if (renewed.length > 0) indexer.applyUserData(renewed);

@@ -11,12 +11,13 @@ import {
 import { RewindowError } from '../../../shared/errors.ts';
 import type { Side } from '../../../shared/model.ts';
 import { REINSTALL_AFTER } from '../../domain/effects/rules.ts';
+import { noteForModel } from '../../domain/note-for-model.ts';
 import { fileWords, refusalWords, verdictWords } from '../../domain/restore/words.ts';
 import type { ResolvedTurn } from '../../domain/turn.ts';
 import { adapterFor } from '../../stores/registry.ts';
 import { effectsOfTurns } from '../history/checkpoints.ts';
 import { linkTo } from '../history/views.ts';
-import type { Draft, FileEdit } from '../operations/draft.ts';
+import type { Draft, Edit, FileEdit } from '../operations/draft.ts';
 import type { Intent, RestoreParts } from './intent.ts';
 import type { ReviewedFile } from './review.ts';
 import type { Timeline } from './timeline.ts';
@@ -32,6 +33,11 @@ interface Findings {
 }
 
 const isWritten = ({ action }: RestoreFile): boolean => action !== 'skip' && action !== 'unchanged';
+
+export const changedPaths = (files: RestoreFile[]): string[] =>
+  files
+    .filter(isWritten)
+    .map(({ displayPath, action }) => (action === 'delete' ? `${displayPath} (removed)` : displayPath));
 
 const aboutTurn = (turn: TurnLink | undefined, ownSessionId: string) =>
   turn && {
@@ -105,7 +111,7 @@ function turnsToSave({ sources, known = [] }: Intent, paths: string[]): Resolved
   return [...new Map(touched.map((turn) => [turn.id, turn])).values()];
 }
 
-export async function draftOf(parts: RestoreParts, findings: Findings): Promise<Draft> {
+export async function draftOf(parts: RestoreParts, findings: Findings): Promise<Draft<Edit>> {
   const { timeline, intent } = findings;
   const { session, subject, turns } = timeline;
   const { folder, sources, inWorkspace, range = [], passed = [] } = intent;
@@ -124,6 +130,11 @@ export async function draftOf(parts: RestoreParts, findings: Findings): Promise<
   const verdict = verdictOn(findings);
   const isHopeless =
     !verdict.isWhole && written.length + standings.length === 0 && !files.some(({ blocked }) => blocked);
+  const doubts = [
+    ...files.flatMap((file) => (file.doubtful ? file.displayPath : [])),
+    ...verdict.gaps.flatMap((gap) => gap.command ?? []),
+  ];
+  const { continuing, info } = adapterFor(session.source);
   const preview: RestorePreview = {
     turn: linkTo(subject),
     folder,
@@ -134,7 +145,8 @@ export async function draftOf(parts: RestoreParts, findings: Findings): Promise<
     effects,
     nextSteps: [...new Set([...reinstalls, ...effects.flatMap(({ nextStep }) => nextStep ?? [])])],
     onlyPins: range.length > 0 && turns.some(({ inStore }) => !inStore),
-    rewindHint: adapterFor(session.source).info.rewindHint,
+    rewindHint: continuing ? null : info.rewindHint,
+    note: noteForModel({ isNewSession: false, restored: changedPaths(files), unsure: doubts, effects }),
   };
 
   async function recheck(): Promise<void> {
@@ -145,10 +157,6 @@ export async function draftOf(parts: RestoreParts, findings: Findings): Promise<
     }
   }
 
-  const doubts = [
-    ...files.flatMap((file) => (file.doubtful ? file.displayPath : [])),
-    ...verdict.gaps.flatMap((gap) => gap.command ?? []),
-  ];
   return {
     subject: {
       title: session.title,

@@ -1,14 +1,15 @@
 import { stat } from 'node:fs/promises';
-import type { HalfDoneRestore, Refusal, RestoreRequest } from '../../../shared/api/restore.ts';
+import type { TurnPoint } from '../../../shared/api/compare.ts';
+import type { FileChoices, HalfDoneRestore, Refusal, RestoreRequest } from '../../../shared/api/restore.ts';
 import { isNativePath } from '../../domain/recorded-path.ts';
-import type { Draft } from '../operations/draft.ts';
+import type { Draft, Edit } from '../operations/draft.ts';
 import { intendChain } from './chain-planner.ts';
 import { draftOf } from './drafting.ts';
 import type { Intent, RestoreParts } from './intent.ts';
 import { tracedMoves } from './left-behind.ts';
 import { Review } from './review.ts';
 import { loadTimeline, type Timeline } from './timeline.ts';
-import { intendCopy, intendFiles } from './version-planner.ts';
+import { intendCopy, intendFiles, intendMoment } from './version-planner.ts';
 
 /** Plans every kind of restore. `Operations` applies them. */
 export class Restore {
@@ -18,12 +19,24 @@ export class Restore {
     this.review = new Review(parts.history, parts.pool);
   }
 
-  async plan(request: RestoreRequest): Promise<Draft> {
+  plan(request: RestoreRequest): Promise<Draft<Edit>> {
+    return this.draft(request, (timeline) => this.intend(timeline, request));
+  }
+
+  /** To one side of a turn, from wherever the session and its forks have taken the files since. */
+  planMoment(request: FileChoices & TurnPoint): Promise<Draft<Edit>> {
+    return this.draft(request, (timeline) => intendMoment(this.parts, timeline, request.side));
+  }
+
+  private async draft(
+    request: FileChoices & { checkpointId: string },
+    intend: (timeline: Timeline) => Promise<Intent>,
+  ): Promise<Draft<Edit>> {
     // Any store may have recorded a turn in this workspace since the watcher last looked.
     await this.parts.indexer.refresh();
     await this.parts.protection.catchUp(this.parts.history.turns.get(request.checkpointId).session);
     const timeline = await loadTimeline(this.parts.history, request.checkpointId);
-    const intent = await this.intend(timeline, request);
+    const intent = await intend(timeline);
     const refusal = intent.inWorkspace ? await this.workspaceRefusal(timeline, intent) : undefined;
     if (refusal) intent.refusals.unshift(refusal);
     else intent.moves = intent.moves.concat(await tracedMoves(this.parts, timeline, intent.passed ?? [], intent.moves));

@@ -5,7 +5,9 @@ import type { Side } from '../../../shared/model.ts';
 import { relativeInside } from '../../domain/recorded-path.ts';
 import { ancestorsOf, undone } from '../../domain/restore/chain.ts';
 import { movesTo, statesOf } from '../../domain/restore/moves.ts';
-import type { ResolvedTurn } from '../../domain/turn.ts';
+import type { KnownSession, ResolvedTurn } from '../../domain/turn.ts';
+import type { Split } from '../compare/attempts.ts';
+import { intendChain } from './chain-planner.ts';
 import type { Intent, RestoreParts } from './intent.ts';
 import { knownGaps } from './left-behind.ts';
 import { namedPaths } from './review.ts';
@@ -14,16 +16,13 @@ import type { Timeline } from './timeline.ts';
 // Restores that take versions of files, rather than going along the chain of turns.
 
 type Request<Kind> = RestoreRequest & { kind: Kind };
+type Choice = Pick<Request<'restore-files'>, 'paths' | 'side'>;
 
 /** In a copy, files from outside the workspace go below this folder, under their full path. */
 const OUTSIDE_FOLDER = '_outside';
 
 /** A change that may be the user's comes along only by name. */
-function chosen(
-  states: Map<string, Side>,
-  { paths, side }: Request<'restore-files' | 'save-copy'>,
-  { session, subject }: Timeline,
-) {
+function chosen(states: Map<string, Side>, { paths, side }: Choice, { session, subject }: Timeline) {
   if (!paths) return states;
   const all = new Map([...states, ...subject.unclaimed.map((file) => [file.path, file[side]] as const)]);
   const wanted = namedPaths(paths, session.workspace, all);
@@ -32,14 +31,13 @@ function chosen(
 
 const noChanges = (moves: unknown[]): Refusal[] => (moves.length === 0 ? [{ code: 'no-changes' }] : []);
 
-/** Brings one attempt back, as far as `checkpointIds` go, and takes back all else that followed the same turn. */
+/** Brings one attempt back, and takes back all else that followed the same turn. */
 async function intendAttempt(
-  { history, attempts }: RestoreParts,
+  { history }: RestoreParts,
   timeline: Timeline,
-  request: Request<'restore-files'>,
-  checkpointIds: string[],
+  request: Choice,
+  { kept, dropped }: Split,
 ): Promise<Intent> {
-  const { kept, dropped } = await attempts.choose(checkpointIds);
   const sources = [...kept, ...dropped];
   await history.resolver.readAgain(sources);
   const states = new Map([...statesOf(dropped, 'before'), ...statesOf(kept, 'after')]);
@@ -66,6 +64,16 @@ async function intendAttempt(
   };
 }
 
+/** Along the session's own chain, unless a fork has worked here since or the way there has been undone. */
+export async function intendMoment(parts: RestoreParts, timeline: Timeline, side: Choice['side']): Promise<Intent> {
+  const split = await parts.attempts.around(timeline.subject, side);
+  const isStraight =
+    split.kept.every(({ status }) => status !== 'undone') &&
+    split.dropped.every(({ sessionId, files }) => sessionId === timeline.session.id || files.size === 0);
+  if (isStraight) return intendChain(parts, timeline, side === 'after' ? 'revert' : 'rewind');
+  return { ...(await intendAttempt(parts, timeline, { side }, split)), refusals: [] };
+}
+
 export async function intendFiles(
   parts: RestoreParts,
   timeline: Timeline,
@@ -73,7 +81,7 @@ export async function intendFiles(
 ): Promise<Intent> {
   const { session, subject, turns } = timeline;
   const { side, attempt, paths } = request;
-  if (attempt) return intendAttempt(parts, timeline, request, attempt.checkpointIds);
+  if (attempt) return intendAttempt(parts, timeline, request, await parts.attempts.choose(attempt.checkpointIds));
   const moves = movesTo(chosen(statesOf([subject], side), request, timeline), turns, subject.startedAtMs);
   const since = turns.filter((turn) => turn.number > subject.number || (side === 'before' && turn === subject));
   // Commands and gaps belong to turns, and say nothing of one file.
@@ -89,7 +97,7 @@ export async function intendFiles(
   };
 }
 
-function checkedFolder({ roots, dataDir }: RestoreParts, typed: string, { session }: Timeline): string {
+export function checkedFolder({ roots, dataDir }: RestoreParts, typed: string, session: KnownSession): string {
   const folder = roots.localPath(typed.trim());
   if (session.workspace !== null && relativeInside(session.workspace, folder) === '') {
     throw new RewindowError(
@@ -116,7 +124,7 @@ export async function intendCopy(
   request: Request<'save-copy'>,
 ): Promise<Intent> {
   const { session, subject, turns } = timeline;
-  const folder = checkedFolder(parts, request.folder, timeline);
+  const folder = checkedFolder(parts, request.folder, session);
   const earlier = request.wholeSession ? ancestorsOf(subject, turns).filter(({ status }) => status !== 'undone') : [];
   await parts.history.resolver.readAgain(earlier);
   const states = new Map([...statesOf(earlier, 'after'), ...statesOf([subject], request.side)]);

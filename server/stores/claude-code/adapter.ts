@@ -1,5 +1,6 @@
 import { posix, win32 } from 'node:path';
 import type { StoreAdapter } from '../store.ts';
+import { continuing } from './continuing.ts';
 import { MANAGED_OPTION, userSettingsIn } from './expiry.ts';
 import type { Place } from './layout.ts';
 import { listSessions } from './listing.ts';
@@ -51,6 +52,7 @@ export const claudeCode: StoreAdapter<Place, Cursor | null, Locator> = {
   },
   clean: { planRemoval: async (store, request) => planRemoval(store, request) },
   settings: settingsEditor,
+  continuing,
   hooks: {
     protocol: {
       events: { UserPromptSubmit: 'start', Stop: 'end', SessionEnd: 'close' },

@@ -1,4 +1,4 @@
-import { resolveRecorded, rulesOf } from '../../domain/recorded-path.ts';
+import { mapPath, resolveRecorded, rulesOf } from '../../domain/recorded-path.ts';
 import { speller } from '../evidence/spelling.ts';
 import { isPlainName } from '../support/disk.ts';
 import { type Fields, fieldsOf, isFields, stringOf, timeOf } from '../support/json-fields.ts';
@@ -171,10 +171,14 @@ export class TrackedPaths {
     });
   }
 
-  realPath(toolPath: string, { cwd = this.#startFolder, movedTo }: { cwd?: string; movedTo?: string }): string {
+  realPath(toolPath: string, prompt: { cwd?: string; movedTo?: string; copiedFrom?: string }): string {
+    const { cwd = this.#startFolder, movedTo, copiedFrom } = prompt;
     const known = this.#realPaths.get(toolPath);
     if (known) return known;
-    const named = resolveRecorded(cwd, toolPath);
+    const named = mapPath(
+      copiedFrom ? [{ from: copiedFrom, to: this.#startFolder }] : [],
+      resolveRecorded(cwd, toolPath),
+    );
     return this.#realPaths.get(caseless(named)) ?? this.#spelled(named, movedTo);
   }
 

@@ -29,6 +29,8 @@ export interface Prompt {
   version?: string;
   /** The session that the row was first written in. */
   writtenIn?: string;
+  /** For a copy in another folder: the one that its tools were given paths in. */
+  copiedFrom?: string;
 }
 
 export type Call = { key: number } & (
@@ -169,6 +171,7 @@ function userDetail(row: Fields, id: string, range: ByteRange): Detail {
     ...asTyped(text),
     cwd: stringOf(row.cwd),
     version: stringOf(row.version),
+    copiedFrom: stringOf(fieldsOf(row.forkedFrom).cwd),
     writtenIn: stringOf(fieldsOf(row.forkedFrom).sessionId ?? row.sessionId),
   };
 }

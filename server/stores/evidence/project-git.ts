@@ -37,13 +37,13 @@ function headsInReflog(gitDir: string): Head[] {
 
 /** The project's own repository, as a witness of what its files held. It is opened when first asked. */
 export class ProjectGit {
-  readonly #store: Store;
+  readonly #store: Pick<Store, 'pathMap'>;
   readonly #workspace: string;
   #opened: Promise<Opened | undefined> | undefined;
   /** The commit that the history goes on with, beyond the oldest of `heads`. */
   #further: string | undefined;
 
-  constructor(store: Store, workspace: string) {
+  constructor(store: Pick<Store, 'pathMap'>, workspace: string) {
     this.#store = store;
     this.#workspace = workspace;
   }

@@ -30,7 +30,10 @@ export function storedCopy(file: string): RecordedSide {
 }
 
 /** The workspace's copy of a path that a store recorded. */
-export function workspaceSide(store: Store, recordedPath: string): { side: RecordedSide; stat?: Stats } {
+export function workspaceSide(
+  store: Pick<Store, 'pathMap'>,
+  recordedPath: string,
+): { side: RecordedSide; stat?: Stats } {
   return sideOnDisk(mapPath(store.pathMap, recordedPath));
 }
 

@@ -5,9 +5,19 @@ import type { Reading } from '../../domain/readings.ts';
 import { mapPath } from '../../domain/recorded-path.ts';
 import { isSameSide } from '../../domain/sides.ts';
 import { causeOf } from '../../domain/system-error.ts';
+import type { TreeEntry } from '../../git/objects.ts';
+import { openRepository } from '../../git/repository.ts';
 import { adapterFor } from '../../stores/registry.ts';
-import type { RecordedChange, ScannedTurn, SessionEntry, SessionReader, Store } from '../../stores/store.ts';
-import { sideOnDisk } from '../../stores/support/sides.ts';
+import type {
+  RecordedChange,
+  RecordedSide,
+  ScannedTurn,
+  SessionEntry,
+  SessionReader,
+  Store,
+} from '../../stores/store.ts';
+import { linkSide, sideOnDisk } from '../../stores/support/sides.ts';
+import { sideOfFailure } from '../../stores/support/tree-sides.ts';
 import { type VaultPlace, writeObject } from '../../vault/objects.ts';
 import { describeChange, describeSide } from '../describe-change.ts';
 
@@ -121,6 +131,35 @@ export function readFromDisk(file: string, contentId: string): Uint8Array | null
 
 export function describeOnDisk(files: string[]): Side[] {
   return files.map((file) => describeSide(sideOnDisk(file).side));
+}
+
+async function* sidesInGit(gitDir: string, entries: (TreeEntry | null)[]): AsyncIterable<RecordedSide> {
+  const opened = await openRepository(gitDir);
+  try {
+    for (const entry of entries) {
+      const blob = entry && (opened.state === 'ok' ? await opened.value.readBlob(entry.id) : opened);
+      if (!blob) yield { state: 'absent' };
+      else if (blob.state !== 'ok') yield sideOfFailure(blob, gitDir);
+      else
+        yield entry.kind === 'link'
+          ? linkSide(blob.value)
+          : { state: 'present', bytes: blob.value, mode: entry.mode & 0o777 };
+    }
+  } finally {
+    if (opened.state === 'ok') await opened.value.close();
+  }
+}
+
+export async function describeInGit(gitDir: string, entries: (TreeEntry | null)[]): Promise<Side[]> {
+  const sides: Side[] = [];
+  for await (const side of sidesInGit(gitDir, entries)) sides.push(describeSide(side));
+  return sides;
+}
+
+export async function readFromGit(gitDir: string, entry: TreeEntry, contentId: string): Promise<Uint8Array | null> {
+  for await (const side of sidesInGit(gitDir, [entry]))
+    if (side.state === 'present' && contentIdOf(side.bytes) === contentId) return side.bytes;
+  return null;
 }
 
 export { describeChange, describeSide };

@@ -11,12 +11,13 @@ import { adapterFor } from '../../stores/registry.ts';
 import type { Store } from '../../stores/store.ts';
 import { readObject, type VaultPlace, writeObject } from '../../vault/objects.ts';
 
-export { arranged } from '../../files/arrange.ts';
+export { arranged, foldersToMake } from '../../files/arrange.ts';
 export { checkBranch } from '../../files/branch.ts';
 export { checkPutBack, performChanges, revertChanges } from '../../files/disk-change.ts';
 export { readFileStates } from '../../files/file-state.ts';
 export { progressOf } from '../../files/interrupted.ts';
 export { isInTrash, measureTrash, purgeFromTrash } from '../../files/trash.ts';
+export { checkWorktree } from '../../files/worktree.ts';
 
 function isWritable(path: string): boolean {
   try {
