@@ -95,7 +95,7 @@ function write(passages: CopiedPassage[], target: NewSessionTarget): ReturnType<
     const en = `Claude Code would not find the session, since the folder's path is over ${LONGEST_SLUG} characters long.`;
     return { unsupported: { en, zh: `目录路径超过 ${LONGEST_SLUG} 个字符，Claude Code 将找不到该会话。` } };
   }
-  const rows = withoutBrokenCheckpoints(recorded, new Set(backups.keys())).flatMap((row) =>
+  const rows = withoutBrokenCheckpoints(recorded, new Set(backups.keys())).flatMap<Fields>((row) =>
     row.uuid ? copiedMessage(row, target) : movedSnapshot(row, target),
   );
   const named = new Set(rows.flatMap((row) => snapshotOf(row)?.entries.map(({ backup }) => backup) ?? []));
