@@ -53,6 +53,10 @@ export function MenuItem({ icon: Icon, hint, danger, children, ...rest }: MenuIt
   );
 }
 
+export function MenuLabel({ children }: { children: ReactNode }): ReactNode {
+  return <Radix.Label className="px-2 py-1 font-medium text-muted text-xs">{children}</Radix.Label>;
+}
+
 export function MenuSeparator(): ReactNode {
   return <Radix.Separator className="-mx-1 my-1 border-t" />;
 }
@@ -73,7 +77,7 @@ export function MenuChoices<Value extends string>({
 }: MenuChoicesProps<Value>): ReactNode {
   return (
     <Radix.RadioGroup value={value} aria-label={label}>
-      <Radix.Label className="px-2 py-1 font-medium text-muted text-xs">{label}</Radix.Label>
+      <MenuLabel>{label}</MenuLabel>
       {options.map((option) => (
         <Radix.RadioItem
           key={option.value}

@@ -33,6 +33,7 @@ function Toasts(): ReactNode {
             success: '*:data-icon:text-added',
             error: '*:data-icon:text-danger',
             actionButton: buttonClass({ size: 'sm' }),
+            cancelButton: buttonClass({ size: 'sm' }),
           },
         }}
       />

@@ -12,6 +12,7 @@ import { localText } from '../../lib/language.ts';
 import { toCheckpointId, toSession } from '../../lib/links.ts';
 import { queryFor } from '../../lib/query.ts';
 import { Button, buttonClass } from '../../ui/button.tsx';
+import { CommandLine } from '../../ui/copy-button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { FilePath } from '../../ui/file-path.tsx';
 import { Notice } from '../../ui/notice.tsx';
@@ -72,6 +73,7 @@ function foldedSteps({ kind, steps, reverses, counts }: OperationDetail): Step[]
 function Details({ operation }: { operation: OperationDetail }): ReactNode {
   const { t } = useTranslation(['operations', 'common', 'storage', 'restore']);
   const { state, failure, skipped } = operation;
+  const resume = state === 'done' && !operation.reverses && !operation.undoneBy && operation.subject.continued?.resume;
   const stepLabel = ({ type, status, statusBefore }: Step) =>
     type === 'status'
       ? [statusBefore, status].flatMap((each) => (each ? t(`common:status.${each}`) : [])).join(' → ')
@@ -86,6 +88,7 @@ function Details({ operation }: { operation: OperationDetail }): ReactNode {
         {summaryOf(operation)}
         <OperationBadges operation={operation} />
       </div>
+      {resume && <CommandLine command={resume.line} />}
       {failure && (
         <Notice tone="warn" title={t(state === 'incomplete' ? 'states.incompleteHint' : 'states.rolledBackHint')}>
           {failure}

@@ -1,15 +1,17 @@
 import { Link } from '@tanstack/react-router';
 import clsx from 'clsx';
-import { ArrowUpRight, TriangleAlert } from 'lucide-react';
+import { ArrowUpRight, Folder, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import type { Attempt, AttemptTurn } from '../../../../shared/api/compare.ts';
 import { lastingEffects } from '../../../../shared/effects.ts';
 import { promptLine, titleOf } from '../../lib/format.ts';
 import { toCheckpoint } from '../../lib/links.ts';
+import { splitPath } from '../../lib/paths.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { LineCounts } from '../../ui/line-counts.tsx';
 import { Select } from '../../ui/select.tsx';
+import { AttemptNote } from './attempt-note.tsx';
 
 const NAMED_FILES = 6;
 
@@ -73,6 +75,8 @@ function TurnChoice({ turn, group, state, onChoose }: TurnChoiceProps): ReactNod
 
 interface AttemptCardProps extends ChosenAttempt {
   letter: string;
+  /** Its workspace, where the other attempt is in another. */
+  folder?: string | null;
   /** All that could take its place, itself included. */
   choices: Attempt[];
   /** With the turn at which to compare. */
@@ -80,7 +84,15 @@ interface AttemptCardProps extends ChosenAttempt {
   actions: ReactNode;
 }
 
-export function AttemptCard({ letter, attempt, turns, choices, onChoose, actions }: AttemptCardProps): ReactNode {
+export function AttemptCard({
+  letter,
+  folder,
+  attempt,
+  turns,
+  choices,
+  onChoose,
+  actions,
+}: AttemptCardProps): ReactNode {
   const { t } = useTranslation(['find', 'common']);
   const title = t('attempts.named', { letter });
   const endOf = (each: Attempt) => each.turns.at(-1)?.id ?? '';
@@ -105,8 +117,14 @@ export function AttemptCard({ letter, attempt, turns, choices, onChoose, actions
           />
         )}
         {attempt.cause && <Badge title={session && titleOf(session)}>{t(`attempts.causes.${attempt.cause}`)}</Badge>}
+        {folder && (
+          <Badge icon={Folder} title={folder}>
+            {splitPath(folder).name}
+          </Badge>
+        )}
         {onDisk && <Badge tone="success">{t('attempts.onDisk', { number: onDisk.number })}</Badge>}
         <span className="wide:ml-auto flex gap-1.5 max-wide:w-full">{actions}</span>
+        <AttemptNote checkpointId={attempt.turns[0]?.id ?? ''} note={attempt.note} letter={letter} />
       </div>
       <ol className="max-h-[min(14rem,24vh)] overflow-y-auto p-1">
         {attempt.turns.map((turn, index) => (

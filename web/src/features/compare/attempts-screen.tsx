@@ -32,6 +32,8 @@ function choose(attempts: Attempt[], turnId: string | undefined, fallback: Attem
 
 const idsOf = ({ turns }: ChosenAttempt): string[] => turns.map(({ id }) => id);
 
+const folderOf = ({ turns }: ChosenAttempt) => turns[0]?.session.workspace;
+
 function rangeOf(chosen: ChosenAttempt): Range {
   const [first = '', ...later] = idsOf(chosen);
   return rangeOver(first, later.at(-1));
@@ -56,6 +58,7 @@ function SideBySide({ start, attempts, exportButton, restoreButton }: Attempts &
     <AttemptCard
       {...own}
       letter={name.toUpperCase()}
+      folder={folderOf(own) === folderOf(other) ? undefined : folderOf(own)}
       choices={attempts.filter((attempt) => attempt !== other.attempt)}
       onChoose={(id) => change({ [name]: id })}
       actions={

@@ -12,6 +12,7 @@ import { CopyButton } from '../../ui/copy-button.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { EmptyState, Loaded } from '../../ui/states.tsx';
 import { CheckpointPane } from './checkpoint-pane.tsx';
+import { ForkLinks } from './fork-links.tsx';
 import { SessionHeader } from './session-header.tsx';
 import type { SessionSlots } from './slots.ts';
 import { matchesFilter } from './status-filter.ts';
@@ -65,7 +66,12 @@ function SessionView({ session, turns, slots }: SessionViewProps): ReactNode {
             turns={turns}
             filter={status}
             selectedId={selectedId}
-            belowTurn={(turn) => slots.belowTurn(turn, session)}
+            belowTurn={(turn) => (
+              <>
+                <ForkLinks session={session} checkpointId={turn.id} />
+                {slots.belowTurn(turn, session)}
+              </>
+            )}
           />
         </div>
         {selectedId ? (

@@ -40,7 +40,15 @@ export function PinButton({ checkpoint, session }: { checkpoint: CheckpointDetai
   useShortcut({ keys: 'P', label: t('pin.toggle'), group: 'screen' }, () => {
     if (!pinning.busy) (checkpoint.pinnedBy === 'rewindow' ? pinning.unpin : pinning.pin)(target);
   });
-  const pin = data?.items[0] ?? { ...checkpoint, session, name: '', note: '', lostFileCount: 0, onlyCopy: false };
+  const pin = data?.items[0] ?? {
+    ...checkpoint,
+    session,
+    name: '',
+    note: '',
+    lostFileCount: 0,
+    onlyCopy: false,
+    lacksConversation: false,
+  };
   const pinned = (
     <Button icon={PinIcon} busy={pinning.busy} className="text-accent-ink [&>.lucide-pin]:fill-current">
       {t('pin.pinned')}

@@ -33,6 +33,7 @@ function PinBadges({ pin }: { pin: Pin }): ReactNode {
           {t('pin.onlyCopy')}
         </Badge>
       )}
+      {pin.lacksConversation && <Badge title={t('pin.filesOnlyHint')}>{t('pin.filesOnly')}</Badge>}
       {pin.lostFileCount > 0 && (
         <Badge tone="warn" title={t('pin.lost', { count: pin.lostFileCount })}>
           {t('pin.partial')}

@@ -1,4 +1,12 @@
-import type { FileChoices, RestoreFile } from '../../../../shared/api/restore.ts';
+import type { z } from 'zod';
+import type { FileChoices, RestoreFile, RestoreRequest } from '../../../../shared/api/restore.ts';
+
+export type Request = z.input<typeof RestoreRequest>;
+
+export interface ChoiceProps {
+  choices: FileChoices;
+  onChoose(choices: FileChoices): void;
+}
 
 export type Decision = Exclude<keyof FileChoices, 'bestEffort'>;
 

@@ -6,8 +6,7 @@ import { doubtAbout } from '../../lib/describe-side.ts';
 import { titleOf } from '../../lib/format.ts';
 import { Button } from '../../ui/button.tsx';
 import { Notice } from '../../ui/notice.tsx';
-import { canTick, decide, offersLastKnown, tick } from './choices.ts';
-import type { ChoiceProps } from './restore-files.tsx';
+import { type ChoiceProps, canTick, decide, offersLastKnown, tick } from './choices.ts';
 import { TurnAnchor } from './turn-anchor.tsx';
 
 /** Says why the file on show is skipped or in conflict, and what can be done about it. */

@@ -1,46 +1,20 @@
 import { type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import type { Outcome } from '../../../../shared/api/plans.ts';
-import type { FileChoices, RestoreFile } from '../../../../shared/api/restore.ts';
+import type { FileChoices } from '../../../../shared/api/restore.ts';
 import { lastingEffects } from '../../../../shared/effects.ts';
 import { promptLine } from '../../lib/format.ts';
 import { useApplyPlan, usePlan } from '../../lib/plans.ts';
-import { usePlanProgress } from '../../lib/server-events.ts';
 import { useShortPath } from '../../lib/use-short-path.ts';
 import { Button } from '../../ui/button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
-import { ProgressBar } from '../../ui/progress-bar.tsx';
 import { ErrorNotice, LoadingState } from '../../ui/states.tsx';
 import { toastOutcome } from '../../ui/undo-toast.ts';
-import { decide } from './choices.ts';
-import type { ChoiceProps } from './restore-files.tsx';
+import { ApplyStatus } from './apply-status.tsx';
+import type { Request } from './choices.ts';
 import { ConversationNote, FilesPreview, LeftAsItIs, Refusals } from './restore-preview.tsx';
-import type { Request } from './use-restore-dialog.tsx';
 import { Verdict } from './verdict.tsx';
 import { VersionOptions } from './version-options.tsx';
-
-/** Counts the files that wait for a decision, and offers one for all of them. */
-function Undecided({ files, choices, onChoose }: ChoiceProps & { files: RestoreFile[] }): ReactNode {
-  const { t } = useTranslation('restore');
-  const forAll = (decision: 'merge' | 'overwrite' | 'skip') =>
-    (decision === 'skip' || files.every(({ offers, skipReason }) => !skipReason && offers.includes(decision))) && (
-      <Button size="sm" onClick={() => onChoose(decide(choices, files, [decision, 'outside']))}>
-        {t(`all.${decision}`)}
-      </Button>
-    );
-  return (
-    <>
-      <span className="mr-1 truncate font-medium text-warn">{t('undecided', { count: files.length })}</span>
-      {files.length > 1 && (
-        <>
-          {forAll('merge')}
-          {forAll('overwrite')}
-          {forAll('skip')}
-        </>
-      )}
-    </>
-  );
-}
 
 export function RestoreDialog({ initial, onClose }: { initial: Request; onClose(): void }): ReactNode {
   const { t } = useTranslation(['restore', 'common']);
@@ -56,25 +30,21 @@ export function RestoreDialog({ initial, onClose }: { initial: Request; onClose(
   const { kind } = request;
   const name = kind === 'restore-files' && request.attempt ? 'attempt' : kind;
   const turn = preview ? `#${preview.turn.number}` : '';
-  const progress = usePlanProgress(plan?.id);
   const apply = useApplyPlan((outcome: Outcome) => {
     const folder = shortPath(preview?.folder ?? '');
     const lasting = kind === 'redo' ? [] : lastingEffects(preview?.effects ?? []);
     const reminder = lasting.length > 0 ? t('effects.remain', { count: lasting.length }) : undefined;
-    toastOutcome(t(outcome.partial ? 'done.partly' : `done.${name}`, { turn, folder }), outcome, reminder);
+    const message = t(outcome.partial ? 'done.partly' : `done.${name}`, { turn, folder });
+    toastOutcome(message, outcome, reminder, preview?.note);
     onClose();
   });
 
   const isLarge = kind === 'save-copy' || (preview ? files.length > 0 : kind !== 'keep');
-  const undecided = preview?.refusals.length ? [] : files.filter(({ blocked }) => blocked);
   const isReady = plan && plan.blockers.length === 0 && plan.steps.length > 0 && !query.isFetching && !typing;
   const error = query.error ?? apply.error;
   const footer = (
     <>
-      <div role="status" className="mr-auto flex min-w-0 flex-1 items-center gap-2 pr-4 text-muted text-xs">
-        {apply.isPending && <ProgressBar label={t('applying')} progress={progress} />}
-        {!apply.isPending && undecided.length > 0 && <Undecided files={undecided} {...{ choices, onChoose }} />}
-      </div>
+      <ApplyStatus plan={plan} isApplying={apply.isPending} {...{ choices, onChoose }} />
       <Button onClick={onClose}>{t('common:cancel')}</Button>
       <Button
         variant="primary"
@@ -118,11 +88,14 @@ export function RestoreDialog({ initial, onClose }: { initial: Request; onClose(
       {query.isPending && <LoadingState label={t('planning')} />}
       {preview && <Refusals preview={preview} banner={isLarge} />}
       {preview && kind !== 'keep' && <Verdict preview={preview} banner={isLarge} />}
-      {preview && isLarge && <FilesPreview {...{ kind, preview, choices, onChoose }} />}
+      {preview && isLarge && <FilesPreview isRedo={kind === 'redo'} {...{ preview, choices, onChoose }} />}
+      {preview && isLarge && kind !== 'save-copy' && (
+        <ConversationNote preview={preview} className="border-t px-4 py-2" />
+      )}
       {preview && !isLarge && preview.refusals.length === 0 && (
         <>
           <p>{kind === 'keep' ? t('keeps', { count: preview.turnNumbers.length }) : t('noFiles')}</p>
-          <LeftAsItIs kind={kind} preview={preview} />
+          <LeftAsItIs isRedo={kind === 'redo'} preview={preview} />
           {kind !== 'keep' && <ConversationNote preview={preview} />}
         </>
       )}

@@ -1,7 +1,7 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
-import { type FileChoices, RestoreFile } from '../../../../shared/api/restore.ts';
+import { RestoreFile } from '../../../../shared/api/restore.ts';
 import { useShortcut } from '../../lib/shortcuts.ts';
 import { Badge, type Tone } from '../../ui/badge.tsx';
 import { CertaintyBadge } from '../../ui/certainty-badge.tsx';
@@ -9,12 +9,7 @@ import { FilePath } from '../../ui/file-path.tsx';
 import { LineCounts } from '../../ui/line-counts.tsx';
 import { Checkbox } from '../../ui/toggles.tsx';
 import { VirtualList } from '../../ui/virtual-list.tsx';
-import { canTick, isTicked, tick } from './choices.ts';
-
-export interface ChoiceProps {
-  choices: FileChoices;
-  onChoose(choices: FileChoices): void;
-}
+import { type ChoiceProps, canTick, isTicked, tick } from './choices.ts';
 
 const TONES: Partial<Record<RestoreFile['action'], Tone>> = { create: 'success', delete: 'danger' };
 

@@ -1,5 +1,5 @@
 import { Check, ChevronDown, FileClock, FolderOutput, Redo2, Rewind, RotateCcw, SkipBack, Undo2 } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { lazy, type ReactNode, Suspense, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import type { CheckpointDetail } from '../../../../shared/api/history.ts';
 import type { ChainAction } from '../../../../shared/api/restore.ts';
@@ -8,8 +8,12 @@ import { splitPath } from '../../lib/paths.ts';
 import { useShortcut } from '../../lib/shortcuts.ts';
 import { useShortPath } from '../../lib/use-short-path.ts';
 import { Button } from '../../ui/button.tsx';
-import { Menu, MenuItem, MenuSeparator } from '../../ui/menu.tsx';
+import { Menu, MenuItem, MenuLabel, MenuSeparator } from '../../ui/menu.tsx';
+import { ContinueMenuItems } from './continue-menu-items.tsx';
+import type { Way } from './continuing.ts';
 import { useRestoreDialog } from './use-restore-dialog.tsx';
+
+const ContinueDialog = lazy(async () => ({ default: (await import('./continue-dialog.tsx')).ContinueDialog }));
 
 const ICONS = { keep: Check, undo: Undo2, redo: Redo2, revert: SkipBack, rewind: Rewind };
 
@@ -24,10 +28,12 @@ export function RestoreMenu({ checkpoint, session, path }: RestoreMenuProps): Re
   const { t } = useTranslation('restore');
   const shortPath = useShortPath();
   const [preview, dialog] = useRestoreDialog();
+  const [way, setWay] = useState<Way>();
   const { id: checkpointId, number, status, files } = checkpoint;
   const hasFiles = files.length > 0;
   const toggle = status === 'undone' ? 'redo' : 'undo';
-  const folder = `${session.workspace ? shortPath(session.workspace) : '~/copy'}-turn-${number}`;
+  const workspace = session.workspace ? shortPath(session.workspace) : '~/copy';
+  const folder = `${workspace}-turn-${number}`;
 
   useShortcut({ keys: 'u', label: t('menu.undoOrRedo'), group: 'screen' }, () =>
     preview({ kind: toggle, checkpointId }),
@@ -53,11 +59,10 @@ export function RestoreMenu({ checkpoint, session, path }: RestoreMenuProps): Re
   return (
     <>
       <Menu trigger={trigger}>
+        <MenuLabel>{t('menu.filesOnly')}</MenuLabel>
         {item(toggle, hasFiles && (status === 'active' || status === 'undone'))}
         {item('rewind', status !== 'open')}
         {item('revert', status === 'active' || status === 'kept')}
-        {item('keep', hasFiles && status === 'active')}
-        <MenuSeparator />
         {path && (
           <MenuItem
             icon={FileClock}
@@ -74,6 +79,10 @@ export function RestoreMenu({ checkpoint, session, path }: RestoreMenuProps): Re
         >
           {t('menu.files')}
         </MenuItem>
+        <MenuSeparator />
+        <ContinueMenuItems checkpointId={checkpointId} onSelect={setWay} />
+        <MenuSeparator />
+        {item('keep', hasFiles && status === 'active')}
         <MenuItem
           icon={FolderOutput}
           onSelect={() => preview({ kind: 'save-copy', checkpointId, folder, wholeSession: !hasFiles })}
@@ -82,6 +91,16 @@ export function RestoreMenu({ checkpoint, session, path }: RestoreMenuProps): Re
         </MenuItem>
       </Menu>
       {dialog}
+      <Suspense>
+        {way && (
+          <ContinueDialog
+            checkpoint={checkpoint}
+            initialWay={way}
+            initialFolder={`${workspace}-try-${number}`}
+            onClose={() => setWay(undefined)}
+          />
+        )}
+      </Suspense>
     </>
   );
 }

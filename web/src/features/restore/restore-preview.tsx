@@ -6,17 +6,18 @@ import type { RestoreFile, RestorePreview } from '../../../../shared/api/restore
 import { titleOf } from '../../lib/format.ts';
 import { localText } from '../../lib/language.ts';
 import { useShortPath } from '../../lib/use-short-path.ts';
+import { CopyButton } from '../../ui/copy-button.tsx';
 import { fileToShow } from '../../ui/diff/change-facts.ts';
 import { FileDiff } from '../../ui/diff/file-diff.tsx';
 import { Notice } from '../../ui/notice.tsx';
+import type { ChoiceProps } from './choices.ts';
 import { EffectList, NextSteps } from './effect-list.tsx';
 import { FileDecision } from './file-decision.tsx';
-import { type ChoiceProps, RestoreFiles, Tally } from './restore-files.tsx';
+import { RestoreFiles, Tally } from './restore-files.tsx';
 import { TurnAnchor } from './turn-anchor.tsx';
-import type { Request } from './use-restore-dialog.tsx';
 
 interface PreviewProps {
-  kind: Request['kind'];
+  isRedo?: boolean;
   preview: RestorePreview;
 }
 
@@ -41,10 +42,10 @@ export function Refusals({ preview, banner }: { preview: RestorePreview; banner:
 }
 
 /** What the turns did that the restore leaves as it is. */
-export function LeftAsItIs({ kind, preview }: PreviewProps): ReactNode {
+export function LeftAsItIs({ isRedo, preview }: PreviewProps): ReactNode {
   const { t } = useTranslation('restore');
   const { effects, nextSteps, onlyPins } = preview;
-  const heading = t(kind === 'redo' ? 'effects.notRedone' : 'effects.notUndone');
+  const heading = t(isRedo ? 'effects.notRedone' : 'effects.notUndone');
   return (
     <>
       {onlyPins && <Notice tone="warn">{t('onlyPins')}</Notice>}
@@ -65,12 +66,14 @@ export function LeftAsItIs({ kind, preview }: PreviewProps): ReactNode {
 export function ConversationNote({ preview, className }: { preview: RestorePreview; className?: string }): ReactNode {
   const { t } = useTranslation('restore');
   return (
-    <p className={clsx('flex shrink-0 gap-2 text-muted text-xs', className)}>
-      <MessageSquare className="mt-px" />
-      <span>
-        <span className="font-medium text-ink">{t('conversationStays')}</span> {localText(preview.rewindHint)}
-      </span>
-    </p>
+    <div className={clsx('flex shrink-0 items-center gap-2 text-muted text-xs', className)}>
+      <MessageSquare />
+      <p className="min-w-0 flex-1">
+        <span className="font-medium text-ink">{t('conversationStays')}</span>{' '}
+        {preview.rewindHint ? localText(preview.rewindHint) : preview.note && t('continuing.tellIt')}
+      </p>
+      {preview.note && <CopyButton text={preview.note} label={t('continuing.copyNote')} showLabel />}
+    </div>
   );
 }
 
@@ -78,7 +81,7 @@ export function ConversationNote({ preview, className }: { preview: RestorePrevi
 const rankOf = ({ conflict, outside, offers }: RestoreFile): number =>
   outside ? 2 : conflict ? 0 : offers.length > 0 ? 2 : 1;
 
-export function FilesPreview({ kind, preview, ...choosing }: PreviewProps & ChoiceProps): ReactNode {
+export function FilesPreview({ isRedo, preview, ...choosing }: PreviewProps & ChoiceProps): ReactNode {
   const { t } = useTranslation('restore');
   const files = preview.files.toSorted((a, b) => rankOf(a) - rankOf(b));
   const [path, select] = useState(() => (files.find(({ blocked }) => blocked) ?? fileToShow(files))?.path);
@@ -87,29 +90,26 @@ export function FilesPreview({ kind, preview, ...choosing }: PreviewProps & Choi
   const labels = { before: t('sides.disk'), after: t(selected.action === 'skip' ? 'sides.skipped' : 'sides.result') };
   const leavesSomething = preview.onlyPins || preview.effects.length + preview.nextSteps.length > 0;
   return (
-    <>
-      <div className="flex min-h-0 flex-1">
-        <div className="flex w-[38%] max-w-100 shrink-0 flex-col border-r">
-          <Tally files={files} />
-          <RestoreFiles files={files} selected={selected} onSelect={select} {...choosing} />
-          {leavesSomething && (
-            <div
-              // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard has to reach it
-              tabIndex={0}
-              className="min-h-0 flex-1 space-y-4 overflow-y-auto border-t bg-canvas p-4 -outline-offset-2"
-            >
-              <LeftAsItIs kind={kind} preview={preview} />
-            </div>
-          )}
-        </div>
-        <div className="flex min-w-0 flex-1 flex-col">
-          {preview.refusals.every(({ code }) => code === 'unknown-content') && (
-            <FileDecision file={selected} {...choosing} />
-          )}
-          <FileDiff change={selected} labels={labels} />
-        </div>
+    <div className="flex min-h-0 flex-1">
+      <div className="flex w-[38%] max-w-100 shrink-0 flex-col border-r">
+        <Tally files={files} />
+        <RestoreFiles files={files} selected={selected} onSelect={select} {...choosing} />
+        {leavesSomething && (
+          <div
+            // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard has to reach it
+            tabIndex={0}
+            className="min-h-0 flex-1 space-y-4 overflow-y-auto border-t bg-canvas p-4 -outline-offset-2"
+          >
+            <LeftAsItIs isRedo={isRedo} preview={preview} />
+          </div>
+        )}
       </div>
-      {kind !== 'save-copy' && <ConversationNote preview={preview} className="border-t px-4 py-2" />}
-    </>
+      <div className="flex min-w-0 flex-1 flex-col">
+        {preview.refusals.every(({ code }) => code === 'unknown-content') && (
+          <FileDecision file={selected} {...choosing} />
+        )}
+        <FileDiff change={selected} labels={labels} />
+      </div>
+    </div>
   );
 }

@@ -1,8 +1,5 @@
 import { lazy, type ReactNode, Suspense, useState } from 'react';
-import type { z } from 'zod';
-import type { RestoreRequest } from '../../../../shared/api/restore.ts';
-
-export type Request = z.input<typeof RestoreRequest>;
+import type { Request } from './choices.ts';
 
 const RestoreDialog = lazy(async () => ({ default: (await import('./restore-dialog.tsx')).RestoreDialog }));
 

@@ -3,7 +3,7 @@ import { useTranslation } from 'react-i18next';
 import { Input } from '../../ui/input.tsx';
 import { Segmented } from '../../ui/segmented.tsx';
 import { Checkbox } from '../../ui/toggles.tsx';
-import type { Request } from './use-restore-dialog.tsx';
+import type { Request } from './choices.ts';
 
 interface VersionOptionsProps {
   request: Request;

@@ -84,6 +84,8 @@ export const find = {
     },
   },
   attempts: {
+    note: 'Note on attempt {{letter}}',
+    notePlaceholder: 'How did it go?',
     onDisk: 'On disk, up to #{{number}}',
     title: 'Attempts',
     compare: 'Compare these attempts',

@@ -57,6 +57,7 @@ export const history = {
     nothingToShowDeleted: 'What is left of it cannot be tied to a turn. The Storage screen can clean it up.',
   },
   timeline: {
+    continuedIn: 'Continued in',
     label: 'Timeline',
     older: 'Older turn',
     newer: 'Newer turn',

@@ -34,6 +34,8 @@ export const operations = {
     partial: 'Partly lost',
     flagOnly: 'No copy yet',
     flagOnlyHint: 'Pinned in the agent only, so it goes if the session is purged.',
+    filesOnly: 'Files only',
+    filesOnlyHint: 'Its conversation was gone before it could be copied, so it cannot be continued.',
     onlyCopy: 'Only copy',
     onlyCopyHint: 'The agent no longer has this checkpoint.',
   },
@@ -87,6 +89,7 @@ export const operations = {
     open: 'Show in History',
   },
   kinds: {
+    continue: 'Continued from turn {{turn}}',
     cleanup: 'Cleaned checkpoint data',
     retention: 'Applied retention',
     'agent-settings': 'Changed an agent’s settings',
@@ -119,6 +122,10 @@ export const operations = {
     incompleteHint: 'It stopped partway, and not everything could be put back.',
   },
   counts: {
+    'create-worktree': 'Worktree created',
+    'delete-worktree': 'Worktree removed',
+    'create-session': 'New session written',
+    'delete-session': 'New session removed',
     trash: '{{size}} moved to the trash',
     'put-back': '{{size}} put back',
     purge: '{{size}} deleted for good',
@@ -142,6 +149,10 @@ export const operations = {
     skipped_other: '{{count, number}} items left as they were',
   },
   steps: {
+    'create-worktree': 'Worktree created',
+    'delete-worktree': 'Worktree removed',
+    'create-session': 'Session written',
+    'delete-session': 'Session removed',
     trash: 'To the trash',
     copy: 'Copied to the trash',
     'put-back': 'Put back',

@@ -74,6 +74,8 @@ export const find: Translation<typeof english> = {
     },
   },
   attempts: {
+    note: '方案 {{letter}} 的备注',
+    notePlaceholder: '结果如何？',
     onDisk: '磁盘上是它（到 #{{number}}）',
     title: '方案对比',
     compare: '对比这些方案',

@@ -57,6 +57,7 @@ export const history: Translation<typeof english> = {
     nothingToShowDeleted: '残留的数据无法对应到任何一轮，可以在“存储”页面清理。',
   },
   timeline: {
+    continuedIn: '继续于',
     label: '时间线',
     older: '较早的一轮',
     newer: '较新的一轮',

@@ -31,6 +31,8 @@ export const operations: Translation<typeof english> = {
     partial: '部分丢失',
     flagOnly: '尚无副本',
     flagOnlyHint: '仅在智能体中固定，会话被清除时它也会消失。',
+    filesOnly: '仅文件',
+    filesOnlyHint: '对话在复制之前就已丢失，因此无法继续。',
     onlyCopy: '唯一副本',
     onlyCopyHint: '智能体中已没有这个检查点。',
   },
@@ -81,6 +83,7 @@ export const operations: Translation<typeof english> = {
     open: '在“历史”中查看',
   },
   kinds: {
+    continue: '从第 {{turn}} 轮继续',
     cleanup: '清理检查点数据',
     retention: '应用保留策略',
     'agent-settings': '修改智能体设置',
@@ -113,6 +116,10 @@ export const operations: Translation<typeof english> = {
     incompleteHint: '操作中途停止，且有部分内容未能恢复原状。',
   },
   counts: {
+    'create-worktree': '已创建工作树',
+    'delete-worktree': '已移除工作树',
+    'create-session': '已写入新会话',
+    'delete-session': '已移除新会话',
     trash: '{{size}} 已移入回收站',
     'put-back': '已放回 {{size}}',
     purge: '已永久删除 {{size}}',
@@ -128,6 +135,10 @@ export const operations: Translation<typeof english> = {
     skipped_other: '{{count, number}} 项保持原样',
   },
   steps: {
+    'create-worktree': '已创建工作树',
+    'delete-worktree': '已移除工作树',
+    'create-session': '已写入新会话',
+    'delete-session': '已移除新会话',
     trash: '移入回收站',
     copy: '复制到回收站',
     'put-back': '放回',
