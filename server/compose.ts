@@ -7,12 +7,15 @@ import { version } from './package-files.ts';
 import { protectedDirOf } from './protection/layout.ts';
 import { Checkup } from './services/checkup.ts';
 import { AttemptFinder } from './services/compare/attempts.ts';
+import { Blames } from './services/compare/blames.ts';
 import { Comparisons } from './services/compare/comparisons.ts';
 import { FileHistories } from './services/compare/file-histories.ts';
+import { Reviews } from './services/compare/reviews.ts';
 import { Continuing } from './services/continuing/continuing.ts';
 import { Events } from './services/events.ts';
 import { branchPlanner } from './services/export/branch-planner.ts';
 import { Downloads } from './services/export/downloads.ts';
+import { ChangeSearch } from './services/history/change-search.ts';
 import { Checkpoints } from './services/history/checkpoints.ts';
 import { Contents } from './services/history/contents.ts';
 import { Conversations } from './services/history/conversations.ts';
@@ -28,6 +31,7 @@ import { Sessions } from './services/history/sessions.ts';
 import { snapshotSource } from './services/history/snapshot-source.ts';
 import { storeSource, vaultSource } from './services/history/sources.ts';
 import { Turns } from './services/history/turns.ts';
+import { Workspaces } from './services/history/workspaces.ts';
 import { IndexWriter } from './services/indexing/index-writer.ts';
 import { Indexer } from './services/indexing/indexer.ts';
 import { StoreRoots } from './services/indexing/store-roots.ts';
@@ -100,15 +104,17 @@ export function composeServices({
   const store = storeSource(pool);
   const sessions = new Sessions(index, writer, roots);
   const turns = new Turns(index, sessions);
+  const workspaces = new Workspaces(sessions, turns);
   // A saved copy was taken nearer to the turn, so it stands where the store is no surer.
   const sources = [snapshotSource(protectedDir, turns, pool), vaultSource(vault), store];
   const contents = new Contents({ index, turns, sources, vault, pool });
   const resolver = new Resolver(sources, index, contents, events);
-  const history: History = { sessions, turns, contents, resolver, revision: () => revisionOf(index) };
+  const history: History = { sessions, turns, workspaces, contents, resolver, revision: () => revisionOf(index) };
   const idleResolver = new IdleResolver(history, indexer, events, log);
   const health = new Health(index, roots, indexer);
   const running = new RunningTurns(history, pool, now);
-  const comparisons = new Comparisons(history);
+  const reviews = new Reviews(history, pool);
+  const comparisons = new Comparisons(history, reviews);
   const attempts = new AttemptFinder(history, userData, pool);
   const conversations = new Conversations(turns, vault, pool);
   const projects = new Projects(history, protectedDir, pool);
@@ -169,6 +175,10 @@ export function composeServices({
 
   let starting: Promise<unknown> | undefined;
   let catchingUp = 0;
+  let applying: Status['applying'] = null;
+  events.subscribe((event) => {
+    if (event.topic === 'progress') applying = event.progress;
+  });
 
   async function mendOrReport(error: unknown): Promise<void> {
     events.emit({ topic: 'status' });
@@ -211,6 +221,7 @@ export function composeServices({
       ...health.totals(),
       indexing: indexer.indexing || catchingUp > 0,
       progress: indexer.progress,
+      applying: operations.isWriting ? applying : null,
       resolving: idleResolver.job.busy,
       demo,
       version,
@@ -263,6 +274,9 @@ export function composeServices({
     ...{ meter, usage, retention, agentSettings },
     checkpoints: new Checkpoints(history, idleResolver, pool),
     search: new Search(index, vault),
+    changeSearch: new ChangeSearch(history, pool),
+    blames: new Blames(history, pool),
+    reviews,
     files: new FileHistories(history, new NamedFiles(index)),
     downloads: new Downloads(contents, comparisons, pool),
     checkup: new Checkup({ state, indexer, health, vault, custody, journal, operations, protection }),

@@ -15,8 +15,8 @@ export const LIMITS = {
   snapshotFileBytes: 32 * MIB,
   snapshotFiles: 250_000,
   snapshotBytes: 2048 * MIB,
-  /** In a new folder, the files that are not as a commit has them. */
-  newFolderFiles: 20_000,
+  /** In a new folder or a review, the files that are not as a commit has them. */
+  uncommittedFiles: 20_000,
   /** No snapshot is taken that could leave less free. */
   spareDiskBytes: 256 * MIB,
   /** The longest that a hook keeps an agent waiting. */

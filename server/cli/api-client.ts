@@ -20,7 +20,11 @@ const headersFor = (token: string): Record<string, string> => ({
 
 /** The API, for commands and tests: over HTTP to a running server, or straight into an app in this process. */
 export class ApiClient {
-  private constructor(private readonly transport: Transport) {}
+  private constructor(
+    private readonly transport: Transport,
+    /** Of the running server. */
+    readonly origin?: string,
+  ) {}
 
   static overHttp({ origin, token }: ServerAddress): ApiClient {
     return new ApiClient(async (method, url, body) => {
@@ -36,7 +40,12 @@ export class ApiClient {
         const message = `The server stopped before it answered. ${method === 'GET' ? 'Nothing was changed' : state}. Run the command again.`;
         throw new RewindowError('unavailable', message, { cause });
       }
-    });
+    }, origin);
+  }
+
+  /** The same API, with each request run through `around`. */
+  wrapped(around: (request: Promise<RawReply>) => Promise<RawReply>): ApiClient {
+    return new ApiClient((...request) => around(this.transport(...request)), this.origin);
   }
 
   static inProcess(app: FastifyInstance, token: string): ApiClient {

@@ -18,9 +18,14 @@ export interface Places {
   dataDir: string;
   machines: Machine[];
   demo: boolean;
+  /** Stands in for the current folder. */
+  folder?: string;
   /** Removes what was made only for this run. */
   discard?(): void;
 }
+
+/** A shell leaves the `~` of `--flag=~/folder` as it is. */
+export const localPath = (typed: string): string => resolve(typed.replace(/^~(?=$|[\\/])/, () => homedir()));
 
 const named = (home: string): Machine => ({ home, variables: {}, platform: process.platform });
 
@@ -29,17 +34,23 @@ export async function placesOf({ dataDir, home = [], demo }: PlaceFlags): Promis
     if (home.length > 0)
       throw new RewindowError('bad_request', '--demo serves its own sample home, so it takes no --home.');
     const { prepareDemo } = await import('../demo/prepare-demo.ts');
-    const sample = await prepareDemo(dataDir && resolve(dataDir));
-    return { dataDir: sample.dataDir, machines: [named(sample.home)], demo: true, discard: sample.discard };
+    const sample = await prepareDemo(dataDir && localPath(dataDir));
+    return {
+      dataDir: sample.dataDir,
+      machines: [named(sample.home)],
+      demo: true,
+      folder: sample.workspace,
+      discard: sample.discard,
+    };
   }
-  const homes = home.map((folder) => resolve(folder));
+  const homes = home.map(localPath);
   for (const folder of homes) {
     if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
       throw new RewindowError('bad_request', `--home ${folder} is not a folder.`);
     }
   }
   const machines = homes.length > 0 ? homes.map(named) : [{ ...named(homedir()), variables: { ...process.env } }];
-  return { dataDir: dataDir ? resolve(dataDir) : defaultDataDir(homes), machines, demo: false };
+  return { dataDir: dataDir ? localPath(dataDir) : defaultDataDir(homes), machines, demo: false };
 }
 
 /** Each set of named homes has a folder of its own, so that looking at a copy never mixes with the user's own pins. */

@@ -2,11 +2,14 @@ import { Command } from 'commander';
 import { RewindowError } from '../../shared/errors.ts';
 import { causeOf, codeOf } from '../domain/system-error.ts';
 import { version } from '../package-files.ts';
+import { bisectCommand } from './commands/bisect.ts';
+import { blameCommand } from './commands/blame.ts';
 import { cleanCommand } from './commands/clean.ts';
 import { continueCommand } from './commands/continue.ts';
 import { diffCommand } from './commands/diff.ts';
 import { doctorCommand } from './commands/doctor.ts';
 import { listCommand } from './commands/list.ts';
+import { logCommand } from './commands/log.ts';
 import { pinCommand } from './commands/pin.ts';
 import { protectCommand } from './commands/protect.ts';
 import { restoreCommand } from './commands/restore.ts';
@@ -33,8 +36,11 @@ const commands = [
   serveCommand,
   protectCommand,
   listCommand,
+  logCommand,
   searchCommand,
   diffCommand,
+  blameCommand,
+  bisectCommand,
   restoreCommand,
   continueCommand,
   pinCommand,

@@ -5,7 +5,7 @@ import type { RestorePreview } from '../../shared/api/restore.ts';
 import { groupByTopic } from '../../shared/effects.ts';
 import { fileWords, gapWords, refusalWords, verdictWords } from '../domain/restore/words.ts';
 import type { ApiClient } from './api-client.ts';
-import { printJson, printLine, printTable } from './terminal.ts';
+import { type Part, printJson, printLine, printTable } from './terminal.ts';
 
 // What the commands that may restore files have in common.
 
@@ -22,7 +22,7 @@ export function addFileChoices(command: Command): Command {
 }
 
 function printFiles({ files }: RestorePreview): void {
-  const rows = files.map((file) => {
+  const rows = files.map((file): Part[] => {
     const { action, blocked, chosen, after, lines, offers, skipReason } = file;
     const ways = [...(skipReason === 'outside-workspace' ? ['outside'] : offers), ...(blocked ? ['skip'] : [])];
     const isWaiting = blocked || (skipReason !== undefined && skipReason !== 'left-out');
@@ -33,7 +33,11 @@ function printFiles({ files }: RestorePreview): void {
       isWaiting && ways.length > 0 && `use ${ways.map((way) => `--${way}`).join(' or ')}`,
     ];
     const verb = blocked ? 'CONFLICT' : action === 'write' && chosen ? chosen : action;
-    return [`  ${verb}`, file.displayPath, notes.filter(Boolean).join('; ')];
+    return [
+      [blocked || action === 'delete' ? 'red' : action === 'create' ? 'green' : 'cyan', `  ${verb}`],
+      file.displayPath,
+      notes.filter(Boolean).join('; '),
+    ];
   });
   printTable(rows);
 }

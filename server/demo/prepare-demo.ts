@@ -2,11 +2,14 @@ import { existsSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'no
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { markDataFolder } from '../files/data-folder.ts';
+import { shop } from './projects/shop.ts';
 import { writeSampleHome } from './sample-home.ts';
 
 export interface Demo {
   home: string;
   dataDir: string;
+  /** The project that commands are taken to be run in. */
+  workspace: string;
   discard?(): void;
 }
 
@@ -22,9 +25,11 @@ export async function prepareDemo(dataDir?: string): Promise<Demo> {
     await writeSampleHome(home, ownDir, Date.now());
     writeFileSync(finished, '');
   }
-  if (dataDir) return { home, dataDir };
+  const workspace = join(home, 'projects', shop.folder);
+  if (dataDir) return { home, workspace, dataDir };
   return {
     home,
+    workspace,
     dataDir: ownDir,
     discard: () => rmSync(base, { recursive: true, force: true, maxRetries: 3 }),
   };

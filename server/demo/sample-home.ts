@@ -71,5 +71,7 @@ export async function writeSampleHome(home: string, dataDir: string, nowMs: numb
       const builder = builders[sample.store % builders.length] as StoreBuilder;
       await writeSession(builder, home, workspace, sample, nowMs - sample.hoursAgo * HOUR_MS, hook);
     }
+    for (const [path, change] of Object.entries(project.byHand ?? {}))
+      writeDated(join(workspace, path), contentAfter(join(workspace, path), change), nowMs);
   }
 }

@@ -26,6 +26,8 @@ export interface SampleProject {
   files: Record<string, string>;
   /** Oldest first, since each works on what the one before it left. */
   sessions: SampleSession[];
+  /** What the user has changed since. */
+  byHand?: Record<string, SampleChange>;
 }
 
 export const DAYS = 24;

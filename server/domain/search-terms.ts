@@ -9,7 +9,25 @@ const normalised = (text: string): string => text.normalize().replaceAll('\\', '
 /** What the full-text table holds. The padding makes each of the last characters start a trigram too. */
 export const searchTextOf = (parts: string[]): string => `${normalised(parts.join('\n'))}\n\n`;
 
-const patternOf = (word: string): string => word.replace(/[$()*+.?[\]^{|}]/g, '\\$&').replaceAll('/', '[\\\\/]');
+export const literal = (text: string): string => text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
+
+const patternOf = (word: string): string => literal(word).replaceAll('/', '[\\\\/]');
+
+function marked(text: string, pattern: RegExp): MarkedText {
+  const marks = [...text.matchAll(pattern)].map(({ index, 0: found }) => ({ start: index, end: index + found.length }));
+  return { text, marks };
+}
+
+/** One line of the text, from just before its first match. */
+export function excerptAround(whole: string, pattern: RegExp, matchChars: number): MarkedText {
+  const text = whole.normalize().trim();
+  const first = text.search(pattern);
+  const start = first < 2 * LEAD_CHARS ? 0 : first - LEAD_CHARS;
+  const end = start + EXCERPT_CHARS + matchChars;
+  // A cut can fall inside a surrogate pair.
+  const line = text.slice(start, end).replace(/\p{Cs}/gu, '');
+  return marked(`${start > 0 ? '…' : ''}${line.replace(/\s+/g, ' ')}${end < text.length ? '…' : ''}`, pattern);
+}
 
 /** The words of a query. Each is found anywhere in a text, in any case. */
 export class SearchTerms {
@@ -18,7 +36,9 @@ export class SearchTerms {
   private readonly any: RegExp;
 
   constructor(query: string) {
-    this.words = [...new Set(normalised(query).split(/\s+/))].filter(Boolean).sort((a, b) => b.length - a.length);
+    // A path is often typed from the home or the current folder.
+    const typed = normalised(query).replace(/(?<!\S)(?:~|\.\.?)(?:\/\.\.)*(?=\/\S)/g, '');
+    this.words = [...new Set(typed.split(/\s+/))].filter(Boolean).sort((a, b) => b.length - a.length);
     this.each = this.words.map((word) => new RegExp(patternOf(word), 'iu'));
     this.any = new RegExp(this.words.map(patternOf).join('|') || '(?!)', 'giu');
   }
@@ -39,22 +59,10 @@ export class SearchTerms {
   }
 
   mark(whole: string): MarkedText {
-    const text = whole.normalize();
-    const marks = [...text.matchAll(this.any)].map(({ index, 0: found }) => ({
-      start: index,
-      end: index + found.length,
-    }));
-    return { text, marks };
+    return marked(whole.normalize(), this.any);
   }
 
-  /** One line of the text, from just before its first match. */
   excerpt(whole: string): MarkedText {
-    const text = whole.normalize().trim();
-    const first = text.search(this.any);
-    const start = first < 2 * LEAD_CHARS ? 0 : first - LEAD_CHARS;
-    const end = start + EXCERPT_CHARS + (this.words[0]?.length ?? 0);
-    // A cut can fall inside a surrogate pair.
-    const line = text.slice(start, end).replace(/\p{Cs}/gu, '');
-    return this.mark(`${start > 0 ? '…' : ''}${line.replace(/\s+/g, ' ')}${end < text.length ? '…' : ''}`);
+    return excerptAround(whole, this.any, this.words[0]?.length ?? 0);
   }
 }

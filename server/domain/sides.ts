@@ -9,6 +9,8 @@ export function hasSameBytes(a: Side, b: Side): boolean {
 
 export const modeOf = (side: Side | undefined): number | null => (side?.state === 'present' ? side.mode : null);
 
+export const sizeOf = (side: Side): number => (side.state === 'present' ? side.sizeBytes : 0);
+
 /** Whether two sides are known to be the same file. A mode counts only where both have one. */
 export const isSameSide = (a: Side, b: Side): boolean =>
   hasSameBytes(a, b) && (modeOf(a) ?? modeOf(b)) === (modeOf(b) ?? modeOf(a));

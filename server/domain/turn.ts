@@ -1,3 +1,4 @@
+import type { RangeGap } from '../../shared/api/restore.ts';
 import type { CheckpointStatus, FileChange, Gap, LineCounts, Mark } from '../../shared/model.ts';
 import type { SessionRow } from '../db/index-schema.ts';
 import type { StoredTurn } from '../db/turn-row.ts';
@@ -108,3 +109,12 @@ export function bySession<T extends Turn>(turns: Iterable<T>): [KnownSession, T[
   }
   return [...groups.values()];
 }
+
+/** Without the copies that forks hold. Each has to come after its original. */
+export function originalsOf(turns: Turn[]): Turn[] {
+  const seen = new Set<string>();
+  return turns.filter(({ inherited, identity }) => !(inherited && seen.has(identity)) && seen.add(identity));
+}
+
+export const gapsIn = (turns: ResolvedTurn[]): RangeGap[] =>
+  turns.flatMap(({ gaps, number }) => gaps.map((gap) => ({ ...gap, turnNumber: number })));

@@ -19,6 +19,7 @@ import { pinsRoutes } from './routes/pins.ts';
 import { protectionRoutes } from './routes/protection.ts';
 import { statusRoutes } from './routes/status.ts';
 import { storageRoutes } from './routes/storage.ts';
+import { workspaceRoutes } from './routes/workspace.ts';
 
 const CONTENT_SECURITY_POLICY = {
   defaultSrc: ["'none'"],
@@ -89,6 +90,7 @@ export async function buildApp(
     protectionRoutes,
     storageRoutes,
     findRoutes,
+    workspaceRoutes,
   ]) {
     routes(router, services);
   }

@@ -48,7 +48,10 @@ export class Router {
         response: { ...(response && { 200: response }), '4xx': ErrorBody, '5xx': ErrorBody },
       },
       handler: async (request, reply) => {
-        const answer = async (): Promise<unknown> => handler(request as unknown as RequestOf<E>, reply);
+        const client = new AbortController();
+        reply.raw.once('close', () => client.abort(new RewindowError('unavailable', 'The client has left.')));
+        const parts = { params: request.params, query: request.query, body: request.body, signal: client.signal };
+        const answer = async (): Promise<unknown> => handler(parts as RequestOf<E>, reply);
         return answer().catch(async (error) => {
           // Only a read is safe to try twice.
           if (method === 'GET' && !(error instanceof RewindowError) && (await this.mend())) return answer();

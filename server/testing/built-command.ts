@@ -4,9 +4,16 @@ import { onTestFinished } from 'vitest';
 import { packageFile } from '../package-files.ts';
 
 /** Runs the built `rewindow`. Its environment names `home`, so that not even a default leads to the real one. */
-export function launch(home: string, args: string[], variables: Record<string, string> = {}, under: string[] = []) {
+export function launch(
+  home: string,
+  args: string[],
+  variables: Record<string, string> = {},
+  under: string[] = [],
+  cwd?: string,
+) {
   const [program = '', ...words] = [...under, process.execPath, packageFile('dist/server/cli/main.js'), ...args];
   const child = spawn(program, words, {
+    cwd,
     env: { PATH: process.env.PATH, SystemRoot: process.env.SystemRoot, HOME: home, USERPROFILE: home, ...variables },
   });
   onTestFinished(() => void child.kill('SIGKILL'));

@@ -25,6 +25,8 @@ const groups = {
   protection: () => import('./tasks/protection.ts'),
   continuing: () => import('./tasks/continuing.ts'),
   project: () => import('./tasks/project.ts'),
+  uncommitted: () => import('./tasks/uncommitted.ts'),
+  texts: () => import('./tasks/texts.ts'),
   export: () => import('./tasks/export.ts'),
 };
 

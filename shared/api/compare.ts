@@ -11,8 +11,8 @@ export const WORKSPACE_POINT = 'workspace';
 export const Point = z
   .string()
   .regex(
-    /^(?:[\w-]{1,64}:(?:before|after)|workspace)$/,
-    'A point is <checkpoint id>:before, <checkpoint id>:after or workspace.',
+    /^(?:[\w-]{1,64}:(?:before|after)|workspace|[\w-]{1,64}@(?:\d{1,15}|commit|now))$/,
+    'A point is <checkpoint id>:before, <checkpoint id>:after, workspace, or <workspace id>@<time in ms, commit or now>.',
   );
 
 export const Range = z.object({ from: Point, to: Point });

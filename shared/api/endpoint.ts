@@ -24,6 +24,8 @@ export interface RequestOf<E extends Endpoint> {
   params: Part<E, 'params'>;
   query: Part<E, 'query'>;
   body: Part<E, 'body'>;
+  /** Aborts when the client leaves. */
+  signal: AbortSignal;
 }
 
 /** What a client passes. */

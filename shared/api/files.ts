@@ -1,8 +1,10 @@
 import { z } from 'zod';
 import { Id, LineCounts, Side } from '../model.ts';
-import { Point } from './compare.ts';
+import { Point, WORKSPACE_POINT } from './compare.ts';
 import { type Endpoint, IdParams, PageQuery, pageOf } from './endpoint.ts';
+import { ListedCheckpoint } from './history.ts';
 import { MarkedText, Words } from './search.ts';
+import { PathText } from './workspace.ts';
 
 export const ListedFile = z.object({
   /** The path's `fileKey`. */
@@ -82,4 +84,22 @@ export const getFileHistory = {
   summary: "One file's versions across sessions and agents",
   params: IdParams,
   response: FileHistory,
+} satisfies Endpoint;
+
+export const Blame = z.object({
+  /** The version that the lines are of. */
+  side: Side,
+  /** One entry a line. Null where no turn wrote it. `unsure` where the record has a gap or a guess at that point. */
+  lines: z.array(z.object({ checkpointId: Id.nullable(), unsure: z.literal(true).optional() })),
+  /** Those that the lines name. */
+  turns: z.array(ListedCheckpoint),
+});
+export type Blame = z.infer<typeof Blame>;
+
+export const getBlame = {
+  method: 'GET',
+  path: '/blame',
+  summary: 'The turn that wrote each line of a file, as it is now or at a point',
+  query: z.object({ path: PathText, at: Point.default(WORKSPACE_POINT) }),
+  response: Blame,
 } satisfies Endpoint;

@@ -137,6 +137,7 @@ export const Subject = z.object({
   /** For retention, the general limits at the time. */
   limits: RetentionLimits.optional(),
   protection: ProtectRequest.pick({ folders: true, all: true }).optional(),
+  acrossSessions: z.boolean().optional(),
   continued: z.object({ resume: Resume, nativeId: z.string().optional(), isInNewFolder: z.boolean() }).optional(),
 });
 export type Subject = z.infer<typeof Subject>;

@@ -34,7 +34,12 @@ const Version = FileChoices.extend({
 });
 
 export const RestoreRequest = z.discriminatedUnion('kind', [
-  FileChoices.extend({ kind: ChainAction, checkpointId: Id }),
+  FileChoices.extend({
+    kind: ChainAction,
+    checkpointId: Id,
+    /** For a rewind or a revert: takes back the later turns of every session in this workspace. */
+    workspaceId: Id.optional(),
+  }),
   Version.extend({
     kind: z.literal('restore-files'),
     /** Restores all that these turns changed, oldest first, and takes back their later turns and every other attempt. */

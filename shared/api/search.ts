@@ -12,7 +12,11 @@ export const MarkedText = z.object({
 });
 export type MarkedText = z.infer<typeof MarkedText>;
 
-export const Excerpt = MarkedText.extend({ field: z.enum(['title', 'prompt', 'path', 'command', 'pin']) });
+export const Excerpt = MarkedText.extend({
+  /** For a changed line: its file, from the workspace. A covered file gives no text. */
+  file: z.string().optional(),
+  field: z.enum(['title', 'prompt', 'path', 'command', 'pin', 'added', 'removed']),
+});
 export type Excerpt = z.infer<typeof Excerpt>;
 
 export const SearchHit = z.object({
@@ -37,6 +41,10 @@ export const SearchQuery = PageQuery.extend({
   q: Words,
   // Each hit is checked and marked, and nobody reads a hundred of them while typing.
   limit: PageQuery.shape.limit.unwrap().default(50),
+  /** `changes` finds the turns that added or removed `q` as a whole. Case counts once it has a capital. */
+  in: z.enum(['history', 'changes']).default('history'),
+  /** For `changes`: answers with what it has after about this long. The cursor goes on from there. */
+  withinMs: z.coerce.number().int().min(0).optional(),
   kind: z.enum(['session', 'checkpoint']).optional(),
   source: z.string().max(64).optional(),
   workspaceId: Id.optional(),
@@ -49,7 +57,8 @@ export type SearchQuery = z.infer<typeof SearchQuery>;
 export const search = {
   method: 'GET',
   path: '/search',
-  summary: 'Sessions by title, and checkpoints by prompt, path, command or pin, newest first',
+  summary: 'Sessions by title, and checkpoints by prompt, path, command, pin or changed text, newest first',
   query: SearchQuery,
-  response: pageOf(SearchHit),
+  /** `uncomparedCount`: the changes that could not be searched, since a side is unknown or too large. */
+  response: pageOf(SearchHit).extend({ uncomparedCount: z.number().optional() }),
 } satisfies Endpoint;

@@ -13,6 +13,8 @@ export const Status = z.object({
   indexing: z.boolean(),
   /** Sessions scanned so far, while indexing. */
   progress: Progress.nullable(),
+  /** Of the plan that is being applied. */
+  applying: Progress.nullable(),
   /** Line counts are still being worked out in idle time. */
   resolving: z.boolean(),
   sessionCount: z.number(),

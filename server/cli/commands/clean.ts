@@ -5,6 +5,7 @@ import { listStores } from '../../../shared/api/status.ts';
 import { groupSkipped, groupSteps, losingSources } from '../../../shared/cleanup-groups.ts';
 import { RewindowError } from '../../../shared/errors.ts';
 import type { SourceInfo } from '../../../shared/model.ts';
+import { named } from '../names.ts';
 import { printJson, printLine, printTable } from '../terminal.ts';
 import { withApi } from '../with-api.ts';
 
@@ -81,7 +82,8 @@ export function cleanCommand(program: Command): void {
     .action((sessionIds: string[], flags: CleanFlags, command: Command) => {
       const body = requestOf(sessionIds, flags);
       return withApi(command, async (api) => {
-        const plan = await api.call(createPlan, { body });
+        const ids = await Promise.all(sessionIds.map(async (name) => (await named(api, name, 'session')).id));
+        const plan = await api.call(createPlan, { body: ids.length > 0 ? requestOf(ids, flags) : body });
         if (!flags.json) printPlan(plan, (await api.call(listStores)).sources);
         const goesAhead = flags.yes && plan.steps.length > 0;
         const outcome = goesAhead ? await api.call(applyPlan, { params: { id: plan.id } }) : undefined;

@@ -3,6 +3,7 @@ import { type Command, Option } from 'commander';
 import type { ContinueRequest, NewFolder } from '../../../shared/api/continuing.ts';
 import type { Plan } from '../../../shared/api/plans.ts';
 import { gapWords, hindranceWords } from '../../domain/restore/words.ts';
+import { checkpointNamed } from '../names.ts';
 import { addFileChoices, applyOrPreview, printRestore, section } from '../restoring.ts';
 import { printLine } from '../terminal.ts';
 import { withApi } from '../with-api.ts';
@@ -46,24 +47,25 @@ export function continueCommand(program: Command): void {
   const command = program
     .command('continue')
     .description('make a new session that goes on from a checkpoint, and print the command that opens it')
-    .argument('<id>', 'a checkpoint')
+    .argument('<id>', 'a checkpoint, or "last"')
     .option('--before', 'from before the turn, and not from its end')
     .option('--files', 'also take the workspace there')
     .addOption(new Option('--in <folder>', 'in a new folder with the project as it was').conflicts('files'))
     .option('--summary', 'also tell the model of the later prompts and what they changed')
     .option('--note <text>', 'tell the model this instead; "" for nothing');
   addFileChoices(command).action(
-    (checkpointId: string, { before = false, in: typed, yes, json, ...choices }: ContinueFlags) => {
+    (name: string, { before = false, in: typed, yes, json, ...choices }: ContinueFlags) => {
       const folder = typed === undefined || typed.startsWith('~') ? typed : resolve(typed);
       const request = {
         kind: 'continue',
-        checkpointId,
         side: before ? 'before' : 'after',
         folder,
         ...choices,
       } as const;
-      return withApi(command, (api) =>
-        applyOrPreview(api, request, { yes, json }, (plan) => printPreview(plan, before)),
+      return withApi(command, async (api) =>
+        applyOrPreview(api, { ...request, checkpointId: await checkpointNamed(api, name) }, { yes, json }, (plan) =>
+          printPreview(plan, before),
+        ),
       );
     },
   );

@@ -2,7 +2,8 @@ import type { Command } from 'commander';
 import * as pins from '../../../shared/api/pins.ts';
 import { RewindowError } from '../../../shared/errors.ts';
 import type { ApiClient } from '../api-client.ts';
-import { formatTime, printJson, printLine, printTable } from '../terminal.ts';
+import { named } from '../names.ts';
+import { formatTime, headings, printJson, printLine, printTable } from '../terminal.ts';
 import { withApi } from '../with-api.ts';
 
 interface PinFlags {
@@ -25,7 +26,7 @@ function printPins(listed: pins.Pin[]): void {
     pinnedBy === 'rewindow' ? (lostFileCount > 0 ? 'partial' : 'whole') : 'none',
     `${session.title.slice(0, 40)} #${number}: ${(name || prompt).slice(0, 80)}`,
   ]);
-  printTable([['ID', 'TIME', 'COPY', 'CHECKPOINT'], ...rows]);
+  printTable([headings('ID', 'TIME', 'COPY', 'CHECKPOINT'), ...rows]);
 }
 
 function printPinned({ pinnedCount, lostFileCount, decryptedFileCount, skippedCount, flagFailed }: pins.PinResult) {
@@ -42,26 +43,19 @@ function printUnpinned({ outcome }: pins.UnpinResult): void {
   printLine(outcome ? 'Unpinned. Activity can undo this until the trash is emptied.' : 'It was not pinned.');
 }
 
-/** An id does not say whether it is a checkpoint's or a session's. */
-function orSession<Result>(asCheckpoint: Promise<Result>, asSession: () => Promise<Result>): Promise<Result> {
-  const ifNotFound = (next: () => Promise<Result>) => (error: unknown) =>
-    error instanceof RewindowError && error.code === 'not_found' ? next() : Promise.reject(error);
-  const neither = new RewindowError('not_found', 'No checkpoint or session has that id. "rewindow list" shows them.');
-  return asCheckpoint.catch(ifNotFound(asSession)).catch(ifNotFound(() => Promise.reject(neither)));
-}
-
 async function run(api: ApiClient, id: string | undefined, flags: PinFlags): Promise<void> {
   const { expiring, remove, name, note, decrypt, json } = flags;
   if (id === undefined && !expiring) return (json ? printJson : printPins)(await api.all(pins.listPins));
-  const params = { id: id ?? '' };
-  if (remove) {
-    const asSession = () => api.call(pins.unpinSession, { params });
-    return (json ? printJson : printUnpinned)(await orSession(api.call(pins.unpinCheckpoint, { params }), asSession));
-  }
+  const params = id === undefined ? undefined : await named(api, id);
+  const isSession = params?.kind === 'session';
+  if (remove)
+    return (json ? printJson : printUnpinned)(
+      await api.call(isSession ? pins.unpinSession : pins.unpinCheckpoint, { params }),
+    );
   const body = { name, note, encrypted: decrypt ? 'copy' : 'skip' } as const;
-  const result = await (expiring
-    ? api.call(pins.pinExpiring, { body })
-    : orSession(api.call(pins.pinCheckpoint, { params, body }), () => api.call(pins.pinSession, { params, body })));
+  const result = await (params
+    ? api.call(isSession ? pins.pinSession : pins.pinCheckpoint, { params, body })
+    : api.call(pins.pinExpiring, { body }));
   (json ? printJson : printPinned)(result);
   if (result.skippedCount > 0) process.exitCode = 1;
 }

@@ -37,7 +37,7 @@ function printFolder({ path, include, fileCount, sizeBytes, leftOut }: FolderPre
 
 function printPlan({ protection, skipped }: Plan, { remove }: ProtectFlags): void {
   for (const folder of protection?.folders ?? []) printFolder(folder);
-  for (const { note } of skipped) printLine(note?.en);
+  for (const { note } of skipped) printLine(note?.en ?? '');
   for (const { label, file } of protection?.agents ?? [])
     printLine(`${label}: ${remove ? 'the hook leaves' : 'a hook in'} ${file}`);
   printLine(

@@ -1,9 +1,11 @@
 import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
-import { undoOperation } from '../../../shared/api/plans.ts';
+import { listOperations, undoOperation } from '../../../shared/api/plans.ts';
 import { ChainAction, type FileChoices, type RestoreRequest } from '../../../shared/api/restore.ts';
 import { RewindowError } from '../../../shared/errors.ts';
+import { nearMatches } from '../../domain/near-matches.ts';
 import type { ApiClient } from '../api-client.ts';
+import { checkpointNamed, workspaceAround } from '../names.ts';
 import { addFileChoices, applyOrPreview, printRestore } from '../restoring.ts';
 import { printJson, printLine } from '../terminal.ts';
 import { withApi } from '../with-api.ts';
@@ -14,6 +16,7 @@ interface RestoreFlags extends FileChoices, Partial<Record<ChainAction, boolean>
   takeBack?: boolean;
   before?: boolean;
   wholeSession?: boolean;
+  allSessions?: boolean;
   yes?: boolean;
   json?: boolean;
 }
@@ -45,6 +48,8 @@ function requestOf(checkpointId: string, named: string[], flags: RestoreFlags): 
   const common = { checkpointId, overwrite, merge, skip, outside, bestEffort };
   const kind = ChainAction.options.find((action) => flags[action]);
   if (wholeSession && copyTo === undefined) throw refuse('--whole-session goes with --copy-to.');
+  if (flags.allSessions && kind !== 'rewind' && kind !== 'revert')
+    throw refuse('--all-sessions goes with --rewind or --revert.');
   if (kind && (named.length > 0 || flags.before)) {
     throw refuse(`Paths and --before go with --files or --copy-to. To leave a file out of --${kind}, use --skip.`);
   }
@@ -57,7 +62,13 @@ function requestOf(checkpointId: string, named: string[], flags: RestoreFlags): 
   throw refuse('Say what to do: --rewind, --revert, --undo, --redo, --keep, --files or --copy-to.');
 }
 
-function restore(api: ApiClient, request: RestoreRequest, flags: RestoreFlags): Promise<void> {
+async function restore(api: ApiClient, typed: RestoreRequest, flags: RestoreFlags): Promise<void> {
+  const checkpointId = await checkpointNamed(api, typed.checkpointId);
+  const request = {
+    ...typed,
+    checkpointId,
+    ...(flags.allSessions && { workspaceId: (await workspaceAround(api)).id }),
+  };
   return applyOrPreview(api, request, flags, ({ restore: preview }) => {
     if (!preview) return;
     const { turn, rewindHint } = preview;
@@ -69,7 +80,15 @@ function restore(api: ApiClient, request: RestoreRequest, flags: RestoreFlags): 
   });
 }
 
-async function takeBack(api: ApiClient, id: string, { json }: RestoreFlags): Promise<void> {
+async function operationNamed(api: ApiClient, name: string): Promise<string> {
+  const ids = (await api.all(listOperations)).flatMap(({ id, automatic }) => (name === 'last' && automatic ? [] : id));
+  const [only, other] = name === 'last' ? ids.slice(0, 1) : ids.filter((id) => name.length >= 4 && id.startsWith(name));
+  if (only && !other) return only;
+  throw new RewindowError('not_found', `No one operation has the id "${name}".${nearMatches(name, ids)}`);
+}
+
+async function takeBack(api: ApiClient, name: string, { json }: RestoreFlags): Promise<void> {
+  const id = await operationNamed(api, name);
   const outcome = await api.call(undoOperation, { params: { id } });
   if (json) printJson(outcome);
   else printLine(`Taken back. To reverse that: rewindow restore --take-back ${outcome.operationId}`);
@@ -79,7 +98,7 @@ export function restoreCommand(program: Command): void {
   const command = program
     .command('restore')
     .description('preview a restore, and apply it with --yes')
-    .argument('<id>', 'a checkpoint id, from "rewindow list <session>"')
+    .argument('<id>', 'a checkpoint from "rewindow log", or "last"')
     .argument('[paths...]', 'for --files or --copy-to: only these, relative to the workspace');
   const actions = Object.entries(ACTIONS).map(([flag, description]) => new Option(`--${flag}`, description));
   actions.push(new Option('--take-back', 'reverse the operation with this id, at once'));
@@ -89,6 +108,7 @@ export function restoreCommand(program: Command): void {
     );
   }
   command
+    .option('--all-sessions', 'for --rewind or --revert: also the later turns of other sessions in this workspace')
     .option('--before', 'for --files or --copy-to: as the turn found them')
     .option('--whole-session', 'for --copy-to: with the files of earlier turns');
   addFileChoices(command).action((id: string, paths: string[], flags: RestoreFlags) => {

@@ -70,11 +70,16 @@ export const shop: SampleProject = {
     'README.md': '# Shop\n\nA small storefront API.\n\n    pnpm install\n    pnpm dev\n',
     '.env': 'DATABASE_URL=postgres://localhost/shop\n',
     'db/001_orders.sql': 'create table orders (\n  id uuid primary key,\n  total integer not null\n);\n',
+    'src/money.mjs': "export const formatPrice = (cents) => '$' + (cents / 100).toFixed(2);\n",
+    'src/coupons.txt': 'Ideas for coupons, from before discount codes.\n',
+    'check.mjs':
+      "import assert from 'node:assert';\nimport { formatPrice } from './src/money.mjs';\n\nassert.equal(formatPrice(1250), '$12.50');\n",
     'src/cart.ts': CART,
     'src/catalog.ts': CATALOG,
     'src/legacy-checkout.js':
       "// The first checkout, kept for the old mobile app.\nmodule.exports = function checkout(cart, done) {\n  charge(cart.total, 'usd', done);\n};\n",
   },
+  byHand: { 'README.md': [['    pnpm dev\n', '    pnpm dev\n    node check.mjs\n']] },
   sessions: [
     {
       title: 'Keep prices in cents',
@@ -151,6 +156,22 @@ export const shop: SampleProject = {
           },
           commands: ['docker compose up -d db', 'curl -s localhost:3000/health'],
         },
+      ],
+    },
+    {
+      title: 'Tidy price formatting',
+      store: 4,
+      hoursAgo: 3,
+      turns: [
+        {
+          prompt: 'Let formatPrice take a currency sign',
+          changes: { 'src/money.mjs': [["(cents) => '$'", "(cents, sign = '$') => sign"]] },
+        },
+        {
+          prompt: 'Show a thousands separator in prices',
+          changes: { 'src/money.mjs': [['toFixed(2)', "toLocaleString('en')"]] },
+        },
+        { prompt: 'Delete the old coupon notes', changes: { 'src/coupons.txt': null } },
       ],
     },
     {

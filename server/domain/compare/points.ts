@@ -1,4 +1,6 @@
-import type { Side } from '../../../shared/model.ts';
+import type { FileChange, Side } from '../../../shared/model.ts';
+import { displayPathOf } from '../recorded-path.ts';
+import { looksSensitive } from '../sensitive-path.ts';
 import { isExact, isSameSide } from '../sides.ts';
 import type { ResolvedTurn } from '../turn.ts';
 import type { TurnTree } from './turn-tree.ts';
@@ -117,5 +119,23 @@ export function diverge(from: Moment, to: Moment, mayShareTurns: boolean): Diver
     pairs,
     between: isRange ? onlyTo : [],
     rewoundCount: passed.filter((turn) => turn.files.size > 0 && !onALine.has(turn)).length,
+  };
+}
+
+export const sourcesOf = (pairs: SightedPair[]): ResolvedTurn[] =>
+  pairs.flatMap(({ before, after }) => [before.source, after.source]).filter((source) => source !== undefined);
+
+export function fileChangeOf({ path, before, after }: SightedPair, workspace: string | null): FileChange {
+  // What a turn says of its own change holds for a comparison that comes down to that change.
+  const own = before.source === after.source ? after.source?.files.get(path) : undefined;
+  const asRecorded = own && isSameSide(own.before, before.side) && isSameSide(own.after, after.side) ? own : {};
+  return {
+    lines: null,
+    ...asRecorded,
+    path,
+    displayPath: displayPathOf(workspace, path),
+    before: before.side,
+    after: after.side,
+    sensitive: looksSensitive(path),
   };
 }

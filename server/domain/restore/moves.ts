@@ -1,5 +1,6 @@
 import type { Conflict, RestoreBlocker } from '../../../shared/api/restore.ts';
 import type { FileChange, LineCounts, Side } from '../../../shared/model.ts';
+import { type Change, changesByPath } from '../compare/explain.ts';
 import { hasSameBytes, isExact, modeOf } from '../sides.ts';
 import type { ResolvedTurn } from '../turn.ts';
 
@@ -35,25 +36,6 @@ export interface Move {
   aside?: 'may-be-yours' | 'unrecorded' | 'ignored';
 }
 
-interface Change extends FileChange {
-  turn: ResolvedTurn;
-}
-
-function changesByPath(
-  turns: readonly ResolvedTurn[],
-  filesOf = (turn: ResolvedTurn): Iterable<FileChange> => turn.files.values(),
-): Map<string, Change[]> {
-  const byPath = new Map<string, Change[]>();
-  for (const turn of turns) {
-    for (const file of filesOf(turn)) {
-      const changes = byPath.get(file.path) ?? [];
-      changes.push({ ...file, turn });
-      byPath.set(file.path, changes);
-    }
-  }
-  return byPath;
-}
-
 const sidesOf = (changes: readonly FileChange[]): Side[] => changes.flatMap(({ before, after }) => [after, before]);
 
 /** An "after" that a later copy gave may hold what the user did in between. */
@@ -68,7 +50,12 @@ function gapIn(changes: Change[], history: Change[], strict: boolean): Move['gap
     const between = { atMs: previous.turn.endedAtMs, side: before };
     const isUnsure = previous.after.state === 'unknown' || mayHoldLaterEdits(previous.after);
     if (!isUnsure && hasSameBytes(previous.after, before)) continue;
-    const earlier = sidesOf(history.filter((change) => change.turn.number < turn.number));
+    const earlier = sidesOf(
+      history.slice(
+        0,
+        history.findIndex((change) => change.turn.id === turn.id),
+      ),
+    );
     const isNew = !earlier.some((side) => hasSameBytes(side, before) && !mayHoldLaterEdits(side));
     if (strict ? !isUnsure : isNew && before.state === 'present')
       return { cause: isUnsure ? 'unverified' : 'between-turns', ...between };

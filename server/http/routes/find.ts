@@ -1,17 +1,20 @@
 import { compare, getAttempts, listBranchPoints, putAttemptNote, rangeOver } from '../../../shared/api/compare.ts';
 import { getExport, getPatch } from '../../../shared/api/export.ts';
-import { getFileHistory, listFiles } from '../../../shared/api/files.ts';
+import { getBlame, getFileHistory, listFiles } from '../../../shared/api/files.ts';
 import { search as searchRoute } from '../../../shared/api/search.ts';
 import type { Services } from '../../compose.ts';
 import { pagedArray } from '../../services/paging.ts';
 import type { Router } from '../router.ts';
 
 export function findRoutes(router: Router, services: Services): void {
-  const { search, files, comparisons, attempts, downloads, history, userData, events } = services;
-  router.json(searchRoute, ({ query }) => search.find(query));
+  const { search, changeSearch, blames, files, comparisons, attempts, downloads, history, userData, events } = services;
+  router.json(searchRoute, ({ query, signal }) =>
+    query.in === 'changes' ? changeSearch.find(query, signal) : search.find(query),
+  );
+  router.json(getBlame, ({ query }) => blames.of(query.path, query.at));
   router.json(listFiles, ({ query }) => files.list(query));
   router.json(getFileHistory, ({ params }) => files.of(params.id));
-  router.json(compare, ({ query }) => comparisons.compare(query));
+  router.json(compare, ({ query, signal }) => comparisons.compare(query, signal));
   router.json(listBranchPoints, async ({ params, query }) => pagedArray(query, await attempts.branchPoints(params.id)));
   router.json(getAttempts, ({ params }) => attempts.attempts(params.id));
   router.json(putAttemptNote, ({ params, body }) => {

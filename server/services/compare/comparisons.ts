@@ -1,16 +1,23 @@
-import pLimit from 'p-limit';
 import { type Comparison, parsePoint, type Range } from '../../../shared/api/compare.ts';
 import type { RangeGap } from '../../../shared/api/restore.ts';
 import type { PathMapping } from '../../../shared/api/roots.ts';
 import { RewindowError } from '../../../shared/errors.ts';
-import type { FileChange, Side } from '../../../shared/model.ts';
-import { type Divergence, diverge, type Moment, readerAt, type SightedPair } from '../../domain/compare/points.ts';
+import type { Side } from '../../../shared/model.ts';
+import {
+  type Divergence,
+  diverge,
+  fileChangeOf,
+  type Moment,
+  readerAt,
+  type SightedPair,
+  sourcesOf,
+} from '../../domain/compare/points.ts';
 import { TurnTree } from '../../domain/compare/turn-tree.ts';
-import { displayPathOf, mapPath, relativeInside } from '../../domain/recorded-path.ts';
-import { looksSensitive } from '../../domain/sensitive-path.ts';
-import { byPath, isSameSide, isSmallText } from '../../domain/sides.ts';
-import type { KnownSession, ResolvedTurn, Turn } from '../../domain/turn.ts';
+import { mapPath, relativeInside } from '../../domain/recorded-path.ts';
+import { byPath, isSameSide } from '../../domain/sides.ts';
+import { gapsIn, type KnownSession, type ResolvedTurn, type Turn } from '../../domain/turn.ts';
 import type { History } from '../history/history.ts';
+import { type Reviews, spanOf } from './reviews.ts';
 import { sidesInWorkspace } from './workspace-sides.ts';
 
 /** A comparison before its lines are counted. Null stands for the workspace now. */
@@ -18,29 +25,7 @@ export interface Difference extends Divergence {
   from: Moment | null;
   to: Moment | null;
   workspace: string | null;
-}
-
-const CONCURRENT_COUNTS = 2;
-
-export const sourcesOf = (pairs: SightedPair[]): ResolvedTurn[] =>
-  pairs.flatMap(({ before, after }) => [before.source, after.source]).filter((source) => source !== undefined);
-
-export const gapsIn = (turns: ResolvedTurn[]): RangeGap[] =>
-  turns.flatMap(({ gaps, number }) => gaps.map((gap) => ({ ...gap, turnNumber: number })));
-
-export function fileChangeOf({ path, before, after }: SightedPair, workspace: string | null): FileChange {
-  // What a turn says of its own change holds for a comparison that comes down to that change.
-  const own = before.source === after.source ? after.source?.files.get(path) : undefined;
-  const asRecorded = own && isSameSide(own.before, before.side) && isSameSide(own.after, after.side) ? own : {};
-  return {
-    lines: null,
-    ...asRecorded,
-    path,
-    displayPath: displayPathOf(workspace, path),
-    before: before.side,
-    after: after.side,
-    sensitive: looksSensitive(path),
-  };
+  gaps: RangeGap[];
 }
 
 /** Files the turns' changes under the names that they have in another folder. The changes keep their own paths. */
@@ -59,12 +44,15 @@ function commonWorkspace(first: string | null, second: string | null): string | 
 }
 
 export class Comparisons {
-  constructor(private readonly history: History) {}
+  constructor(
+    private readonly history: History,
+    private readonly reviews: Reviews,
+  ) {}
 
-  async compare(range: Range): Promise<Comparison> {
-    const { pairs, workspace, between, rewoundCount } = await this.difference(range);
-    const limit = pLimit(CONCURRENT_COUNTS);
-    const files = await Promise.all(pairs.map((pair) => limit(() => this.withLines(fileChangeOf(pair, workspace)))));
+  async compare(range: Range, signal?: AbortSignal): Promise<Comparison> {
+    const { pairs, workspace, between, rewoundCount, gaps } = await this.difference(range);
+    const changes = pairs.map((pair) => fileChangeOf(pair, workspace));
+    const files = await this.history.contents.withLines(changes, sourcesOf(pairs), signal);
     const undoneTurns = between.flatMap(({ status, number }) => (status === 'undone' ? number : []));
     return {
       files,
@@ -72,12 +60,21 @@ export class Comparisons {
       turnCount: between.length,
       rewoundTurnCount: rewoundCount,
       undoneTurns,
-      gaps: gapsIn(between),
+      gaps,
     };
   }
 
   /** One turn against itself needs no other, unless the caller asks for `wholeSession`. */
   async difference(range: Range, { wholeSession = false } = {}): Promise<Difference> {
+    const span = spanOf(range);
+    if (span)
+      return {
+        ...(await this.reviews.survey(span.workspaceId, span.query)),
+        from: null,
+        to: null,
+        between: [],
+        rewoundCount: 0,
+      };
     const [first, second] = [range.from, range.to].map((point) => {
       const parsed = parsePoint(point);
       return parsed && { ...this.history.turns.get(parsed.checkpointId), side: parsed.side };
@@ -105,7 +102,7 @@ export class Comparisons {
     const [from, to] = [momentOf(first, firstTree), momentOf(second, secondTree)];
     const found =
       from && to ? await this.betweenTurns(from, to, mapping) : await this.againstWorkspace(from, to, workspace);
-    return { ...found, pairs: found.pairs.sort(byPath), from, to, workspace };
+    return { ...found, pairs: found.pairs.sort(byPath), from, to, workspace, gaps: gapsIn(found.between) };
   }
 
   /** A fork in a folder of its own is the same project. */
@@ -142,17 +139,5 @@ export class Comparisons {
     };
     await this.history.resolver.readAgain(sourcesOf(read()));
     return { pairs: read(), between: [], rewoundCount: 0 };
-  }
-
-  private async withLines(file: FileChange): Promise<FileChange> {
-    if (file.lines || !isSmallText(file.before) || !isSmallText(file.after)) return file;
-    try {
-      const { lines } = await this.history.contents.describePair(file.path, file.before, file.after, null);
-      return { ...file, lines };
-    } catch (error) {
-      // A file that an agent is writing at this moment goes without its counts.
-      if (error instanceof RewindowError && error.code === 'content_unavailable') return file;
-      throw error;
-    }
   }
 }

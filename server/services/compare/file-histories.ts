@@ -9,7 +9,7 @@ import { displayPathOf } from '../../domain/recorded-path.ts';
 import { SearchTerms } from '../../domain/search-terms.ts';
 import { looksSensitive } from '../../domain/sensitive-path.ts';
 import { isMissing } from '../../domain/system-error.ts';
-import type { Turn } from '../../domain/turn.ts';
+import { originalsOf, type Turn } from '../../domain/turn.ts';
 import type { History } from '../history/history.ts';
 import type { NamedFiles } from '../history/named-files.ts';
 import { paged } from '../paging.ts';
@@ -55,11 +55,7 @@ export class FileHistories {
 
   /** In the order of `turns`, without the copies that forks hold. */
   private async changesTo(path: string, turns: Turn[]): Promise<FileTurn[]> {
-    const seen = new Set<string>();
-    const originals = turns.filter(
-      ({ inherited, identity }) => !(inherited && seen.has(identity)) && seen.add(identity),
-    );
-    return (await this.history.resolver.cached(originals)).flatMap(
+    return (await this.history.resolver.cached(originalsOf(turns))).flatMap(
       ({ id, sessionId, number, prompt, startedAtMs, session, files }) => {
         const change = files.get(path);
         const { title, source } = session;

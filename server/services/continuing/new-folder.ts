@@ -24,8 +24,8 @@ export async function draftFolder(
   const tasks = pool.tasks('project');
   const path = await tasks.freeFolder(chosen);
   const { top, commit, differing, sources, ...counted } = await projects.at(workspace, turn, side);
-  if (differing.size > LIMITS.newFolderFiles) {
-    const message = `More than ${LIMITS.newFolderFiles} of the project's files are not in git. Commit or ignore them first.`;
+  if (differing.size > LIMITS.uncommittedFiles) {
+    const message = `More than ${LIMITS.uncommittedFiles} of the project's files are not in git. Commit or ignore them first.`;
     throw new RewindowError('too_large', message);
   }
   const files = [...differing].flatMap(([name, to]) =>

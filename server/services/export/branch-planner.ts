@@ -2,14 +2,21 @@ import type { Blocker } from '../../../shared/api/plans.ts';
 import { RewindowError } from '../../../shared/errors.ts';
 import { type ExportChoice, selectForExport } from '../../../shared/export-selection.ts';
 import type { FileChange, Side } from '../../../shared/model.ts';
-import { lineAt, type Moment, readerAt, type SightedPair } from '../../domain/compare/points.ts';
+import {
+  fileChangeOf,
+  lineAt,
+  type Moment,
+  readerAt,
+  type SightedPair,
+  sourcesOf,
+} from '../../domain/compare/points.ts';
 import { noteLines } from '../../domain/export/exported-file.ts';
 import { isSameSide } from '../../domain/sides.ts';
-import type { ResolvedTurn } from '../../domain/turn.ts';
+import { gapsIn, type ResolvedTurn } from '../../domain/turn.ts';
 import type { BranchSite, NewCommit } from '../../git/branch-writer.ts';
 import { adapterFor } from '../../stores/registry.ts';
 import type { WorkerPool } from '../../workers/pool.ts';
-import { type Comparisons, fileChangeOf, gapsIn, sourcesOf } from '../compare/comparisons.ts';
+import type { Comparisons } from '../compare/comparisons.ts';
 import { isReachable } from '../compare/workspace-sides.ts';
 import type { History } from '../history/history.ts';
 import type { Planner } from '../operations/draft.ts';

@@ -1,9 +1,10 @@
 import type { ExportQuery } from '../../../shared/api/export.ts';
 import { selectForExport } from '../../../shared/export-selection.ts';
+import { fileChangeOf, sourcesOf } from '../../domain/compare/points.ts';
 import { noteLines } from '../../domain/export/exported-file.ts';
 import { rulesOf } from '../../domain/recorded-path.ts';
 import type { WorkerPool } from '../../workers/pool.ts';
-import { type Comparisons, type Difference, fileChangeOf, gapsIn, sourcesOf } from '../compare/comparisons.ts';
+import type { Comparisons, Difference } from '../compare/comparisons.ts';
 import type { Contents } from '../history/contents.ts';
 import { loadFiles, refuseIfTooLarge } from './load-files.ts';
 
@@ -34,7 +35,7 @@ export class Downloads {
     );
     refuseIfTooLarge(included.flatMap(({ before, after }) => [before, after]));
     const files = included.map(await loadFiles(this.contents, included, sourcesOf(pairs)));
-    const lines = noteLines(notes, gapsIn(difference.between));
+    const lines = noteLines(notes, difference.gaps);
     if (difference.rewoundCount > 0) lines.push(`Left out: turns that a rewind took back (${difference.rewoundCount})`);
     const bytes = await this.pool.tasks('export')[`${query.format}Of`](files, lines);
     return { bytes, type: TYPES[query.format], fileName: `${nameOf(difference)}.${query.format}` };

@@ -3,12 +3,12 @@ import { RewindowError } from '../../../shared/errors.ts';
 import { LIMITS } from '../../../shared/limits.ts';
 import type { FileChange, Side } from '../../../shared/model.ts';
 import type { ExportedFile } from '../../domain/export/exported-file.ts';
-import { contentIdsOf } from '../../domain/sides.ts';
+import { contentIdsOf, sizeOf } from '../../domain/sides.ts';
 import type { ResolvedTurn } from '../../domain/turn.ts';
 import type { Contents } from '../history/contents.ts';
 
 export function refuseIfTooLarge(sides: Side[]): void {
-  const sizeBytes = sides.reduce((sum, side) => sum + (side.state === 'present' ? side.sizeBytes : 0), 0);
+  const sizeBytes = sides.reduce((sum, side) => sum + sizeOf(side), 0);
   if (sizeBytes <= LIMITS.exportBytes) return;
   const [size, limit] = [sizeBytes, LIMITS.exportBytes].map((bytes) => prettyBytes(bytes, { binary: true }));
   throw new RewindowError(
@@ -19,9 +19,11 @@ export function refuseIfTooLarge(sides: Side[]): void {
 
 /** Reads the bytes of `files` and gives the function that adds them to each. `sources` are the turns likely to have them. */
 export async function loadFiles(contents: Contents, files: FileChange[], sources: ResolvedTurn[]) {
-  const wanted = contentIdsOf(files);
-  const found = await contents.readFrom(sources, wanted);
-  for (const id of wanted) if (!found.has(id)) found.set(id, await contents.read(id));
+  const found = await contents.readAll(
+    files.flatMap(({ before, after }) => [before, after]),
+    sources,
+  );
+  for (const id of contentIdsOf(files)) if (!found.has(id)) found.set(id, await contents.read(id));
 
   const withBytes = (side: Side): ExportedFile['after'] => {
     if (side.state === 'present')

@@ -2,7 +2,7 @@ import type { Page, PageQuery } from '../../../shared/api/endpoint.ts';
 import type { CheckpointDetail, CheckpointQuery, ListedCheckpoint } from '../../../shared/api/history.ts';
 import type { Effect } from '../../../shared/effects.ts';
 import type { Checkpoint } from '../../../shared/model.ts';
-import { allFilesOf, type ResolvedTurn } from '../../domain/turn.ts';
+import { allFilesOf, originalsOf, type ResolvedTurn } from '../../domain/turn.ts';
 import type { WorkerPool } from '../../workers/pool.ts';
 import { paged } from '../paging.ts';
 import type { History } from './history.ts';
@@ -46,6 +46,21 @@ export class Checkpoints {
     const turn = await this.history.resolver.readOne(this.history.turns.get(id));
     const [effects = []] = await effectsOfTurns(this.pool, [turn]);
     return { ...checkpointOf(turn), files: allFilesOf(turn), gaps: turn.gaps, effects, commands: turn.commands };
+  }
+
+  /** Newest first. With a path, only those that changed that file. */
+  async inWorkspace(id: string, query: PageQuery & { path?: string }): Promise<Page<ListedCheckpoint>> {
+    const { workspaces, turns, resolver } = this.history;
+    const path = query.path && workspaces.spell(query.path);
+    const page = paged(query, (window) =>
+      path === undefined
+        ? workspaces.turnsIn(workspaces.pathOf(id), {}, window)
+        : originalsOf(turns.naming(path))
+            .reverse()
+            .slice(window.offset, window.offset + window.limit),
+    );
+    const resolved = (await resolver.cached(page.items)).filter(({ files }) => path === undefined || files.has(path));
+    return { ...page, items: resolved.map(listedCheckpointOf) };
   }
 
   list(query: CheckpointQuery): Page<ListedCheckpoint> {

@@ -6,10 +6,9 @@ import type { IndexDb } from '../../db/index-db.ts';
 import { contentSources } from '../../db/index-schema.ts';
 import { ResolutionRows } from '../../db/resolution-rows.ts';
 import { shortHash } from '../../domain/ids.ts';
-import { contentIdsOf } from '../../domain/sides.ts';
+import { contentIdsOf, isSmallText, sizeOf } from '../../domain/sides.ts';
 import { allFilesOf, bySession, type ResolvedTurn, type Turn } from '../../domain/turn.ts';
 import type { TreeEntry } from '../../git/objects.ts';
-import type { RecordedSide } from '../../stores/store.ts';
 import type { VaultPlace } from '../../vault/objects.ts';
 import type { Vault } from '../../vault/vault.ts';
 import type { WorkerPool } from '../../workers/pool.ts';
@@ -19,6 +18,9 @@ import type { Turns } from './turns.ts';
 
 const SHA256_HEX = /^[0-9a-f]{64}$/;
 const MAX_OFFERS = 100_000;
+const BATCH_BYTES = 32 * 1024 * 1024;
+
+type Pair = Pick<FileChange, 'before' | 'after'>;
 
 interface ContentsParts {
   index: IndexDb;
@@ -88,10 +90,65 @@ export class Contents {
     return lost;
   }
 
-  /** A change between any two sides, with its line counts. */
-  async describePair(path: string, before: Side, after: Side, workspace: string | null): Promise<FileChange> {
-    const change = { path, before: await this.load(before), after: await this.load(after) };
-    return this.tasks.describeChange(change, workspace);
+  /** Those of these sides' contents that can still be had. `likelyIn` are read with one opening of each session. */
+  async readAll(sides: Side[], likelyIn: ResolvedTurn[]): Promise<Map<string, Uint8Array>> {
+    const wanted = new Set(sides.flatMap((side) => (side.state === 'present' ? side.contentId : [])));
+    const found = (await this.readFrom(likelyIn, wanted)) as Map<string, Uint8Array>;
+    const lacking = (): string[] => [...wanted].filter((id) => !found.has(id));
+    const files = lacking().flatMap((id) => this.onDisk.get(id) ?? []);
+    for (const [id, bytes] of files.length > 0 ? await this.tasks.readManyFromDisk(files) : []) found.set(id, bytes);
+    const blobs = lacking().flatMap((id) => this.inGit.get(id) ?? []);
+    for (const [id, bytes] of blobs.length > 0 ? await this.tasks.readManyFromGit(blobs) : []) found.set(id, bytes);
+    for (const id of lacking()) {
+      const bytes = await this.find(id);
+      if (bytes) found.set(id, bytes);
+    }
+    return found;
+  }
+
+  /** Gives `use` the changes a batch at a time, with their bytes, and joins its answers. */
+  async inBatches<Result>(
+    changes: Pair[],
+    likelyIn: ResolvedTurn[],
+    use: (versions: Map<string, Uint8Array>, batch: Pair[]) => Promise<Result[]>,
+    signal?: AbortSignal,
+  ): Promise<Result[]> {
+    const batches: Pair[][] = [];
+    let room = 0;
+    for (const { before, after } of changes) {
+      if (room <= 0) {
+        batches.push([]);
+        room = BATCH_BYTES;
+      }
+      batches.at(-1)?.push({ before, after });
+      room -= sizeOf(before) + sizeOf(after);
+    }
+    const results: Result[][] = [];
+    for (const batch of batches) {
+      signal?.throwIfAborted();
+      results.push(
+        await use(
+          await this.readAll(
+            batch.flatMap(({ before, after }) => [before, after]),
+            likelyIn,
+          ),
+          batch,
+        ),
+      );
+    }
+    return results.flat();
+  }
+
+  /** Adds the line counts that are missing. A file that an agent is writing at this moment goes without. */
+  async withLines<File extends FileChange>(
+    files: File[],
+    likelyIn: ResolvedTurn[],
+    signal?: AbortSignal,
+  ): Promise<File[]> {
+    const uncounted = files.filter(({ lines, before, after }) => !lines && isSmallText(before) && isSmallText(after));
+    const counts = await this.inBatches(uncounted, likelyIn, this.parts.pool.tasks('texts').countChanged, signal);
+    const counted = new Map(uncounted.map((file, position) => [file, { ...file, lines: counts[position] ?? null }]));
+    return files.map((file) => counted.get(file) ?? file);
   }
 
   /** Files as they are on disk now. Their content ids can be read for as long as the files stay so. */
@@ -131,27 +188,13 @@ export class Contents {
     return this.parts.pool.tasks('contents');
   }
 
-  private async load(side: Side): Promise<RecordedSide> {
-    if (side.state === 'unknown') return side;
-    if (side.state === 'absent') return { state: 'absent', inferred: side.reason };
-    const { contentId, mode, reason, link, encrypted } = side;
-    return {
-      state: 'present',
-      bytes: await this.read(contentId),
-      mode: mode ?? undefined,
-      inferred: reason,
-      link,
-      encrypted,
-    };
-  }
-
   private async find(contentId: string): Promise<Uint8Array | null> {
     const [file, blob] = [this.onDisk.get(contentId), this.inGit.get(contentId)];
     const near =
       this.made.get(contentId) ??
       (await this.parts.vault.read(contentId)) ??
-      (file === undefined ? null : await this.tasks.readFromDisk(file, contentId)) ??
-      (blob && (await this.tasks.readFromGit(blob.gitDir, blob.entry, contentId)));
+      (file === undefined ? null : (await this.tasks.readManyFromDisk([file])).get(contentId)) ??
+      (blob && (await this.tasks.readManyFromGit([blob])).get(contentId));
     if (near) return near;
     for (const { turn, path } of this.turnsWith(contentId)) {
       for (const source of this.parts.sources) {
@@ -163,7 +206,8 @@ export class Contents {
     return null;
   }
 
-  private *turnsWith(contentId: string): Iterable<{ turn: Turn; path: string }> {
+  /** The resolved turns that have these bytes on a side. */
+  *turnsWith(contentId: string): Iterable<{ turn: Turn; path: string }> {
     const { index, turns } = this.parts;
     const offered = this.inTurns.get(contentId);
     const offering = offered && turns.find(offered.turnId);

@@ -1,4 +1,5 @@
 import type { RangeGap } from '../../../shared/api/restore.ts';
+import type { Project } from '../../../shared/api/workspace.ts';
 import { isSureGap, type Side } from '../../../shared/model.ts';
 import { stateAt } from '../../domain/project/state-at.ts';
 import { ancestorsOf } from '../../domain/restore/chain.ts';
@@ -30,14 +31,12 @@ export class Projects {
   ) {}
 
   async at(workspace: string, turn: Turn, side: 'before' | 'after'): Promise<ProjectState> {
-    const { turns, resolver, contents } = this.history;
+    const { turns, workspaces, resolver, contents } = this.history;
     const atMs = side === 'before' ? turn.startedAtMs : turn.endedAtMs;
     const subject = await resolver.readOne(turn);
     const ancestors = ancestorsOf(subject, await resolver.cached(turns.of(turn.session)));
     const isLater = (each: Turn): boolean => each.identity !== turn.identity && each.startedAtMs >= atMs;
-    const later = await resolver.cached(
-      turns.inWorkspace(turn.session.workspaceId ?? '', { sinceMs: atMs }).filter(isLater),
-    );
+    const later = await resolver.cached(workspaces.turnsIn(workspace, { sinceMs: atMs }).filter(isLater));
     const nextOn = new Map(later.toReversed().flatMap((each) => [...each.files.keys()].map((path) => [path, each])));
     const lastOn = new Map(ancestors.flatMap((each) => [...each.files.keys()].map((path) => [path, each])));
     const named = [...subject.files.keys(), ...nextOn.keys(), ...lastOn.keys()];
@@ -78,6 +77,23 @@ export class Projects {
     }
     state.doubts.sort();
     return state;
+  }
+
+  /** For a client that lays the project out by itself. */
+  async describe(workspaceId: string, checkpointId: string, side: 'before' | 'after'): Promise<Project> {
+    const { workspaces, turns } = this.history;
+    const { top, commit, differing, doubts, gaps } = await this.at(
+      workspaces.pathOf(workspaceId),
+      turns.get(checkpointId),
+      side,
+    );
+    return {
+      top,
+      commit: commit?.id ?? null,
+      files: [...differing].map(([name, side]) => ({ name, side })),
+      doubts,
+      gaps,
+    };
   }
 
   /** Commands known to have changed files unseen. What they wrote shows on disk, but not what they removed. */

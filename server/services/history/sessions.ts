@@ -1,4 +1,5 @@
 import { and, asc, count, desc, eq, gt, inArray, isNotNull, max, or, type SQL, sql } from 'drizzle-orm';
+import type { SQLiteColumn } from 'drizzle-orm/sqlite-core';
 import type { Page } from '../../../shared/api/endpoint.ts';
 import type { SessionDetail, SessionQuery, Workspace } from '../../../shared/api/history.ts';
 import { RewindowError } from '../../../shared/errors.ts';
@@ -23,10 +24,13 @@ const keptOf = ({ entry }: SessionRow): SessionEntry['kept'] => JSON.parse(entry
 export const parentIdOf = (session: SessionRow): string | null => session.forkedFromId ?? session.lineageParentId;
 
 /** Of the sessions that record one conversation, the one that knows the most. */
-const speaksForConversation = sql`not exists (
+export const speaksForConversation = sql`not exists (
   select 1 from sessions other indexed by sessions_by_conversation
   where other.conversation_id = sessions.conversation_id and other.visible
     and (other.changed_count, other.id) > (sessions.changed_count, sessions.id))`;
+
+export const startsWith = (column: SQLiteColumn, start: string): SQL =>
+  sql`substr(${column}, 1, length(${start})) = ${start}`;
 
 export class Sessions {
   constructor(
@@ -93,6 +97,13 @@ export class Sessions {
     const session = this.find(id);
     if (!session) throw new RewindowError('not_found', 'There is no such session. Its agent may have removed it.');
     return session;
+  }
+
+  /** Those whose own id, or their agent's, starts so. One store speaks for a conversation that several recorded. */
+  startingWith(start: string): KnownSession[] {
+    return this.select(
+      or(startsWith(sessions.id, start), and(startsWith(sessions.nativeId, start), speaksForConversation)),
+    );
   }
 
   /** Those that their stores still have, oldest first. */

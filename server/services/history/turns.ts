@@ -12,7 +12,7 @@ import { checkpointIdOf } from '../../domain/ids.ts';
 import type { KnownSession, Turn, TurnFacts } from '../../domain/turn.ts';
 import { paged, type Window } from '../paging.ts';
 import { expiresAtMs, expiresInTurns } from './expiry.ts';
-import type { Sessions } from './sessions.ts';
+import { type Sessions, speaksForConversation, startsWith } from './sessions.ts';
 
 type Row = CheckpointRow & Pick<Turn, 'expiresAtMs' | 'expiresInTurns'>;
 
@@ -37,6 +37,23 @@ const FACTS = {
   remnant,
   fileCount,
 };
+
+export interface Span {
+  sinceMs?: number;
+  /** The first moment that is left out. */
+  untilMs?: number;
+}
+
+const isWithin = ({ sinceMs = 0, untilMs = Number.MAX_SAFE_INTEGER }: Span) =>
+  and(gte(startedAtMs, sinceMs), lt(startedAtMs, untilMs));
+
+/** One parameter, however many values there are. */
+const isAmong = (column: SQL | SQLiteColumn, values: string[]): SQL =>
+  sql`${column} in (select value from json_each(${JSON.stringify(values)}))`;
+
+/** A fork's copy of a turn counts only once the original has gone. */
+const isOriginal = sql`(+${checkpoints.inherited} = 0 or not exists (select 1 from sessions parent
+  where parent.id = coalesce(sessions.forked_from_id, sessions.lineage_parent_id) and parent.checkpoint_count > 0))`;
 
 function factsOf({ storeStatus, vaultOnly, ...facts }: Pick<CheckpointRow, keyof typeof FACTS>): TurnFacts {
   return { ...facts, open: storeStatus === 'open', inStore: !vaultOnly };
@@ -117,21 +134,41 @@ export class Turns {
     return this.select(filter, [desc(number)], { limit });
   }
 
-  /** The turns of every session that name a file, oldest first, and a fork's copy after its original. */
-  naming(path: string): Turn[] {
+  /** The turns of every session that name any of these files, oldest first, and a fork's copy after its original. */
+  naming(...files: string[]): Turn[] {
     const keys = this.index
       .select({ key: checkpointPaths.checkpointKey })
       .from(paths)
       .innerJoin(checkpointPaths, eq(checkpointPaths.pathId, paths.id))
-      .where(eq(paths.path, path));
+      .where(isAmong(paths.path, files));
     return this.select(inArray(checkpoints.key, keys), [startedAtMs, checkpoints.inherited, number]);
   }
 
-  /** Of every session there, oldest first, without the copies that forks hold. */
-  inWorkspace(workspaceId: string, { sinceMs = 0, untilMs = Number.MAX_SAFE_INTEGER } = {}): Turn[] {
-    const ids = this.index.select({ id: sessions.id }).from(sessions).where(eq(sessions.workspaceId, workspaceId));
-    const isWithin = and(gte(startedAtMs, sinceMs), lt(startedAtMs, untilMs), not(checkpoints.inherited));
-    return this.select(and(inArray(sessionId, ids), isWithin), [startedAtMs, number]);
+  /** Of every session there, each once. Oldest first or, with a window, newest first. */
+  inWorkspaces(workspaceIds: string[], span: Span = {}, window?: Window): Turn[] {
+    const ids = this.index
+      .select({ id: sessions.id })
+      .from(sessions)
+      .where(and(isAmong(sessions.workspaceId, workspaceIds), speaksForConversation));
+    const order = window ? [desc(startedAtMs), desc(number)] : [startedAtMs, number];
+    return this.select(and(inArray(sessionId, ids), isWithin(span), isOriginal), order, window);
+  }
+
+  /** Newest first, from below a key: the turns that changed a file, or may turn out to have. */
+  changing(filter: Span & { workspaceIds?: string[]; source?: string }, belowKey: number, limit: number): Turn[] {
+    const { workspaceIds, source } = filter;
+    const isWanted = and(
+      lt(checkpoints.key, belowKey),
+      or(gt(fileCount, 0), sql`+${checkpoints.resolved} = 0`),
+      workspaceIds && isAmong(sql`+${sessions.workspaceId}`, workspaceIds),
+      source === undefined ? undefined : eq(sessions.source, source),
+    );
+    return this.select(and(isWanted, isWithin(filter), isOriginal), [desc(checkpoints.key)], { limit });
+  }
+
+  /** Those whose own id, or their agent's, starts so. A fork's copy comes after its original. */
+  startingWith(start: string, limit: number): Turn[] {
+    return this.select(or(startsWith(id, start), startsWith(nativeId, start)), [checkpoints.inherited], { limit });
   }
 
   /** The turns of other sessions that ran at the same time. */

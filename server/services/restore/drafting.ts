@@ -151,9 +151,9 @@ export async function draftOf(parts: RestoreParts, findings: Findings): Promise<
 
   async function recheck(): Promise<void> {
     await parts.running.refuse(session, paths);
-    const added = standings.length > 0 ? parts.history.turns.of(session, { offset: turns.length }) : [];
+    const added = standings.length > 0 ? timeline.added() : [];
     if ((await parts.history.resolver.cached(added)).some((turn) => turn.files.size > 0 || turn.incomplete)) {
-      throw new RewindowError('plan_stale', 'The session has changed more files since the preview. Preview again.');
+      throw new RewindowError('plan_stale', 'An agent has changed more files since the preview. Preview again.');
     }
   }
 

@@ -1,6 +1,7 @@
 import { stat } from 'node:fs/promises';
 import type { TurnPoint } from '../../../shared/api/compare.ts';
 import type { FileChoices, HalfDoneRestore, Refusal, RestoreRequest } from '../../../shared/api/restore.ts';
+import { RewindowError } from '../../../shared/errors.ts';
 import { isNativePath } from '../../domain/recorded-path.ts';
 import type { Draft, Edit } from '../operations/draft.ts';
 import { intendChain } from './chain-planner.ts';
@@ -8,8 +9,9 @@ import { draftOf } from './drafting.ts';
 import type { Intent, RestoreParts } from './intent.ts';
 import { tracedMoves } from './left-behind.ts';
 import { Review } from './review.ts';
-import { loadTimeline, type Timeline } from './timeline.ts';
+import { loadTimeline, type Timeline, widenTimeline } from './timeline.ts';
 import { intendCopy, intendFiles, intendMoment } from './version-planner.ts';
+import { intendWorkspace } from './workspace-planner.ts';
 
 /** Plans every kind of restore. `Operations` applies them. */
 export class Restore {
@@ -19,8 +21,14 @@ export class Restore {
     this.review = new Review(parts.history, parts.pool);
   }
 
-  plan(request: RestoreRequest): Promise<Draft<Edit>> {
-    return this.draft(request, (timeline) => this.intend(timeline, request));
+  async plan(request: RestoreRequest): Promise<Draft<Edit>> {
+    if (!('workspaceId' in request) || request.workspaceId === undefined)
+      return this.draft(request, (timeline) => this.intend(timeline, request));
+    const { kind, workspaceId } = request;
+    if (kind !== 'rewind' && kind !== 'revert')
+      throw new RewindowError('bad_request', 'Only a rewind or a revert can take back a whole workspace.');
+    const draft = await this.draft(request, async (timeline) => intendWorkspace(timeline, kind), workspaceId);
+    return { ...draft, subject: { ...draft.subject, acrossSessions: true } };
   }
 
   /** To one side of a turn, from wherever the session and its forks have taken the files since. */
@@ -31,11 +39,13 @@ export class Restore {
   private async draft(
     request: FileChoices & { checkpointId: string },
     intend: (timeline: Timeline) => Promise<Intent>,
+    workspaceId?: string,
   ): Promise<Draft<Edit>> {
     // Any store may have recorded a turn in this workspace since the watcher last looked.
     await this.parts.indexer.refresh();
     await this.parts.protection.catchUp(this.parts.history.turns.get(request.checkpointId).session);
-    const timeline = await loadTimeline(this.parts.history, request.checkpointId);
+    const own = await loadTimeline(this.parts.history, request.checkpointId);
+    const timeline = workspaceId === undefined ? own : await widenTimeline(this.parts.history, own, workspaceId);
     const intent = await intend(timeline);
     const refusal = intent.inWorkspace ? await this.workspaceRefusal(timeline, intent) : undefined;
     if (refusal) intent.refusals.unshift(refusal);

@@ -1,4 +1,5 @@
-import type { KnownSession, ResolvedTurn } from '../../domain/turn.ts';
+import { RewindowError } from '../../../shared/errors.ts';
+import type { KnownSession, ResolvedTurn, Turn } from '../../domain/turn.ts';
 import { adapterFor } from '../../stores/registry.ts';
 import type { RestoreRules } from '../../stores/store.ts';
 import type { History } from '../history/history.ts';
@@ -10,6 +11,8 @@ export interface Timeline {
   subject: ResolvedTurn;
   /** The agent's own, for as long as it has the turn. */
   rules: RestoreRules;
+  /** The turns that have been recorded since it was loaded. */
+  added(): Turn[];
 }
 
 /** The files of each turn are as last resolved. Pass those that will be written from to `readAgain`. */
@@ -18,5 +21,24 @@ export async function loadTimeline({ turns, resolver }: History, checkpointId: s
   const { session, inStore } = subject;
   const all = (await resolver.cached(turns.of(session))).map((turn) => (turn.id === checkpointId ? subject : turn));
   const rules = (inStore && session.store && adapterFor(session.source).restoreRules) || {};
-  return { session, turns: all, subject, rules };
+  return { session, turns: all, subject, rules, added: () => turns.of(session, { offset: all.length }) };
+}
+
+/** The subject's own session up to it, and from there on the turns of every session in a workspace. */
+export async function widenTimeline(
+  { workspaces, resolver }: History,
+  timeline: Timeline,
+  workspaceId: string,
+): Promise<Timeline> {
+  const { subject, session } = timeline;
+  const workspace = workspaces.pathOf(workspaceId);
+  if (!workspaces.idsIn(workspace).includes(session.workspaceId ?? ''))
+    throw new RewindowError('bad_request', `That turn did not run in ${workspace}.`);
+  const earlier = timeline.turns.filter(({ number }) => number <= subject.number);
+  const known = new Set(earlier.map(({ identity }) => identity));
+  const added = () =>
+    workspaces.turnsIn(workspace, { sinceMs: subject.startedAtMs }).filter(({ identity }) => !known.has(identity));
+  const later = await resolver.read(added());
+  for (const { identity } of later) known.add(identity);
+  return { session: { ...session, workspace }, turns: [...earlier, ...later], subject, rules: {}, added };
 }

@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import type { CopyQuery } from '../../../shared/api/storage.ts';
 import { RewindowError } from '../../../shared/errors.ts';
 import type { FileChange, Side } from '../../../shared/model.ts';
+import { fileChangeOf } from '../../domain/compare/points.ts';
 import type { KnownSession } from '../../domain/turn.ts';
 import type { FileUsage } from '../../workers/measuring/session-files.ts';
 import type { WorkerPool } from '../../workers/pool.ts';
@@ -33,7 +34,8 @@ export async function storedCopyOf(parts: StoredFilesParts, query: CopyQuery): P
   // Copies without a name are grouped by a guess, so one may not be a version of the one before it.
   const before = sides.length === 2 && file.path !== null ? sides[0] : undefined;
   const path = file.path ?? storeFiles.at(-1) ?? '';
-  const change = await contents.describePair(path, before ?? NOT_RECORDED, sides.at(-1) ?? NOT_RECORDED, row.workspace);
+  const pair = { path, before: { side: before ?? NOT_RECORDED }, after: { side: sides.at(-1) ?? NOT_RECORDED } };
+  const [change] = (await contents.withLines([fileChangeOf(pair, row.workspace)], [])) as [FileChange];
   // With no name to judge it by, it may be anything.
   return { ...change, sensitive: change.sensitive || file.path === null };
 }

@@ -104,9 +104,10 @@ function write(passages: CopiedPassage[], target: NewSessionTarget): ReturnType<
   return {
     nativeId: uuid,
     files: [
-      // `/rewind` takes a file that is older than its backup, and of the same size, for unchanged.
+      // `/rewind` takes a file that is older than its backup, and of the same size, for unchanged. An edit may share
+      // the backup's tick of the clock, and setting a time rounds it.
       ...[...backups.values()].flatMap(({ name, ...copy }) =>
-        named.has(name) ? { path: join(backupFolder(root, uuid), name), ...copy } : [],
+        named.has(name) ? { path: join(backupFolder(root, uuid), name), ...copy, mtimeMs: copy.mtimeMs - 1000 } : [],
       ),
       {
         path: join(root, 'projects', slugOf(folder), `${uuid}.jsonl`),

@@ -124,10 +124,10 @@ export async function fetchFromTurns(session: SessionSource, turns: StoredTurn[]
   }
 }
 
-export function readFromDisk(file: string, contentId: string): Uint8Array | null {
-  const { side } = sideOnDisk(file);
-  return side.state === 'present' && contentIdOf(side.bytes) === contentId ? side.bytes : null;
-}
+const byContent = (sides: RecordedSide[]): Map<string, Uint8Array> =>
+  new Map(sides.flatMap((side) => (side.state === 'present' ? [[contentIdOf(side.bytes), side.bytes]] : [])));
+
+export const readManyFromDisk = (files: string[]) => byContent(files.map((file) => sideOnDisk(file).side));
 
 export function describeOnDisk(files: string[]): Side[] {
   return files.map((file) => describeSide(sideOnDisk(file).side));
@@ -156,10 +156,13 @@ export async function describeInGit(gitDir: string, entries: (TreeEntry | null)[
   return sides;
 }
 
-export async function readFromGit(gitDir: string, entry: TreeEntry, contentId: string): Promise<Uint8Array | null> {
-  for await (const side of sidesInGit(gitDir, [entry]))
-    if (side.state === 'present' && contentIdOf(side.bytes) === contentId) return side.bytes;
-  return null;
+export async function readManyFromGit(blobs: { gitDir: string; entry: TreeEntry }[]): Promise<Map<string, Uint8Array>> {
+  const sides: RecordedSide[] = [];
+  for (const gitDir of new Set(blobs.map((blob) => blob.gitDir))) {
+    const entries = blobs.flatMap((blob) => (blob.gitDir === gitDir ? blob.entry : []));
+    for await (const side of sidesInGit(gitDir, entries)) sides.push(side);
+  }
+  return byContent(sides);
 }
 
-export { describeChange, describeSide };
+export { describeSide };

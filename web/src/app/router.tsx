@@ -14,6 +14,7 @@ import { rootRoute } from './routes/root-route.ts';
 import { searchRoute } from './routes/search-route.ts';
 import { settingsRoute } from './routes/settings-route.ts';
 import { storageRoute } from './routes/storage-route.ts';
+import { workspaceRoute } from './routes/workspace-route.ts';
 
 function NotFound(): ReactNode {
   const { t } = useTranslation();
@@ -28,6 +29,7 @@ function NotFound(): ReactNode {
 export const router = createRouter({
   routeTree: rootRoute.addChildren([
     ...historyRoutes,
+    workspaceRoute,
     filesRoute,
     compareRoute,
     attemptsRoute,

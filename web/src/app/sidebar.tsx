@@ -1,6 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import { Link, useLocation, useNavigate } from '@tanstack/react-router';
-import { Activity, Files, HardDrive, History, Keyboard, Pin, Settings, TriangleAlert } from 'lucide-react';
+import { Activity, Files, FolderGit2, HardDrive, History, Keyboard, Pin, Settings, TriangleAlert } from 'lucide-react';
 import { lazy, type ReactNode, Suspense, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { SidebarSessions } from '../features/history/sidebar-sessions.tsx';
@@ -9,22 +9,24 @@ import { statusQuery } from '../lib/common-queries.ts';
 import { formatNumber } from '../lib/format.ts';
 import { useShortcut } from '../lib/shortcuts.ts';
 import { Badge } from '../ui/badge.tsx';
+import { IconButton } from '../ui/button.tsx';
 import { ProgressBar } from '../ui/progress-bar.tsx';
-import { SIDEBAR_ROW, SidebarButton, SidebarLabel } from '../ui/sidebar-button.tsx';
+import { SIDEBAR_ROW, SidebarLabel } from '../ui/sidebar-button.tsx';
 import logo from './logo.svg';
 
 const ShortcutsDialog = lazy(async () => ({ default: (await import('./shortcuts-dialog.tsx')).ShortcutsDialog }));
 
 const SCREENS = [
   { name: 'history', icon: History, keys: 'g h' },
+  { name: 'workspace', icon: FolderGit2, keys: 'g w' },
   { name: 'files', icon: Files, keys: 'g f' },
   { name: 'pinned', icon: Pin, keys: 'g p' },
   { name: 'storage', icon: HardDrive, keys: 'g s' },
   { name: 'activity', icon: Activity, keys: 'g a' },
-  { name: 'settings', icon: Settings, keys: 'g ,' },
 ] as const;
+const SETTINGS = { name: 'settings', icon: Settings, keys: 'g ,' } as const;
 
-function ScreenLink({ name, icon, keys }: (typeof SCREENS)[number]): ReactNode {
+function ScreenLink({ name, icon, keys }: (typeof SCREENS)[number] | typeof SETTINGS): ReactNode {
   const { t } = useTranslation();
   const navigate = useNavigate();
   const inSession = useLocation({ select: ({ pathname }) => pathname === '/' || pathname.startsWith('/sessions/') });
@@ -66,7 +68,16 @@ function SidebarFooter(): ReactNode {
           <SidebarLabel icon={TriangleAlert} label={t('count.problems', { count: status.problemCount })} />
         </Link>
       )}
-      <SidebarButton icon={Keyboard} label={t('shortcuts.title')} keys="?" onClick={() => showShortcuts(true)} />
+      <div className="wide:grid grid-cols-[1fr_auto] items-center gap-1">
+        <ScreenLink {...SETTINGS} />
+        <IconButton
+          icon={Keyboard}
+          label={t('shortcuts.title')}
+          keys="?"
+          className="max-wide:w-full"
+          onClick={() => showShortcuts(true)}
+        />
+      </div>
       <Suspense>{showingShortcuts && <ShortcutsDialog onClose={() => showShortcuts(false)} />}</Suspense>
     </div>
   );
@@ -90,9 +101,11 @@ export function Sidebar(): ReactNode {
       </div>
       <nav aria-label={t('nav.label')} className="space-y-px px-2 pb-2">
         <SearchPalette />
-        {SCREENS.map((screen) => (
-          <ScreenLink key={screen.name} {...screen} />
-        ))}
+        <div className="grid gap-px wide:grid-cols-2">
+          {SCREENS.map((screen) => (
+            <ScreenLink key={screen.name} {...screen} />
+          ))}
+        </div>
       </nav>
       <SidebarSessions />
       <SidebarFooter />

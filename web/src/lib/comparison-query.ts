@@ -4,6 +4,6 @@ import { queryFor } from './query.ts';
 
 /** No event says that the workspace has changed, so a comparison with it is always fetched again. */
 export function comparisonQuery({ from, to }: Range) {
-  const readsDisk = from === WORKSPACE_POINT || to === WORKSPACE_POINT;
+  const readsDisk = from === WORKSPACE_POINT || to === WORKSPACE_POINT || to.endsWith('@now');
   return { ...queryFor(compare, { query: { from, to } }, HISTORY), ...(readsDisk && { staleTime: 0 }) };
 }

@@ -8,7 +8,8 @@ const NAMED_DOUBTS = 4;
 export function titleOfOperation({ kind, subject, undoes, reverses }: Operation): string {
   const turn = subject.turnNumber;
   const isOnePin = (kind === 'pin' || kind === 'unpin') && turn !== undefined;
-  const what = t(isOnePin ? `kinds.${kind}-turn` : `kinds.${kind}`, { ns, turn });
+  const name = isOnePin ? (`${kind}-turn` as const) : subject.acrossSessions ? 'workspace' : kind;
+  const what = t(`kinds.${name}`, { ns, turn });
   return undoes ? t(reverses ? 'activity.tookBack' : 'activity.didAgain', { ns, what }) : what;
 }
 

@@ -6,5 +6,6 @@ import { protection } from './en/protection.ts';
 import { restore } from './en/restore.ts';
 import { settings } from './en/settings.ts';
 import { storage } from './en/storage.ts';
+import { workspace } from './en/workspace.ts';
 
-export const en = { common, find, history, operations, protection, restore, settings, storage };
+export const en = { common, find, history, operations, protection, restore, settings, storage, workspace };

@@ -6,5 +6,6 @@ import { protection } from './zh/protection.ts';
 import { restore } from './zh/restore.ts';
 import { settings } from './zh/settings.ts';
 import { storage } from './zh/storage.ts';
+import { workspace } from './zh/workspace.ts';
 
-export const zh = { common, find, history, operations, protection, restore, settings, storage };
+export const zh = { common, find, history, operations, protection, restore, settings, storage, workspace };

@@ -3,7 +3,7 @@ import type { ComponentProps, ReactNode } from 'react';
 import { Keys } from './keys.tsx';
 
 export const SIDEBAR_ROW =
-  'flex h-7.5 w-full shrink-0 items-center gap-2.5 rounded-md px-2 font-medium text-muted hover:bg-subtle hover:text-ink aria-[current=page]:bg-selected aria-[current=page]:text-ink';
+  'flex h-7.5 w-full shrink-0 items-center gap-2 rounded-md px-2 font-medium text-muted hover:bg-subtle hover:text-ink aria-[current=page]:bg-selected aria-[current=page]:text-ink';
 
 interface SidebarLabelProps {
   icon: LucideIcon;

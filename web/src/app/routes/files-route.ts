@@ -10,6 +10,7 @@ export const filesRoute = createRoute({
   validateSearch: z.object({
     q: optionalParam(z.string()),
     file: idParam,
+    view: optionalParam(z.literal('blame')),
     version: optionalParam(Point),
     /** `nothing`, or the point of another version. Left out for the previous one. */
     against: optionalParam(z.string()),

@@ -10,6 +10,7 @@ export const searchRoute = createRoute({
   path: '/search',
   validateSearch: z.object({
     q: optionalParam(z.string()),
+    in: optionalParam(z.literal('changes')),
     source: optionalParam(z.string()),
     workspace: idParam,
     since: day,

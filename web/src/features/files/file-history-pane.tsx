@@ -29,6 +29,7 @@ function Versions({ history, versionActions }: { history: FileHistory; versionAc
   // Of a deleted file, what people come for is its last content.
   const selected =
     versions.find(({ point }) => point === search.version) ??
+    versions.find(({ side, current }) => current && side.state === 'present') ??
     versions.find(({ side }) => side.state === 'present') ??
     versions[0];
   const position = selected ? versions.indexOf(selected) : 0;
@@ -44,7 +45,7 @@ function Versions({ history, versionActions }: { history: FileHistory; versionAc
       </EmptyState>
     );
   return (
-    <div className="@container flex min-w-0 flex-1 flex-col">
+    <div className="@container flex min-h-0 min-w-0 flex-1 flex-col">
       <header className="flex h-11 shrink-0 items-center gap-2.5 border-b pr-2 pl-4">
         <h2 className="flex min-w-0 font-semibold">
           <FilePath path={history.displayPath} />

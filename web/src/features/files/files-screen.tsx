@@ -20,7 +20,7 @@ const keyOf = (file: ListedFile) => file.id;
 
 export function FilesScreen({ versionActions }: { versionActions: VersionActions }): ReactNode {
   const { t } = useTranslation(['find', 'common']);
-  const { q, file: chosenId } = useSearch({ from: '/files' });
+  const { q, file: chosenId, view } = useSearch({ from: '/files' });
   const navigate = useNavigate({ from: '/files' });
   const results = useRef<HTMLDivElement>(null);
   const files = useInfiniteQuery({
@@ -37,7 +37,7 @@ export function FilesScreen({ versionActions }: { versionActions: VersionActions
   const row = (file: ListedFile) => (
     <Link
       from="/files"
-      search={{ q, file: file.id }}
+      search={{ q, view, file: file.id }}
       title={file.path}
       className={clsx(
         'flex gap-2 rounded-md px-2 py-1.5 -outline-offset-2',
@@ -69,12 +69,12 @@ export function FilesScreen({ versionActions }: { versionActions: VersionActions
 
   return (
     <Page title={t('common:nav.files')} description={t('files.description')} layout="fill">
-      <div className="flex min-h-0 flex-1">
-        <div ref={results} className="flex w-60 shrink-0 flex-col border-r wide:w-68">
+      <div className="panes">
+        <div ref={results} className="list-pane sm:w-60 wide:w-68">
           <SearchField
             label={t('files.placeholder')}
             value={q ?? ''}
-            onChange={(text) => navigate({ search: { q: text || undefined }, replace: true })}
+            onChange={(text) => navigate({ search: { q: text || undefined, view }, replace: true })}
             results={results}
             className="m-2 shrink-0"
           />

@@ -8,8 +8,10 @@ import type { Side } from '../../../../shared/model.ts';
 import { toCheckpoint } from '../../lib/links.ts';
 import { buttonClass } from '../../ui/button.tsx';
 import { FileDiff } from '../../ui/diff/file-diff.tsx';
+import { Segmented } from '../../ui/segmented.tsx';
 import { Select } from '../../ui/select.tsx';
 import { EmptyState } from '../../ui/states.tsx';
+import { BlameView } from './blame-view.tsx';
 import { causeOf } from './version-row.tsx';
 
 export interface RecordedVersion extends TurnPoint {
@@ -62,13 +64,27 @@ export function VersionViewer({ history, version, actions }: VersionViewerProps)
   return (
     <div className="flex min-h-0 min-w-0 flex-1 flex-col">
       <div className="flex shrink-0 flex-wrap items-center gap-2 border-b p-2 pl-4">
-        <Select
-          aria-label={t('files.against.label')}
-          value={against}
-          options={options}
-          onChange={(value) => navigate({ search: { ...search, against: value || undefined }, replace: true })}
-          className="mr-auto w-56"
+        <Segmented
+          label={t('blame.view')}
+          value={search.view ?? 'changes'}
+          options={[
+            { value: 'changes', label: t('blame.changes') },
+            { value: 'blame', label: t('blame.title') },
+          ]}
+          onChange={(view) =>
+            navigate({ search: { ...search, view: view === 'blame' ? view : undefined }, replace: true })
+          }
         />
+        {!search.view && (
+          <Select
+            aria-label={t('files.against.label')}
+            value={against}
+            options={options}
+            onChange={(value) => navigate({ search: { ...search, against: value || undefined }, replace: true })}
+            className="w-52"
+          />
+        )}
+        <span className="flex-1" />
         {version.turn && (
           <Link {...toCheckpoint(version.turn, path)} className={buttonClass({ variant: 'ghost' })}>
             <MessageSquare />
@@ -81,6 +97,13 @@ export function VersionViewer({ history, version, actions }: VersionViewerProps)
       </div>
       {isEmpty ? (
         <EmptyState icon={FileX} title={t(version.origin === 'original' ? 'files.didNotExist' : 'files.noFile')} />
+      ) : search.view && version.side.state === 'present' ? (
+        <BlameView
+          key={version.point}
+          path={path}
+          sensitive={sensitive}
+          at={version.current ? WORKSPACE_POINT : version.point}
+        />
       ) : (
         <FileDiff change={change} single={!before} labels={{ before: before?.label ?? '', after: after.label }} />
       )}

@@ -9,7 +9,7 @@ import { CommandLine, CopyButton } from '../../ui/copy-button.tsx';
 import { Expiry } from '../../ui/expiry.tsx';
 import { Popover } from '../../ui/popover.tsx';
 import { Time } from '../../ui/time.tsx';
-import { TurnBadges, TurnSize } from './turn-facts.tsx';
+import { TurnBadges, TurnSize } from '../../ui/turn-facts.tsx';
 
 const FACT_BUTTON = 'inline-flex items-center gap-1.5 rounded hover:text-ink aria-expanded:text-ink';
 

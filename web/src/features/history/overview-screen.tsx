@@ -13,11 +13,11 @@ import { AgentBadge } from '../../ui/agent-badge.tsx';
 import { Page } from '../../ui/page.tsx';
 import { EmptyState, Loaded } from '../../ui/states.tsx';
 import { Time } from '../../ui/time.tsx';
+import { TurnBadges, TurnSize } from '../../ui/turn-facts.tsx';
 import { VirtualList } from '../../ui/virtual-list.tsx';
 import { NothingYet } from './nothing-yet.tsx';
 import { countsQuery, overviewQuery } from './queries.ts';
 import { STATUS_FILTERS, type StatusFilter } from './status-filter.ts';
-import { TurnBadges, TurnSize } from './turn-facts.tsx';
 import { withHeadings } from './with-headings.ts';
 
 function Counters(): ReactNode {

@@ -19,9 +19,9 @@ import { toSession } from '../../lib/links.ts';
 import { Expiry, hasFewTurnsLeft } from '../../ui/expiry.tsx';
 import { Popover } from '../../ui/popover.tsx';
 import { Time } from '../../ui/time.tsx';
+import { TurnBadges, TurnSize } from '../../ui/turn-facts.tsx';
 import { prefetchTurn } from './prefetch-turn.ts';
 import type { TimelineRow } from './timeline-rows.ts';
-import { TurnBadges, TurnSize } from './turn-facts.tsx';
 
 /** Draws the row's piece of the graph, with this node on it. */
 type DrawRail = (node?: ReactNode) => ReactNode;

@@ -28,7 +28,7 @@ export function RestoreDialog({ initial, onClose }: { initial: Request; onClose(
   const preview = plan?.restore;
   const files = preview?.files ?? [];
   const { kind } = request;
-  const name = kind === 'restore-files' && request.attempt ? 'attempt' : kind;
+  const name = kind === 'restore-files' && request.attempt ? 'attempt' : 'workspaceId' in request ? 'workspace' : kind;
   const turn = preview ? `#${preview.turn.number}` : '';
   const apply = useApplyPlan((outcome: Outcome) => {
     const folder = shortPath(preview?.folder ?? '');

@@ -1,4 +1,4 @@
-import { File, GitCommitHorizontal, MessagesSquare, Pin, Terminal } from 'lucide-react';
+import { EyeOff, File, GitCommitHorizontal, MessagesSquare, Minus, Pin, Plus, Terminal } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import type { SearchHit } from '../../../../shared/api/search.ts';
@@ -10,7 +10,15 @@ import { Badge } from '../../ui/badge.tsx';
 import { MarkedText } from '../../ui/marked-text.tsx';
 import { Time } from '../../ui/time.tsx';
 
-const FIELD_ICONS = { title: MessagesSquare, prompt: GitCommitHorizontal, path: File, command: Terminal, pin: Pin };
+const FIELD_ICONS = {
+  title: MessagesSquare,
+  prompt: GitCommitHorizontal,
+  path: File,
+  command: Terminal,
+  pin: Pin,
+  added: Plus,
+  removed: Minus,
+};
 
 export const keyOfHit = (hit: SearchHit): string => hit.checkpointId ?? hit.sessionId;
 
@@ -30,17 +38,23 @@ export function Hit({ hit }: { hit: SearchHit }): ReactNode {
         <span className="wrap-anywhere line-clamp-2 font-medium">
           {heading.text ? <MarkedText of={heading} /> : t('common:noPrompt')}
         </span>
-        {[...new Map(excerpts.map((excerpt) => [excerpt.field + excerpt.text, excerpt]))].map(([key, excerpt]) => {
-          const FieldIcon = FIELD_ICONS[excerpt.field];
-          return (
-            <span key={key} className="flex items-center gap-1.5 text-xs">
-              <FieldIcon role="img" aria-label={t(`search.fields.${excerpt.field}`)} className="size-3 text-muted" />
-              <span className={excerpt.field === 'command' ? 'truncate font-mono text-2xs' : 'truncate'}>
-                <MarkedText of={excerpt} />
+        {[...new Map(excerpts.map((excerpt) => [excerpt.field + excerpt.file + excerpt.text, excerpt]))].map(
+          ([key, excerpt]) => {
+            const FieldIcon = FIELD_ICONS[excerpt.field];
+            return (
+              <span key={key} className="flex items-center gap-1.5 text-xs">
+                <FieldIcon role="img" aria-label={t(`search.fields.${excerpt.field}`)} className="size-3 text-muted" />
+                {excerpt.file && <span className="max-w-1/2 shrink-0 truncate text-muted">{excerpt.file}</span>}
+                <span
+                  className={excerpt.field === 'command' || excerpt.file ? 'truncate font-mono text-2xs' : 'truncate'}
+                >
+                  <MarkedText of={excerpt} />
+                </span>
+                {excerpt.file && !excerpt.text && <Badge icon={EyeOff}>{t('search.covered')}</Badge>}
               </span>
-            </span>
-          );
-        })}
+            );
+          },
+        )}
         <span className="flex items-center gap-3 text-muted text-xs">
           <span className="truncate">
             {number === undefined ? t('search.session') : `${titleOf(session)} #${number}`}

@@ -1,7 +1,7 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { useNavigate } from '@tanstack/react-router';
 import { Command } from 'cmdk';
-import { ArrowRight, ListFilter, Search } from 'lucide-react';
+import { ArrowRight, FileDiff, ListFilter, Search } from 'lucide-react';
 import { Dialog } from 'radix-ui';
 import { type ReactNode, useEffect, useEffectEvent, useState } from 'react';
 import { useTranslation } from 'react-i18next';
@@ -16,7 +16,7 @@ import { FoundFile } from '../../ui/found-file.tsx';
 import { ErrorNotice } from '../../ui/states.tsx';
 import { Hit, keyOfHit, linkToHit } from './hit.tsx';
 
-const SCREENS = ['history', 'files', 'compare', 'pinned', 'storage', 'activity', 'settings'] as const;
+const SCREENS = ['history', 'workspace', 'files', 'compare', 'pinned', 'storage', 'activity', 'settings'] as const;
 
 interface Entry {
   key: string;
@@ -69,10 +69,13 @@ function useGroups(q: string) {
   const everything = plainEntry('all', ListFilter, t('search.withFilters'), () =>
     navigate({ to: '/search', search: { q: q || undefined } }),
   );
+  const inChanges = plainEntry('changes', FileDiff, t('search.changes.forText', { text: q.slice(0, 60) }), () =>
+    navigate({ to: '/search', search: { q, in: 'changes' } }),
+  );
   const queries = [files, sessions, turns];
   return {
     groups: groups.filter(([, entries]) => entries.length > 0),
-    everything,
+    further: q ? [everything, inChanges] : [everything],
     error: queries.find(({ error }) => error)?.error,
     settled: queries.every(({ isPending, isPlaceholderData }) => !isPending && !isPlaceholderData),
   };
@@ -82,8 +85,8 @@ export function PaletteDialog({ onClose }: { onClose(): void }): ReactNode {
   const { t } = useTranslation(['find', 'common']);
   const [typed, setTyped] = useState('');
   const [chosenKey, choose] = useState<string>();
-  const { groups, everything, error, settled } = useGroups(typed.trim());
-  const entries = [...groups.flatMap(([, each]) => each), everything];
+  const { groups, further, error, settled } = useGroups(typed.trim());
+  const entries = [...groups.flatMap(([, each]) => each), ...further];
   const selected = entries.find(({ key }) => key === chosenKey) ?? entries[0];
   const leaveFor = (entry: Entry | undefined) => {
     onClose();
@@ -149,7 +152,7 @@ export function PaletteDialog({ onClose }: { onClose(): void }): ReactNode {
               {each.map(item)}
             </Command.Group>
           ))}
-          <div className="sticky bottom-0 -mx-1.5 mt-1.5 border-t bg-raised p-1.5">{item(everything)}</div>
+          <div className="sticky bottom-0 -mx-1.5 mt-1.5 border-t bg-raised p-1.5">{further.map(item)}</div>
         </Command.List>
       </Command>
     </DialogFrame>

@@ -1,22 +1,22 @@
 import { keepPreviousData, useInfiniteQuery, useQuery } from '@tanstack/react-query';
-import { Link, useNavigate, useSearch } from '@tanstack/react-router';
+import { useNavigate, useSearch } from '@tanstack/react-router';
 import { Search, SearchX } from 'lucide-react';
 import { type ReactNode, useRef } from 'react';
 import { useTranslation } from 'react-i18next';
 import { search } from '../../../../shared/api/search.ts';
 import { HISTORY, statusQuery, useSources, workspacesQuery } from '../../lib/common-queries.ts';
 import { pagesFor } from '../../lib/query.ts';
+import { useDebounced } from '../../lib/use-debounced.ts';
 import { useShortPath } from '../../lib/use-short-path.ts';
 import { Button } from '../../ui/button.tsx';
 import { Input } from '../../ui/input.tsx';
 import { Page } from '../../ui/page.tsx';
 import { SearchField } from '../../ui/search-field.tsx';
+import { Segmented } from '../../ui/segmented.tsx';
 import { Select } from '../../ui/select.tsx';
 import { EmptyState, Loaded } from '../../ui/states.tsx';
-import { VirtualList } from '../../ui/virtual-list.tsx';
-import { Hit, keyOfHit, linkToHit } from './hit.tsx';
-
-const COLUMN = 'mx-auto w-full max-w-4xl';
+import { ChangeResults } from './change-results.tsx';
+import { COLUMN, HitList } from './hit-list.tsx';
 
 /** Local midnight, so many days after a `YYYY-MM-DD`. */
 function midnightOf(day: string | undefined, laterDays = 0): number | undefined {
@@ -65,6 +65,12 @@ function Filters(): ReactNode {
   );
   return (
     <div className="flex flex-wrap items-center gap-2">
+      <Segmented
+        label={t('search.where')}
+        value={state.in ?? 'history'}
+        options={(['history', 'changes'] as const).map((value) => ({ value, label: t(`search.places.${value}`) }))}
+        onChange={(value) => set('in', value === 'changes' ? value : '')}
+      />
       {choice('source', sources)}
       {choice('workspace', workspaces)}
       {day('since')}
@@ -73,11 +79,23 @@ function Filters(): ReactNode {
   );
 }
 
+function useFilteredQuery() {
+  const [{ q = '', source, workspace, since, until }] = useSearchState();
+  return { q, source, workspaceId: workspace, sinceMs: midnightOf(since), untilMs: midnightOf(until, 1) };
+}
+
+/** Each search reads every version, so it waits for a pause in the typing. */
+function SettledChangeResults(): ReactNode {
+  const query = useFilteredQuery();
+  const settled = { ...query, q: useDebounced(query.q) };
+  return <ChangeResults key={JSON.stringify(settled)} query={settled} />;
+}
+
 function Results({ onClearFilters }: { onClearFilters(): void }): ReactNode {
   const { t } = useTranslation('find');
-  const [{ q = '', source, workspace, since, until }] = useSearchState();
+  const [{ source, workspace, since, until }] = useSearchState();
   const indexing = useQuery(statusQuery).data?.indexing;
-  const query = { q, source, workspaceId: workspace, sinceMs: midnightOf(since), untilMs: midnightOf(until, 1) };
+  const query = useFilteredQuery();
   const hits = useInfiniteQuery({ ...pagesFor(search, { query }, HISTORY), placeholderData: keepPreviousData });
   const clear = (source || workspace || since || until) && (
     <Button onClick={onClearFilters}>{t('search.clearFilters')}</Button>
@@ -90,24 +108,7 @@ function Results({ onClearFilters }: { onClearFilters(): void }): ReactNode {
             {t(indexing ? 'search.stillIndexing' : 'search.nothingHint')}
           </EmptyState>
         ) : (
-          <VirtualList
-            label={t('search.results')}
-            items={items}
-            keyOf={keyOfHit}
-            rowHeight={64}
-            pages={hits}
-            arrowKeys
-            className="min-h-0 flex-1 px-5 py-2"
-          >
-            {(hit) => (
-              <Link
-                {...linkToHit(hit)}
-                className={`${COLUMN} flex gap-2.5 rounded-md px-2.5 py-2.5 -outline-offset-2 hover:bg-subtle`}
-              >
-                <Hit hit={hit} />
-              </Link>
-            )}
-          </VirtualList>
+          <HitList hits={items} pages={hits} />
         )
       }
     </Loaded>
@@ -116,21 +117,21 @@ function Results({ onClearFilters }: { onClearFilters(): void }): ReactNode {
 
 export function SearchScreen(): ReactNode {
   const { t } = useTranslation(['find', 'common']);
-  const [{ q = '' }, set] = useSearchState();
+  const [{ q = '', in: place }, set] = useSearchState();
   const navigate = useNavigate({ from: '/search' });
   const results = useRef<HTMLDivElement>(null);
   const filters = useRef<HTMLDivElement>(null);
   function clearFilters(): void {
     // A date field is left to itself while it is typed in, since half a date has no value.
     for (const field of filters.current?.querySelectorAll('input') ?? []) field.value = '';
-    void navigate({ search: { q }, replace: true });
+    void navigate({ search: { q, in: place }, replace: true });
   }
   return (
     <Page title={t('common:nav.search')} layout="fill">
       <search className="shrink-0 border-b px-5 py-3">
         <div className={`${COLUMN} space-y-2`}>
           <SearchField
-            label={t('search.placeholder')}
+            label={t(place ? 'search.changes.placeholder' : 'search.placeholder')}
             value={q}
             onChange={(text) => set('q', text)}
             results={results}
@@ -142,10 +143,14 @@ export function SearchScreen(): ReactNode {
       </search>
       <div ref={results} className="flex min-h-0 flex-1 flex-col">
         {q.trim() ? (
-          <Results onClearFilters={clearFilters} />
+          place ? (
+            <SettledChangeResults />
+          ) : (
+            <Results onClearFilters={clearFilters} />
+          )
         ) : (
           <EmptyState icon={Search} title={t('search.start')}>
-            {t('search.startHint')}
+            {t(place ? 'search.changes.hint' : 'search.startHint')}
           </EmptyState>
         )}
       </div>

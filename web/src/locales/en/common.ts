@@ -43,6 +43,7 @@ export const common = {
   nav: {
     label: 'Main',
     history: 'History',
+    workspace: 'Workspace',
     files: 'Files',
     pinned: 'Pinned',
     storage: 'Storage',

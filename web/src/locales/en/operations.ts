@@ -89,6 +89,7 @@ export const operations = {
     open: 'Show in History',
   },
   kinds: {
+    workspace: 'Took the whole workspace back to turn {{turn}}',
     continue: 'Continued from turn {{turn}}',
     cleanup: 'Cleaned checkpoint data',
     retention: 'Applied retention',

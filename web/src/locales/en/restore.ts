@@ -87,6 +87,7 @@ export const restore = {
     oneFile: 'As it was before this turn.',
   },
   titles: {
+    workspace: 'Take the workspace back to before this turn, in every session',
     keep: 'Keep turn {{turn}}',
     undo: 'Undo turn {{turn}}',
     redo: 'Redo turn {{turn}}',
@@ -97,6 +98,7 @@ export const restore = {
     'save-copy': 'Save a copy from turn {{turn}}',
   },
   confirm: {
+    workspace: 'Take it back',
     partly: 'Restore partly',
     keep: 'Keep',
     undo: 'Undo turn',
@@ -108,6 +110,7 @@ export const restore = {
     'save-copy': 'Save copy',
   },
   done: {
+    workspace: 'Took the workspace back',
     partly: 'Partly restored',
     keep: 'Kept turn {{turn}}',
     undo: 'Undid turn {{turn}}',

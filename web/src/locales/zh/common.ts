@@ -37,6 +37,7 @@ export const common: Translation<typeof english> = {
     problems_other: '{{count, number}} 个问题',
   },
   nav: {
+    workspace: '工作区',
     label: '主导航',
     history: '历史',
     files: '文件',

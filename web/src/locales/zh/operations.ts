@@ -83,6 +83,7 @@ export const operations: Translation<typeof english> = {
     open: '在“历史”中查看',
   },
   kinds: {
+    workspace: '把整个工作区回退到第 {{turn}} 轮',
     continue: '从第 {{turn}} 轮继续',
     cleanup: '清理检查点数据',
     retention: '应用保留策略',

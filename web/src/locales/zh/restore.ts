@@ -76,6 +76,7 @@ export const restore: Translation<typeof english> = {
     oneFile: '恢复为这一轮之前的内容。',
   },
   titles: {
+    workspace: '把工作区回退到这一轮之前（所有会话）',
     keep: '保留轮次 {{turn}}',
     undo: '撤销轮次 {{turn}}',
     redo: '重做轮次 {{turn}}',
@@ -86,6 +87,7 @@ export const restore: Translation<typeof english> = {
     'save-copy': '从轮次 {{turn}} 另存副本',
   },
   confirm: {
+    workspace: '回退',
     partly: '部分恢复',
     keep: '保留',
     undo: '撤销这一轮',
@@ -97,6 +99,7 @@ export const restore: Translation<typeof english> = {
     'save-copy': '保存副本',
   },
   done: {
+    workspace: '已回退工作区',
     partly: '已部分恢复',
     keep: '已保留轮次 {{turn}}',
     undo: '已撤销轮次 {{turn}}',

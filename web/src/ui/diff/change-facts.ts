@@ -12,7 +12,7 @@ export function kindOf({ before, after, renamedFrom }: FileChange): ChangeKind {
 }
 
 /** The file with this `fileKey`, or else the first that has lines to show. */
-export function fileToShow(files: FileChange[], key?: string): FileChange | undefined {
+export function fileToShow<File extends FileChange>(files: File[], key?: string): File | undefined {
   const chosen = key === undefined ? undefined : files.find(({ path }) => fileKey(path) === key);
   return chosen ?? files.find(({ lines, sensitive }) => lines && !sensitive) ?? files[0];
 }

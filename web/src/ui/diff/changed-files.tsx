@@ -29,15 +29,22 @@ export function ChangeKindIcon({ kind }: { kind: ChangeKind }): ReactNode {
   );
 }
 
-interface ChangedFilesProps {
-  files: FileChange[];
+interface ChangedFilesProps<File> {
+  files: File[];
+  badge?(file: File): ReactNode;
   selected: FileChange | undefined;
   onSelect(file: FileChange): void;
   /** Must bound the height. */
   className?: string;
 }
 
-export function ChangedFiles({ files, selected, onSelect, className }: ChangedFilesProps): ReactNode {
+export function ChangedFiles<File extends FileChange>({
+  files,
+  selected,
+  onSelect,
+  badge,
+  className,
+}: ChangedFilesProps<File>): ReactNode {
   const { t } = useTranslation();
   return (
     <VirtualList
@@ -71,6 +78,7 @@ export function ChangedFiles({ files, selected, onSelect, className }: ChangedFi
             <FilePath path={file.displayPath} />
             {file.sensitive && <EyeOff className="size-3 text-muted" />}
             <span className="flex-1" />
+            {badge?.(file)}
             {file.changedBy && (
               <Badge title={isUnclaimed ? t('changedBy.unknownHint') : undefined}>
                 {t(`changedBy.${file.changedBy}`)}

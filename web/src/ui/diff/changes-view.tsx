@@ -11,24 +11,28 @@ import { FileDiff, type FileDiffProps } from './file-diff.tsx';
 import type { SideName } from './side-summary.tsx';
 import { prefetchChange } from './text-diff.tsx';
 
-interface ChangesViewProps extends Pick<FileDiffProps, 'labels'> {
-  files: FileChange[];
+interface ChangesViewProps<File> extends Pick<FileDiffProps, 'labels'> {
+  files: File[];
   /** The `fileKey` of the file to show. Without one, the first that has lines to show. */
   selectedKey: string | undefined;
   onSelect(key: string): void;
-  actions?(file: FileChange): ReactNode;
-  sideActions?(file: FileChange, side: SideName): ReactNode;
+  actions?(file: File): ReactNode;
+  badge?(file: File): ReactNode;
+  aboveSides?(file: File): ReactNode;
+  sideActions?(file: File, side: SideName): ReactNode;
 }
 
 /** A list of changed files with the selected one's diff. It fills a flex parent, which must bound its height. */
-export function ChangesView({
+export function ChangesView<File extends FileChange>({
   files,
   selectedKey,
   onSelect,
   labels,
   actions,
   sideActions,
-}: ChangesViewProps): ReactNode {
+  badge,
+  aboveSides,
+}: ChangesViewProps<File>): ReactNode {
   const { t } = useTranslation();
   const file = fileToShow(files, selectedKey);
   const index = file ? files.indexOf(file) : 0;
@@ -47,12 +51,14 @@ export function ChangesView({
           files={files}
           selected={file}
           onSelect={select}
+          badge={badge}
           className="max-h-[min(10.25rem,22vh)] shrink-0 border-b px-2 py-1.5 @6xl:max-h-none @6xl:w-80 @6xl:border-r @6xl:border-b-0"
         />
         <FileDiff
           change={file}
           upcoming={next}
           labels={labels}
+          aboveSides={aboveSides?.(file)}
           sideActions={(side) => sideActions?.(file, side)}
           actions={
             <>

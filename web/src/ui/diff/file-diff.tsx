@@ -33,6 +33,7 @@ export interface FileDiffProps {
   single?: boolean;
   /** Goes in the toolbar. */
   actions?: ReactNode;
+  aboveSides?: ReactNode;
   /** Goes beside a side's download button. */
   sideActions?(side: SideName): ReactNode;
 }
@@ -46,7 +47,15 @@ interface Choices {
 }
 
 /** One file's change. It fills a flex parent, which must bound its height. */
-export function FileDiff({ change, upcoming, labels, single, actions, sideActions }: FileDiffProps): ReactNode {
+export function FileDiff({
+  change,
+  upcoming,
+  labels,
+  single,
+  actions,
+  aboveSides,
+  sideActions,
+}: FileDiffProps): ReactNode {
   const { t } = useTranslation();
   const diff = useRef<DiffHandle>(null);
   const [remembered, remember] = useState<Choices>({ path: change.path });
@@ -137,6 +146,7 @@ export function FileDiff({ change, upcoming, labels, single, actions, sideAction
         )}
         <DiffOptions encoding={encoding} onEncoding={(encoding) => remember({ ...choices, encoding, asText: true })} />
       </div>
+      {aboveSides}
       <div className="grid shrink-0 auto-cols-fr grid-flow-col divide-x border-b">
         {SIDE_NAMES.slice(single ? 1 : 0).map((name) => (
           <SideSummary key={name} change={change} name={name} label={labels?.[name]} actions={sideActions?.(name)} />

@@ -105,6 +105,28 @@ interface OneSideProps {
   text: string;
   /** Left out where the other side is unknown or the same, so that nothing is claimed about a line. */
   tint?: 'added' | 'deleted';
+  /** Draws a column beside the lines, again whenever they move. */
+  gutter?(view: LineView): ReactNode;
+}
+
+/** The lines on show, from 1, and where each is from the top of the frame. */
+export interface LineView {
+  first: number;
+  last: number;
+  topOf(line: number): number;
+  bottomOf(line: number): number;
+}
+
+function viewOf(editor: Monaco.ICodeEditor): LineView | undefined {
+  const [range] = editor.getVisibleRanges();
+  return (
+    range && {
+      first: range.startLineNumber - 1,
+      last: range.endLineNumber + 1,
+      topOf: (line) => editor.getTopForLineNumber(line) - editor.getScrollTop(),
+      bottomOf: (line) => editor.getBottomForLineNumber(line) - editor.getScrollTop(),
+    }
+  );
 }
 
 /** Creating an editor is slow, so one that leaves the page is kept for the next file. */
@@ -115,9 +137,11 @@ function newEditor(): (typeof spareEditors)[number] {
   return { host, editor: createEditor(host) };
 }
 
-export function OneSide({ path, text, tint }: OneSideProps): ReactNode {
+export function OneSide({ path, text, tint, gutter }: OneSideProps): ReactNode {
   const frame = useRef<HTMLDivElement>(null);
   const wordWrap = usePreference(wrapPreference);
+  const [view, setView] = useState<LineView>();
+  const hasGutter = gutter !== undefined;
 
   useLayoutEffect(() => {
     if (!frame.current) return;
@@ -132,13 +156,22 @@ export function OneSide({ path, text, tint }: OneSideProps): ReactNode {
       const range = { startLineNumber: 1, startColumn: 1, endLineNumber, endColumn: 1 };
       model.deltaDecorations([], [{ range, options: { isWholeLine: true, className, marginClassName: className } }]);
     }
+    const follow = () => setView(viewOf(lease.editor));
+    const listeners = hasGutter ? [lease.editor.onDidScrollChange(follow), lease.editor.onDidLayoutChange(follow)] : [];
+    if (hasGutter) follow();
     return () => {
+      for (const listener of listeners) listener.dispose();
       lease.editor.setModel(null);
       model.dispose();
       takeOut();
       spareEditors.push(lease);
     };
-  }, [path, text, tint, wordWrap]);
+  }, [path, text, tint, wordWrap, hasGutter]);
 
-  return <div ref={frame} className={FRAME} />;
+  return (
+    <div className="flex min-h-0 flex-1">
+      {gutter && <div className="relative w-2/5 max-w-96 overflow-clip border-r bg-canvas">{view && gutter(view)}</div>}
+      <div ref={frame} className={FRAME} />
+    </div>
+  );
 }

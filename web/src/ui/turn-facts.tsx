@@ -1,9 +1,9 @@
 import { Pin } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
-import type { Checkpoint } from '../../../../shared/model.ts';
-import { Badge } from '../../ui/badge.tsx';
-import { LineCounts } from '../../ui/line-counts.tsx';
+import type { Checkpoint } from '../../../shared/model.ts';
+import { Badge } from './badge.tsx';
+import { LineCounts } from './line-counts.tsx';
 
 const STATUS_TONES = { kept: 'success', undone: 'warn', open: 'accent' } as const;
 
