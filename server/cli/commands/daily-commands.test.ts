@@ -59,14 +59,14 @@ describe('bisect', () => {
     });
   });
 
-  it('blames no turn for a break by hand, and skips a state that it would have to guess', async () => {
+  it('blames no turn for a break by hand, whose earlier states it would have to guess', async () => {
     const { workspace, session, tick, bisect } = await project([0]);
     writeDated(join(workspace, 'check.cjs'), 'process.exit(1)', tick());
     await session.turn({ prompt: 'Innocent', writes: { 'other.txt': 'x' }, atMs: tick() });
     const { code, stderr } = await bisect();
     expect([code, stderr]).toEqual([
       1,
-      expect.stringMatching(/Skipping the state .* not known for certain: check\.cjs/),
+      expect.stringMatching(/Skipping the state .*not known for certain: check\.cjs/),
     ]);
   });
 });

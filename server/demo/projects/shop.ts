@@ -68,6 +68,7 @@ export const shop: SampleProject = {
   files: {
     'package.json': '{\n  "name": "shop",\n  "version": "1.0.0",\n  "dependencies": {\n    "pg": "^8.13.0"\n  }\n}\n',
     'README.md': '# Shop\n\nA small storefront API.\n\n    pnpm install\n    pnpm dev\n',
+    '.gitignore': '.env\nnode_modules\n',
     '.env': 'DATABASE_URL=postgres://localhost/shop\n',
     'db/001_orders.sql': 'create table orders (\n  id uuid primary key,\n  total integer not null\n);\n',
     'src/money.mjs': "export const formatPrice = (cents) => '$' + (cents / 100).toFixed(2);\n",

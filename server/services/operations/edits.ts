@@ -114,7 +114,7 @@ export class Edits {
     });
   }
 
-  /** What is left to do of a new session's files. Undefined once the agent has opened it, or a copy that it imported. */
+  /** What is left to do of a new session's files. Undefined once the agent has written to it, or to a copy that it imported. */
   private async sessionChanges({ subject, startedAtMs }: OperationRow, swaps: FileSwap[]) {
     const { continued, sessionId } = subject;
     if (!continued) return [];
@@ -124,7 +124,7 @@ export class Edits {
     const isInUse = this.history.sessions.activeSince(startedAtMs).some((session) => {
       const isCopy = continued.nativeId ? session.nativeId === continued.nativeId : parentIdOf(session) === sessionId;
       const isThere = session.workspace === continued.resume.cwd && (isCopy || continued.isInNewFolder);
-      return isThere && (session.running || this.history.turns.lastOf(session)?.inherited === false);
+      return isThere && this.history.turns.lastOf(session)?.inherited === false;
     });
     return isChanged || (isInUse && !swaps.some(({ to }) => to)) ? undefined : left;
   }

@@ -34,11 +34,13 @@ export async function widenTimeline(
   const workspace = workspaces.pathOf(workspaceId);
   if (!workspaces.idsIn(workspace).includes(session.workspaceId ?? ''))
     throw new RewindowError('bad_request', `That turn did not run in ${workspace}.`);
-  const earlier = timeline.turns.filter(({ number }) => number <= subject.number);
-  const known = new Set(earlier.map(({ identity }) => identity));
+  const known = new Set(timeline.turns.map(({ identity }) => identity));
   const added = () =>
     workspaces.turnsIn(workspace, { sinceMs: subject.startedAtMs }).filter(({ identity }) => !known.has(identity));
-  const later = await resolver.read(added());
+  const earlier = timeline.turns.filter(({ number }) => number <= subject.number);
+  const later = await resolver.read(
+    [...timeline.turns.slice(earlier.length), ...added()].sort((a, b) => a.startedAtMs - b.startedAtMs),
+  );
   for (const { identity } of later) known.add(identity);
   return { session: { ...session, workspace }, turns: [...earlier, ...later], subject, rules: {}, added };
 }

@@ -73,8 +73,10 @@ function Filters(): ReactNode {
       />
       {choice('source', sources)}
       {choice('workspace', workspaces)}
-      {day('since')}
-      {day('until')}
+      <span className="flex flex-wrap gap-2">
+        {day('since')}
+        {day('until')}
+      </span>
     </div>
   );
 }

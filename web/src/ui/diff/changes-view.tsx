@@ -52,7 +52,7 @@ export function ChangesView<File extends FileChange>({
           selected={file}
           onSelect={select}
           badge={badge}
-          className="max-h-[min(10.25rem,22vh)] shrink-0 border-b px-2 py-1.5 @6xl:max-h-none @6xl:w-80 @6xl:border-r @6xl:border-b-0"
+          className="max-h-[min(13.75rem,25vh)] shrink-0 border-b px-2 py-1.5 @6xl:max-h-none @6xl:w-80 @6xl:border-r @6xl:border-b-0"
         />
         <FileDiff
           change={file}
