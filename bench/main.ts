@@ -4,9 +4,11 @@ import { join, resolve } from 'node:path';
 import { Command, InvalidArgumentError } from 'commander';
 import { Bench } from './bench.ts';
 import { measureBrowser } from './parts/browser.ts';
+import { measureDaily } from './parts/daily.ts';
 import { measureHook } from './parts/hook.ts';
 import { measureStart, measureUse } from './parts/indexing.ts';
 import { measureLargest, measurePathological } from './parts/large-sessions.ts';
+import { measureLargeWork } from './parts/large-work.ts';
 import { measureCleanup, measureStore, measureTenfold } from './parts/scaling.ts';
 
 interface Part {
@@ -21,6 +23,13 @@ const PARTS: Part[] = [
   { flag: 'use', about: 'requests, opening sessions, idling and index size', isDefault: true, run: measureUse },
   { flag: 'largest', about: 'opening the largest session, and appending to it', isDefault: true, run: measureLargest },
   { flag: 'pathological', about: 'a million snapshot rows', isDefault: true, run: measurePathological },
+  { flag: 'daily', about: 'blame, search in changes and a review', isDefault: true, run: measureDaily },
+  {
+    flag: 'large',
+    about: 'many files, a huge file, many sessions and many turns',
+    isDefault: true,
+    run: measureLargeWork,
+  },
   { flag: 'browser', about: 'script size, switching files and scrolling', isDefault: true, run: measureBrowser },
   {
     flag: 'hook',

@@ -2,7 +2,9 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type RunningServer, startServer } from '../e2e/support/running-server.ts';
 import { ApiClient } from '../server/cli/api-client.ts';
+import { getRoots } from '../shared/api/roots.ts';
 import { getStatus, type Status } from '../shared/api/status.ts';
+import { timed } from './report.ts';
 
 const POLL_MS = 25;
 const MS_PER_CLOCK_TICK = 10;
@@ -57,6 +59,17 @@ export class MeasuredServer {
   async until(isThere: (status: Status) => boolean | Promise<boolean>, pollMs = POLL_MS): Promise<number> {
     while (!(await isThere(await this.api.call(getStatus)))) await sleep(pollMs);
     return this.ageMs;
+  }
+
+  /** The longest wait for an answer that takes no work. */
+  async longestStallDuring(work: Promise<unknown>): Promise<number> {
+    let [isDone, longestMs] = [false, 0];
+    void Promise.allSettled([work]).then(() => (isDone = true));
+    while (!isDone) {
+      longestMs = Math.max(longestMs, await timed(() => this.api.call(getRoots)));
+      await sleep(5);
+    }
+    return longestMs;
   }
 
   indexed(): Promise<number> {

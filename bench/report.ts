@@ -31,7 +31,7 @@ export class Report {
 
   /** A time, with its target as a share of P. */
   time(measure: string, ms: number, floorMs: number, limit: number): void {
-    const result = `${shown(ms, 'ms')} = ${shown(ms / floorMs, 'P')}`;
+    const result = `${shown(ms / 1000, 's')} = ${shown(ms / floorMs, 'P')}`;
     this.#judge(measure, result, `at most ${shown(limit, 'P')}`, ms / floorMs, limit);
   }
 

@@ -1,6 +1,9 @@
+import { execFile } from 'node:child_process';
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
+import { packageFile } from '../../server/package-files.ts';
 import { PASSES } from '../../server/services/upkeep.ts';
 import { listSessions } from '../../shared/api/history.ts';
 import { getStatus } from '../../shared/api/status.ts';
@@ -30,7 +33,7 @@ export async function measureStart(bench: Bench): Promise<void> {
   report.heading('Start');
   await MeasuredServer.run(home, dataDir, async (server) => {
     report.time('Cold start until the newest sessions are listed', await newestListed(server, corpus), floorMs, 0.3);
-    report.time('Cold start until `indexing` is false', await server.indexed(), floorMs, 1);
+    report.time('Cold start until `indexing` is false', await server.indexed(), floorMs, 0.9);
     report.figure('CPU time until then', server.cpuMs / 1000, 's');
     report.figure('Peak memory until then', server.peakMib, 'MiB', 300);
     const { checkpointCount, problemCount } = await server.api.call(getStatus);
@@ -38,9 +41,16 @@ export async function measureStart(bench: Bench): Promise<void> {
     report.figure('Problems', problemCount, '', 0);
   });
   await MeasuredServer.run(home, dataDir, async (server) => {
-    report.time('Restart with nothing changed', await server.indexed(), floorMs, 0.25);
+    report.time('Restart with nothing changed', await server.indexed(), floorMs, 0.2);
     report.figure('CPU time of the restart', server.cpuMs / 1000, 's');
   });
+  const list = [packageFile('dist/server/cli/main.js'), 'list', '--home', home, '--data-dir', dataDir];
+  report.time(
+    '`rewindow list` with no server',
+    await timed(() => promisify(execFile)(process.execPath, list)),
+    floorMs,
+    0.15,
+  );
 }
 
 /** Resolving in idle time begins with the newest sessions, so the older half is still untouched. */

@@ -23,11 +23,17 @@ export function formatOf(bytes: Uint8Array): ContentFormat {
   const bom = BOMS.find(([, mark]) => start.startsWith(mark))?.[0] ?? null;
   const wide = bom === 'utf-16le' || bom === 'utf-16be';
   if (!wide && buffer.subarray(0, SNIFF_BYTES).includes(0)) return { kind: 'binary', lineEnding: null, bom: null };
-  const text = wide ? new TextDecoder(bom).decode(buffer) : buffer.toString('latin1');
-  return { kind: 'text', lineEnding: lineEndingOf(text), bom };
+  // Bytes are searched as they are, since a copy as text would double the memory of a large file.
+  return {
+    kind: 'text',
+    lineEnding: lineEndingOf(wide ? Buffer.from(new TextDecoder(bom).decode(buffer)) : buffer),
+    bom,
+  };
 }
 
-function lineEndingOf(text: string): ContentFormat['lineEnding'] {
-  if (!text.includes('\r\n')) return text.includes('\n') ? 'lf' : null;
-  return /(?<!\r)\n/.test(text) ? 'mixed' : 'crlf';
+function lineEndingOf(text: Buffer): ContentFormat['lineEnding'] {
+  const [cr, lf] = [13, 10];
+  if (!text.includes(cr) || !text.includes('\r\n')) return text.includes(lf) ? 'lf' : null;
+  for (let at = text.indexOf(lf); at >= 0; at = text.indexOf(lf, at + 1)) if (text[at - 1] !== cr) return 'mixed';
+  return 'crlf';
 }

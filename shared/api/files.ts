@@ -75,6 +75,8 @@ export const FileHistory = z.object({
   onDisk: Side,
   /** One for each distinct content and each deletion, newest first. */
   versions: z.array(FileVersion),
+  /** False where older turns were left unread. */
+  isWhole: z.boolean(),
 });
 export type FileHistory = z.infer<typeof FileHistory>;
 
@@ -83,6 +85,8 @@ export const getFileHistory = {
   path: '/files/:id',
   summary: "One file's versions across sessions and agents",
   params: IdParams,
+  /** `newest` reads only that many turns, for a quick first answer. */
+  query: z.object({ newest: z.coerce.number().int().min(1).optional() }),
   response: FileHistory,
 } satisfies Endpoint;
 

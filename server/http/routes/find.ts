@@ -11,9 +11,9 @@ export function findRoutes(router: Router, services: Services): void {
   router.json(searchRoute, ({ query, signal }) =>
     query.in === 'changes' ? changeSearch.find(query, signal) : search.find(query),
   );
-  router.json(getBlame, ({ query }) => blames.of(query.path, query.at));
+  router.json(getBlame, ({ query, signal }) => blames.of(query.path, query.at, signal));
   router.json(listFiles, ({ query }) => files.list(query));
-  router.json(getFileHistory, ({ params }) => files.of(params.id));
+  router.json(getFileHistory, ({ params, query, signal }) => files.of(params.id, query.newest, signal));
   router.json(compare, ({ query, signal }) => comparisons.compare(query, signal));
   router.json(listBranchPoints, async ({ params, query }) => pagedArray(query, await attempts.branchPoints(params.id)));
   router.json(getAttempts, ({ params }) => attempts.attempts(params.id));

@@ -35,7 +35,7 @@ export class Blames {
     private readonly pool: WorkerPool,
   ) {}
 
-  async of(typed: string, at: string): Promise<Blame> {
+  async of(typed: string, at: string, signal: AbortSignal): Promise<Blame> {
     const { turns, workspaces, contents, resolver } = this.history;
     const point = parsePoint(at);
     const path = workspaces.spell(typed);
@@ -45,7 +45,12 @@ export class Blames {
       throw new RewindowError('not_found', `There is no readable version of ${path} at this point.`);
     if (!isSmallText(side)) throw new RewindowError('bad_request', `${path} is not text, or is too large to compare.`);
 
-    const steps = await this.stepsTo(path, side, turn ? turn.startedAtMs + Number(point?.side === 'after') : Infinity);
+    const steps = await this.stepsTo(
+      path,
+      side,
+      turn ? turn.startedAtMs + Number(point?.side === 'after') : Infinity,
+      signal,
+    );
     // Past the limit the oldest versions go unread, and their lines are labelled unsure.
     let room = LIMITS.exportBytes;
     const sides = [side, ...steps.toReversed().flatMap(({ before, after }) => [after, before])].filter(isSmallText);
@@ -67,11 +72,11 @@ export class Blames {
   }
 
   /** The changes that began before then and led to the file, oldest first, through its earlier names. */
-  private async stepsTo(path: string, result: Side, untilMs: number): Promise<Step[]> {
+  private async stepsTo(path: string, result: Side, untilMs: number, signal?: AbortSignal): Promise<Step[]> {
     const { turns, resolver } = this.history;
-    const earlier = originalsOf(turns.naming(path)).filter(({ startedAtMs }) => startedAtMs < untilMs);
+    const earlier = originalsOf(turns.naming([path])).filter(({ startedAtMs }) => startedAtMs < untilMs);
     const steps: Step[] = [];
-    for (const turn of (await resolver.cached(earlier)).reverse()) {
+    for (const turn of (await resolver.cached(earlier, signal)).reverse()) {
       const file = turn.files.get(path);
       if (!file) continue;
       const from = movedFrom(turn, file);

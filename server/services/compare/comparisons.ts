@@ -50,7 +50,7 @@ export class Comparisons {
   ) {}
 
   async compare(range: Range, signal?: AbortSignal): Promise<Comparison> {
-    const { pairs, workspace, between, rewoundCount, gaps } = await this.difference(range);
+    const { pairs, workspace, between, rewoundCount, gaps } = await this.difference(range, { signal });
     const changes = pairs.map((pair) => fileChangeOf(pair, workspace));
     const files = await this.history.contents.withLines(changes, sourcesOf(pairs), signal);
     const undoneTurns = between.flatMap(({ status, number }) => (status === 'undone' ? number : []));
@@ -65,11 +65,14 @@ export class Comparisons {
   }
 
   /** One turn against itself needs no other, unless the caller asks for `wholeSession`. */
-  async difference(range: Range, { wholeSession = false } = {}): Promise<Difference> {
+  async difference(
+    range: Range,
+    { wholeSession, signal }: { wholeSession?: boolean; signal?: AbortSignal } = {},
+  ): Promise<Difference> {
     const span = spanOf(range);
     if (span)
       return {
-        ...(await this.reviews.survey(span.workspaceId, span.query)),
+        ...(await this.reviews.survey(span.workspaceId, span.query, signal)),
         from: null,
         to: null,
         between: [],
@@ -84,7 +87,7 @@ export class Comparisons {
       mapping?.to ?? commonWorkspace(first?.session.workspace ?? null, second?.session.workspace ?? null);
     const alone = !wholeSession && first && first.id === second?.id ? [first] : undefined;
     const treeOf = async (turns: Turn[], moved?: PathMapping) => {
-      const resolved = await this.history.resolver.cached(turns);
+      const resolved = await this.history.resolver.cached(turns, signal);
       relocate(resolved, moved);
       return new TurnTree(resolved);
     };

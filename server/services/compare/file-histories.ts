@@ -36,26 +36,33 @@ export class FileHistories {
     return { ...page, items: await Promise.all(items) };
   }
 
-  async of(id: string): Promise<FileHistory> {
+  async of(id: string, newest: number | undefined, signal: AbortSignal): Promise<FileHistory> {
     const path = this.named.pathOf(id) ?? '';
-    const turns = this.history.turns.naming(path);
+    const turns = this.history.turns.naming([path], newest);
+    const isWhole = newest === undefined || turns.length < newest;
     const workspace = turns.at(-1)?.session.workspace;
     if (workspace === undefined) throw new RewindowError('not_found', 'No checkpoint names this file.');
     const [onDisk] = (await sidesInWorkspace(this.history.contents, workspace, [path])) as [Side];
     const modifiedAtMs = onDisk.state === 'present' ? ((await lstat(path).catch(() => undefined))?.mtimeMs ?? 0) : 0;
+    const versions = versionsOf(await this.changesTo(path, turns, signal), {
+      side: onDisk,
+      atMs: Math.round(modifiedAtMs),
+    });
     return {
       path,
       displayPath: displayPathOf(workspace, path),
       workspace,
       sensitive: looksSensitive(path),
       onDisk,
-      versions: versionsOf(await this.changesTo(path, turns), { side: onDisk, atMs: Math.round(modifiedAtMs) }),
+      // The oldest that was read need not be how the file began.
+      versions: isWhole ? versions : versions.slice(0, -1),
+      isWhole,
     };
   }
 
   /** In the order of `turns`, without the copies that forks hold. */
-  private async changesTo(path: string, turns: Turn[]): Promise<FileTurn[]> {
-    return (await this.history.resolver.cached(originalsOf(turns))).flatMap(
+  private async changesTo(path: string, turns: Turn[], signal: AbortSignal): Promise<FileTurn[]> {
+    return (await this.history.resolver.cached(originalsOf(turns), signal)).flatMap(
       ({ id, sessionId, number, prompt, startedAtMs, session, files }) => {
         const change = files.get(path);
         const { title, source } = session;

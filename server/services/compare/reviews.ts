@@ -61,7 +61,7 @@ export class Reviews {
   ) {}
 
   async of(workspaceId: string, query: ReviewQuery, signal: AbortSignal): Promise<Review> {
-    const { workspace, turns, pairs, git, gaps } = await this.survey(workspaceId, query);
+    const { workspace, turns, pairs, git, gaps } = await this.survey(workspaceId, query, signal);
     const files = pairs.map(({ turns, unexplained, ...pair }) => ({
       ...fileChangeOf(pair, workspace),
       checkpointIds: turns.map(({ id }) => id),
@@ -77,7 +77,7 @@ export class Reviews {
     };
   }
 
-  async survey(workspaceId: string, { since, until: untilMs }: ReviewQuery): Promise<Survey> {
+  async survey(workspaceId: string, { since, until: untilMs }: ReviewQuery, signal?: AbortSignal): Promise<Survey> {
     const { workspaces, resolver, contents } = this.history;
     const workspace = workspaces.pathOf(workspaceId);
     const isOpen = untilMs === undefined && isReachable(workspace);
@@ -85,7 +85,7 @@ export class Reviews {
     if (since === 'commit' && !git)
       throw new RewindowError('bad_request', `${workspace} has no last commit to start from. Choose a time.`);
     const sinceMs = since === 'commit' ? (git?.committedAtMs ?? 0) : since;
-    const turns = await resolver.cached(workspaces.turnsIn(workspace, { sinceMs, untilMs }));
+    const turns = await resolver.cached(workspaces.turnsIn(workspace, { sinceMs, untilMs }), signal);
     const inSpan = changesByPath(turns);
     const committed = await this.committedSides(git);
     const paths = [...new Set([...inSpan.keys(), ...committed.keys()])];
@@ -96,9 +96,7 @@ export class Reviews {
         startsAtCommit(path) &&
         !inSpan.get(path)?.some(({ before }) => hasSameBytes(before, committed.get(path) as Side)),
     );
-    const all = changesByPath(
-      await resolver.cached(originalsOf(this.history.turns.naming(...unbegun)).slice(-MOST_OTHER_TURNS)),
-    );
+    const all = changesByPath(await resolver.cached(originalsOf(this.history.turns.naming(unbegun, MOST_OTHER_TURNS))));
     const isUnbegun = new Set(unbegun);
 
     let earlierCount = 0;

@@ -52,7 +52,7 @@ export class ChangeSearch {
     let [belowKey, uncomparedCount] = [Number(cursor), 0];
     for (let size = FIRST_TURNS; ; size = Math.min(MOST_TURNS, size * 2)) {
       signal.throwIfAborted();
-      const batch = await resolver.cached(turns.changing(filter, belowKey, size));
+      const batch = await resolver.cached(turns.changing(filter, belowKey, size), signal);
       const results = await this.compare(batch, q, signal);
       for (const turn of batch) {
         if (items.length === limit) return { items, uncomparedCount, nextCursor: String(belowKey) };

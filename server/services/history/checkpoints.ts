@@ -55,7 +55,7 @@ export class Checkpoints {
     const page = paged(query, (window) =>
       path === undefined
         ? workspaces.turnsIn(workspaces.pathOf(id), {}, window)
-        : originalsOf(turns.naming(path))
+        : originalsOf(turns.naming([path]))
             .reverse()
             .slice(window.offset, window.offset + window.limit),
     );

@@ -105,7 +105,7 @@ export class Projects {
   /** As the last turn before this one left it: one on its own line, or one of another session that stands. */
   private async leftBefore(turn: Turn, path: string, ancestor: ResolvedTurn | undefined): Promise<Side | undefined> {
     const { turns, resolver } = this.history;
-    const other = turns.naming(path).findLast((each) => {
+    const other = turns.naming([path]).findLast((each) => {
       const stands =
         each.sessionId !== turn.sessionId && each.status !== 'undone' && !each.abandoned && !each.inherited;
       return stands && each.startedAtMs < turn.startedAtMs && each.startedAtMs > (ancestor?.startedAtMs ?? 0);

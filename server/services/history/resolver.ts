@@ -10,9 +10,12 @@ import { displayPathOf, resolveRecorded } from '../../domain/recorded-path.ts';
 import { looksSensitive } from '../../domain/sensitive-path.ts';
 import { isOutOfSpace } from '../../domain/system-error.ts';
 import { bySession, type KnownSession, type ResolvedTurn, type Turn, type TurnFile } from '../../domain/turn.ts';
+import { breathing, slicesOf } from '../breathing.ts';
 import type { Events } from '../events.ts';
 import type { Contents } from './contents.ts';
 import type { SideSource } from './sources.ts';
+
+const REMEMBERED_AT_ONCE = 100;
 
 function localFile(file: TurnFile, { workspace, localPath }: KnownSession): TurnFile {
   const path = localPath(file.path);
@@ -53,9 +56,10 @@ export class Resolver {
   }
 
   /** From the disk as it is now. Whatever shows or writes bytes uses this. */
-  async read(turns: readonly Turn[]): Promise<ResolvedTurn[]> {
+  async read(turns: readonly Turn[], signal?: AbortSignal): Promise<ResolvedTurn[]> {
     const resolved = new Map<string, ResolvedTurn>();
     for (const [session, own] of bySession(turns)) {
+      signal?.throwIfAborted();
       for (const turn of await this.readSession(session, own)) resolved.set(turn.id, turn);
     }
     return turns.flatMap(({ id }) => resolved.get(id) ?? []);
@@ -68,9 +72,16 @@ export class Resolver {
   }
 
   /** Like `read`, but a turn that was resolved before is not read again. */
-  async cached(turns: readonly Turn[]): Promise<ResolvedTurn[]> {
-    const known = turns.map((turn) => turn.lines && withResolution(turn, this.cache.of(turn)));
-    const read = (await this.read(turns.filter((turn) => !turn.lines))).reverse();
+  async cached(turns: readonly Turn[], signal?: AbortSignal): Promise<ResolvedTurn[]> {
+    const known: (ResolvedTurn | null)[] = [];
+    for await (const turn of breathing(turns, signal))
+      known.push(turn.lines && withResolution(turn, this.cache.of(turn)));
+    const read = (
+      await this.read(
+        turns.filter((turn) => !turn.lines),
+        signal,
+      )
+    ).reverse();
     return known.flatMap((turn) => turn ?? read.pop() ?? []);
   }
 
@@ -87,7 +98,7 @@ export class Resolver {
       const further = await source.read(session, turns.slice(0, readings.length), { weaker: readings, budgetMs });
       readings = further.map((found, position) => [...found, ...(readings[position] ?? [])]);
     }
-    const results = readings.map((found, position) => {
+    const resultOf = ([position, found]: [number, Reading[]]) => {
       const local = found.map((reading) => ({
         ...reading,
         files: reading.files.map((file) => localFile(file, session)),
@@ -95,9 +106,14 @@ export class Resolver {
       }));
       const { problems, ...resolution } = mergeReadings(local);
       return { turn: turns[position] as Turn, resolution, problems };
-    });
-    this.remember(session, results);
-    return results.map(({ turn, resolution }) => withResolution(turn, resolution));
+    };
+    const resolved: ResolvedTurn[] = [];
+    for await (const slice of breathing(slicesOf([...readings.entries()], REMEMBERED_AT_ONCE))) {
+      const results = slice.map(resultOf);
+      this.remember(session, results);
+      resolved.push(...results.map(({ turn, resolution }) => withResolution(turn, resolution)));
+    }
+    return resolved;
   }
 
   private remember(

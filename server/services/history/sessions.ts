@@ -29,6 +29,10 @@ export const speaksForConversation = sql`not exists (
   where other.conversation_id = sessions.conversation_id and other.visible
     and (other.changed_count, other.id) > (sessions.changed_count, sessions.id))`;
 
+/** One parameter, however many values there are. */
+export const isAmong = (column: SQL | SQLiteColumn, values: string[]): SQL =>
+  sql`${column} in (select value from json_each(${JSON.stringify(values)}))`;
+
 export const startsWith = (column: SQLiteColumn, start: string): SQL =>
   sql`substr(${column}, 1, length(${start})) = ${start}`;
 
@@ -91,6 +95,10 @@ export class Sessions {
 
   find(id: string): KnownSession | undefined {
     return this.select(eq(sessions.id, id))[0];
+  }
+
+  among(ids: string[]): KnownSession[] {
+    return this.select(isAmong(sessions.id, ids));
   }
 
   get(id: string): KnownSession {
@@ -172,7 +180,7 @@ export class Sessions {
     const rows = this.index
       .select()
       .from(sessions)
-      .where(and(visible, ...filters))
+      .where(and(sql`+${sessions.visible}`, ...filters))
       .orderBy(sessions.createdAtMs, sessions.id);
     return rows.all().map((row) => {
       const store = this.roots.all().get(row.storeId);

@@ -5,6 +5,8 @@ import type { SavedCopy, Vault } from '../../vault/vault.ts';
 import type { WorkerPool } from '../../workers/pool.ts';
 import type { Found, Wanted } from '../../workers/tasks/contents.ts';
 
+import { breathing } from '../breathing.ts';
+
 /** Somewhere that knows what turns changed. It gives paths as they were recorded. */
 export interface SideSource {
   /** For each turn, what it has on it. `weaker` is what the sources after it have. It may stop once `budgetMs` is used up. */
@@ -53,6 +55,11 @@ function readingOf({ heading, changes, isPin }: SavedCopy, turn: Turn): Reading 
 
 export function vaultSource(vault: Vault): SideSource {
   return {
-    read: async (_, turns) => turns.map((turn) => vault.copiesOf(turn.id).map((copy) => readingOf(copy, turn))),
+    async read(_, turns) {
+      const readings: Reading[][] = [];
+      for await (const turn of breathing(turns))
+        readings.push(vault.copiesOf(turn.id).map((copy) => readingOf(copy, turn)));
+      return readings;
+    },
   };
 }

@@ -12,7 +12,7 @@ import { checkpointIdOf } from '../../domain/ids.ts';
 import type { KnownSession, Turn, TurnFacts } from '../../domain/turn.ts';
 import { paged, type Window } from '../paging.ts';
 import { expiresAtMs, expiresInTurns } from './expiry.ts';
-import { type Sessions, speaksForConversation, startsWith } from './sessions.ts';
+import { isAmong, type Sessions, speaksForConversation, startsWith } from './sessions.ts';
 
 type Row = CheckpointRow & Pick<Turn, 'expiresAtMs' | 'expiresInTurns'>;
 
@@ -46,10 +46,6 @@ export interface Span {
 
 const isWithin = ({ sinceMs = 0, untilMs = Number.MAX_SAFE_INTEGER }: Span) =>
   and(gte(startedAtMs, sinceMs), lt(startedAtMs, untilMs));
-
-/** One parameter, however many values there are. */
-const isAmong = (column: SQL | SQLiteColumn, values: string[]): SQL =>
-  sql`${column} in (select value from json_each(${JSON.stringify(values)}))`;
 
 /** A fork's copy of a turn counts only once the original has gone. */
 const isOriginal = sql`(+${checkpoints.inherited} = 0 or not exists (select 1 from sessions parent
@@ -135,13 +131,14 @@ export class Turns {
   }
 
   /** The turns of every session that name any of these files, oldest first, and a fork's copy after its original. */
-  naming(...files: string[]): Turn[] {
+  naming(files: string[], newest?: number): Turn[] {
     const keys = this.index
       .select({ key: checkpointPaths.checkpointKey })
       .from(paths)
       .innerJoin(checkpointPaths, eq(checkpointPaths.pathId, paths.id))
       .where(isAmong(paths.path, files));
-    return this.select(inArray(checkpoints.key, keys), [startedAtMs, checkpoints.inherited, number]);
+    const order = [startedAtMs, checkpoints.inherited, number].map(desc);
+    return this.select(inArray(checkpoints.key, keys), order, { limit: newest }).reverse();
   }
 
   /** Of every session there, each once. Oldest first or, with a window, newest first. */
@@ -290,7 +287,7 @@ export class Turns {
       .offset(offset)
       .all();
     const known = new Map(
-      [...new Set(rows.map((row) => row.sessionId))].map((each) => [each, this.sessions.get(each)]),
+      this.sessions.among([...new Set(rows.map((row) => row.sessionId))]).map((session) => [session.id, session]),
     );
     return rows.map((row) => turnOf(row, known.get(row.sessionId) as KnownSession));
   }

@@ -57,10 +57,10 @@ export class Workspaces {
 
   /** A file's path as turns name it. It has to be one that they name, or lie in a workspace. */
   spell(typed: string): string {
-    if (this.turns.naming(typed).length > 0) return typed;
+    if (this.turns.naming([typed], 1).length > 0) return typed;
     if (!isNativePath(typed)) throw new RewindowError('bad_request', `${typed} is not an absolute path.`);
     const real = realPathOf(typed);
-    return this.turns.naming(real).length > 0 ? real : this.holding(typed).spelled;
+    return this.turns.naming([real], 1).length > 0 ? real : this.holding(typed).spelled;
   }
 
   idsIn(folder: string): string[] {

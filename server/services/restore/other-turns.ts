@@ -11,7 +11,7 @@ const MAX_LOOKS = 12;
 /** The turns of every session that name a file, newest first. A turn that a fork inherited is listed once. */
 export const turnsNaming = ({ turns }: History, path: string): Turn[] =>
   turns
-    .naming(path)
+    .naming([path])
     .filter((turn) => !turn.inherited)
     .reverse();
 

@@ -17,6 +17,9 @@ import { VirtualList } from '../../ui/virtual-list.tsx';
 import { VersionRow } from './version-row.tsx';
 import { type VersionActions, VersionViewer } from './version-viewer.tsx';
 
+/** These are shown while the older ones are read. */
+const FIRST_TURNS = 20;
+
 const keyOf = (version: FileVersion) => version.point;
 
 function Versions({ history, versionActions }: { history: FileHistory; versionActions: VersionActions }): ReactNode {
@@ -52,11 +55,14 @@ function Versions({ history, versionActions }: { history: FileHistory; versionAc
         </h2>
         {history.onDisk.state === 'absent' && <Badge tone="danger">{t('common:changeKinds.deleted')}</Badge>}
         <span className="min-w-0 flex-1 truncate text-muted text-xs">
-          {[t('files.versionCount', { count: versions.length }), workspace && shortPath(workspace)]
+          {[
+            history.isWhole ? t('files.versionCount', { count: versions.length }) : t('files.readingOlder'),
+            workspace && shortPath(workspace),
+          ]
             .filter(Boolean)
             .join(' · ')}
         </span>
-        <Button icon={SkipBack} onClick={() => select(versions.at(-1))}>
+        <Button icon={SkipBack} busy={!history.isWhole} onClick={() => select(versions.at(-1))}>
           {t('files.origins.original')}
         </Button>
       </header>
@@ -74,7 +80,7 @@ function Versions({ history, versionActions }: { history: FileHistory; versionAc
             <VersionRow
               file={file}
               version={version}
-              number={versions.length - index}
+              number={history.isWhole ? versions.length - index : undefined}
               selected={version === selected}
             />
           )}
@@ -92,6 +98,13 @@ export function FileHistoryPane({
   fileId: string;
   versionActions: VersionActions;
 }): ReactNode {
-  const history = useQuery({ ...queryFor(getFileHistory, { params: { id: fileId } }, HISTORY), staleTime: 0 });
+  const queryOf = (newest?: number) => ({
+    ...queryFor(getFileHistory, { params: { id: fileId }, query: { newest } }, HISTORY),
+    staleTime: 0,
+  });
+  const first = useQuery(queryOf(FIRST_TURNS));
+  const isLong = first.data?.isWhole === false;
+  const whole = useQuery({ ...queryOf(), enabled: isLong });
+  const history = isLong && !whole.isPending ? whole : first;
   return <Loaded query={history}>{(data) => <Versions history={data} versionActions={versionActions} />}</Loaded>;
 }

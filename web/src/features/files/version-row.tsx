@@ -26,7 +26,8 @@ interface VersionRowProps {
   /** The `fileKey`. */
   file: string;
   version: FileVersion;
-  number: number;
+  /** Not known until the oldest has been read. */
+  number: number | undefined;
   selected: boolean;
 }
 
@@ -43,7 +44,7 @@ export function VersionRow({ file, version, number, selected }: VersionRowProps)
         selected ? 'bg-accent-soft' : 'hover:bg-subtle',
       )}
     >
-      <span className="min-w-5 shrink-0 text-muted tabular-nums">v{number}</span>
+      <span className="min-w-5 shrink-0 text-muted tabular-nums">{number && `v${number}`}</span>
       <span className="min-w-0 flex-1">
         <span className="flex items-center gap-2">
           <span className={clsx('truncate', origin === 'turn' ? 'font-medium' : 'text-muted')}>{causeOf(version)}</span>

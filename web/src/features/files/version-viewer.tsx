@@ -39,7 +39,10 @@ export function VersionViewer({ history, version, actions }: VersionViewerProps)
   const search = useSearch({ from: '/files' });
   const navigate = useNavigate({ from: '/files' });
   const { path, displayPath, sensitive, versions, onDisk } = history;
-  const labelled = versions.map((each, index) => ({ ...each, label: `v${versions.length - index}` }));
+  const labelled = versions.map((each, index) => ({
+    ...each,
+    label: history.isWhole ? `v${versions.length - index}` : '…',
+  }));
   const pointed = (point: string | null | undefined) => labelled.find((each) => each.point === point);
   const others = labelled.filter(({ point }) => point !== version.point && point !== WORKSPACE_POINT);
   const options = [

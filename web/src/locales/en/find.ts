@@ -63,6 +63,7 @@ export const find = {
     noMatchHint: 'Only files that an agent has changed are listed.',
     history: 'History of this file',
     versions: 'Versions',
+    readingOlder: 'Reading older versions…',
     versionCount_one: '{{count, number}} version',
     versionCount_other: '{{count, number}} versions',
     older: 'Older version',

@@ -57,6 +57,7 @@ export const find: Translation<typeof english> = {
     noMatchHint: '这里只列出智能体改动过的文件。',
     history: '此文件的历史',
     versions: '版本',
+    readingOlder: '正在读取更早的版本…',
     versionCount_other: '{{count, number}} 个版本',
     older: '较早的版本',
     newer: '较新的版本',
