@@ -1,6 +1,7 @@
 import { withKeptSessions } from '../protection/kept-sessions.ts';
 import type { StoreBuilder } from './builder.ts';
 import { claudeCode } from './claude-code/adapter.ts';
+import { cline } from './cline/adapter.ts';
 import { dshDock } from './dsh-dock/adapter.ts';
 import { dshRewind } from './dsh-rewind/adapter.ts';
 import { dshSnapshots } from './dsh-snapshots/adapter.ts';
@@ -21,6 +22,7 @@ export const registry: Registration[] = [
   { adapter: dshSnapshots, loadBuilder: async () => (await import('./dsh-snapshots/builder.ts')).dshSnapshotsBuilder },
   { adapter: openCode, loadBuilder: async () => (await import('./opencode/builder.ts')).openCodeBuilder },
   { adapter: geminiCli, loadBuilder: async () => (await import('./gemini-cli/builder.ts')).geminiCliBuilder },
+  { adapter: cline, loadBuilder: async () => (await import('./cline/builder.ts')).clineBuilder },
 ];
 
 export const adapters: StoreAdapter[] = registry.map(({ adapter }) => withKeptSessions(adapter));
