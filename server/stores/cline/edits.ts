@@ -1,4 +1,4 @@
-import { encode, type FileText, fold, toCrlf } from '../evidence/file-text.ts';
+import { encode, type FileText, fold, isLossy, toCrlf } from '../evidence/file-text.ts';
 import type { Edit } from '../evidence/turn-log.ts';
 
 export type Replacement = [from: string, to: string];
@@ -15,7 +15,8 @@ function changing(change: (text: string, withEndings: (text: string) => string) 
     if (!before) return undefined;
     const held = encode(before).toString();
     const text = change(held, held.includes('\r\n') ? toCrlf : fold);
-    return text === undefined ? undefined : { text, encoding: 'utf8', doubt: before.doubt };
+    const isOnlyLossy = before.doubt === 'from-log-text' && isLossy(held);
+    return text === undefined ? undefined : { text, encoding: 'utf8', doubt: isOnlyLossy ? undefined : before.doubt };
   };
   return { created: false, isWhole: false, apply, revert: () => undefined, isIn: () => false };
 }

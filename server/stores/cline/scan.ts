@@ -33,19 +33,17 @@ export interface Session {
   isNewer: boolean;
 }
 
+const firstWriteMs = ({ calls, endedAtMs }: Exchange): number => calls[0]?.toMs ?? endedAtMs;
+
 /** Checkpoints go to turns by time: a prompt on an unchanged tree gets none, and nor does the first after an undo. */
-function openingOf(
-  { startedAtMs, endedAtMs, calls }: Exchange,
-  history: Entry[],
-  earlier: Turn[],
-): Opening | undefined {
-  const index = history.findLastIndex(({ createdAt }) => createdAt <= (calls[0]?.toMs ?? endedAtMs));
+function openingOf(exchange: Exchange, history: Entry[], earlier: Turn[]): Opening | undefined {
+  const index = history.findLastIndex(({ createdAt }) => createdAt <= firstWriteMs(exchange));
   const entry = history[index];
   if (!entry) return undefined;
   // A tree that was clean again leaves no new checkpoint, whatever happened to it in between.
   const since = entry.kind === 'stash' ? earlier.filter((turn) => turn.endedAtMs > entry.createdAt) : [];
   const outdated = [...new Set(since.flatMap(({ paths }) => paths))];
-  return { ...entry, isOwn: entry.createdAt >= startedAtMs, follows: history[index - 1]?.ref, outdated };
+  return { ...entry, isOwn: entry.createdAt >= exchange.startedAtMs, follows: history[index - 1]?.ref, outdated };
 }
 
 export function readSession({ folder, foreign }: Place): Session {
@@ -62,17 +60,14 @@ export function readSession({ folder, foreign }: Place): Session {
   for (const [index, exchange] of exchanges.entries()) {
     const next = exchanges[index + 1];
     const closing = moments.find(({ createdAt }) => createdAt > exchange.endedAtMs);
-    const isInTime = closing && closing.createdAt <= (next?.calls[0]?.toMs ?? next?.endedAtMs ?? Infinity);
-    const isUnanswered = closing && next && next.endedAtMs === next.startedAtMs;
+    // It must come before the next turn could write. A prompt with no answer yet has only its own checkpoint to come.
+    const isAnswered = next && next.endedAtMs > next.startedAtMs;
+    const latestMs = isAnswered ? firstWriteMs(next) : (exchanges[index + 2]?.startedAtMs ?? Infinity);
     turns.push({
       ...exchange,
       paths: isNewer ? [] : [...new Set(exchange.calls.flatMap((call) => pathsOf(call, workspace)))],
       opening: openingOf(exchange, history, turns),
-      // A prompt that has no answer yet has changed nothing, and its checkpoint comes just after it.
-      closing:
-        isInTime || (isUnanswered && closing.createdAt < (exchanges[index + 2]?.startedAtMs ?? Infinity))
-          ? closing
-          : undefined,
+      closing: closing && closing.createdAt <= latestMs ? closing : undefined,
       nextPromptAtMs: next?.startedAtMs,
     });
   }
