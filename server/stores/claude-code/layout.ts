@@ -11,6 +11,8 @@ export const CHECKS_BACKUPS_SINCE = '2.1.358';
 /** Where a session's files are. Paths are relative to the root. */
 export interface Place {
   transcript?: string;
+  /** `transcript` is a kind of file that no known version writes. */
+  isForeign?: true;
   /** A further transcript, or one set aside, has this id. */
   hasOtherTranscript?: true;
   hasBackups?: true;

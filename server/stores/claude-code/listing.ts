@@ -44,6 +44,7 @@ function entryOf(pass: Pass, nativeId: string, found: Found): SessionEntry<Place
   const { transcripts, backups, sideFolders } = found;
   const [transcript] = transcripts;
   const place: Place = { transcript: transcript?.path, sideFolders };
+  if (transcript?.isForeign) place.isForeign = true;
   if (backups) place.hasBackups = true;
   if (transcripts.length > 1 || transcript?.isSetAside || !pass.complete) place.hasOtherTranscript = true;
 

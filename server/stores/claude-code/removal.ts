@@ -9,6 +9,7 @@ import { listSessions, markersOf } from './listing.ts';
 import { backupsOf, type Locator } from './locator.ts';
 import { looseFilesBySession } from './loose-files.ts';
 import { openMarkers } from './markers.ts';
+import { isNewerFormat, NEWER_FORMAT } from './newer-format.ts';
 import { scanSession } from './scan.ts';
 import { type Cursor, type Reading, readSession } from './session-reading.ts';
 import { surveysOf } from './survey.ts';
@@ -94,6 +95,11 @@ export function planRemoval(store: Store, request: RemovalRequest<Place, Cursor 
     const entry = entries.get(sessionId);
     if (!entry) continue;
     const wasDeleted = target.entry.state === 'deleted' || target.scan.session?.deletedBecause !== undefined;
+    const { problems } = entry.fingerprint === target.entry.fingerprint ? target.scan : scanSession(store, entry);
+    if (isNewerFormat(problems)) {
+      plan.kept.push({ sessionId, reason: 'unsupported', note: NEWER_FORMAT });
+      continue;
+    }
     let paths: string[] = [];
     let reason: KeepReason | undefined;
     // A session that is idle in a container is not listed as running, and may still be open.

@@ -5,10 +5,12 @@ import type { Problem } from '../../../shared/model.ts';
 import { mapPath } from '../../domain/recorded-path.ts';
 import { causeOf } from '../../domain/system-error.ts';
 import type { Scan, ScannedSession, SessionEntry, Store } from '../store.ts';
-import { listFolder, readJson } from '../support/disk.ts';
+import { listFolder, readJson, statFile } from '../support/disk.ts';
 import { whyDeleted } from './deleted.ts';
 import { backupFolder, isOlder, KEPT_CHECKPOINTS, type Place, PRUNES_SINCE, titleFilesOf } from './layout.ts';
 import { backupsOf, type Locator } from './locator.ts';
+import { lastWriterOf } from './log-ending.ts';
+import { asWrittenBy, isNewerFormat, newerProblem, problemsOfStub } from './newer-format.ts';
 import { typedLinesBySession, typedLinesOf } from './prompt-history.ts';
 import { type Cursor, type Reading, readSession } from './session-reading.ts';
 import { titleOf } from './title.ts';
@@ -60,7 +62,7 @@ function scanWithoutConversation(store: Store, entry: Entry, problems: Problem[]
 function scanStub(store: Store, entry: Entry, problems: Problem[]): SessionScan {
   const { place, nativeId } = entry;
   const hasData = place.hasBackups || place.sideFolders.length > 0;
-  if (!hasData) return { session: null, turns: [], problems, cursor: null };
+  if (!hasData && !isNewerFormat(problems)) return { session: null, turns: [], problems, cursor: null };
   const scan = scanWithoutConversation(store, entry, problems);
   if (scan.session && !entry.running && !place.hasOtherTranscript && problems.length === 0) {
     scan.session.deletedBecause = whyDeleted(
@@ -139,6 +141,8 @@ export function scanSession(store: Store, entry: Entry, previous?: SessionScan):
   const { nativeId, place } = entry;
   if (!place.transcript) return scanWithoutConversation(store, entry, []);
   const file = join(store.root, place.transcript);
+  if (place.isForeign)
+    return scanWithoutConversation(store, entry, [newerProblem(file, 'the conversation is in another kind of file')]);
   let reading: Reading | undefined;
   try {
     if (previous?.cursor) {
@@ -146,6 +150,8 @@ export function scanSession(store: Store, entry: Entry, previous?: SessionScan):
       reading = readSession(file, nativeId, { cursor, turns, forkedFrom: session?.forkedFrom });
     }
     reading ??= readSession(file, nativeId);
+    if (reading?.problems.length === 0 && !reading.cursor.origin.hasMessages)
+      reading.problems.push(...problemsOfStub(file));
   } catch (error) {
     return scanWithoutConversation(store, entry, [{ code: 'cannot-read', file, detail: causeOf(error) }]);
   }
@@ -156,7 +162,10 @@ export function scanSession(store: Store, entry: Entry, previous?: SessionScan):
     return scanStub(store, entry, [...(reading?.problems ?? []), ...(isDamaged ? [torn] : [])]);
   }
 
-  const { problems, cursor } = reading;
+  const stat = reading.problems.length > 0 ? statFile(file) : undefined;
+  const version = stat?.state === 'ok' ? lastWriterOf(file, stat.value)?.version : undefined;
+  const { cursor } = reading;
+  const problems = reading.problems.map((problem) => asWrittenBy(version, problem));
   const listed = listFolder(backupFolder(store.root, nativeId));
   if (listed.state === 'failed') problems.push(listed.problem);
   const names = listed.state === 'ok' ? listed.value.map(({ name }) => name) : [];

@@ -1,5 +1,5 @@
 import type { Dirent, Stats } from 'node:fs';
-import { join, sep } from 'node:path';
+import { basename, join, sep } from 'node:path';
 import type { Problem } from '../../../shared/model.ts';
 import type { Store } from '../store.ts';
 import { listFolder, statFile } from '../support/disk.ts';
@@ -8,13 +8,16 @@ import { type Neighbour, neighboursOf } from './neighbours.ts';
 
 /** What follows the id in a transcript's name. The longer forms are copies that Claude Code, or the user, set aside. */
 const TRANSCRIPT_SUFFIX = /^(?:\.orphaned-.*)?\.jsonl(?:~|\.(?:superseded-|bak|backup|old|orig|gz|zst).*)?$/;
+/** What a later version might keep a conversation in: a file named by the id, or a log or database in its folder. */
+const FOREIGN_SUFFIX = /^(?:\.v\d+)?\.\w+(?:\.(?:gz|zst|br))?$/;
+const FOREIGN_NAME = /^(?!agent-).*\.(?:jsonl|ndjson|db|sqlite3?)(?:\.(?:gz|zst|br))?$/;
 /** `projects/<folder>` is at depth 1. Tools that move projects leave transcripts above and below it. */
 const PROJECT_DEPTH = 1;
 const MOST_DEPTH = 5;
 
 export interface Found {
   /** The one to read comes first. */
-  transcripts: { path: string; stat: Stats; isSetAside: boolean }[];
+  transcripts: { path: string; stat: Stats; isSetAside: boolean; isForeign?: boolean }[];
   backups?: Stats;
   sideFolders: string[];
 }
@@ -29,6 +32,7 @@ export class FolderSurvey {
   readonly projectTimes = new Map<string, number>();
   readonly root: string;
   readonly hasData: boolean;
+  readonly #foreign = new Map<string, string>();
 
   constructor(root: string) {
     this.root = root;
@@ -42,6 +46,11 @@ export class FolderSurvey {
     this.hasData = Boolean(projects ?? backups);
     if (projects) this.#addFolder('projects', 0, projects);
     else this.problems.push({ code: 'cannot-list', file: join(root, 'projects'), detail: 'The folder is missing.' });
+    for (const [sessionId, path] of this.#foreign) {
+      const { transcripts } = this.#of(sessionId);
+      const stat = transcripts.length === 0 && this.stat(path);
+      if (stat) transcripts.push({ path, stat, isSetAside: true, isForeign: true });
+    }
     for (const { transcripts } of this.sessions.values()) {
       transcripts.sort((a, b) => Number(a.isSetAside) - Number(b.isSetAside) || b.stat.size - a.stat.size);
     }
@@ -74,6 +83,9 @@ export class FolderSurvey {
       const path = `${folder}/${entry.name}`;
       if (!SESSION_ID.test(sessionId) || !TRANSCRIPT_SUFFIX.test(suffix)) {
         if (entry.isDirectory() || (depth === 0 && entry.isSymbolicLink())) below.push(entry);
+        else if (SESSION_ID.test(sessionId) && FOREIGN_SUFFIX.test(suffix)) this.#foreign.set(sessionId, path);
+        else if (SESSION_ID.test(basename(folder)) && FOREIGN_NAME.test(entry.name))
+          this.#foreign.set(basename(folder), path);
         continue;
       }
       const stat = this.stat(path);

@@ -8,6 +8,7 @@ import { visitLines } from '../support/log-lines.ts';
 import { CheckpointBook, type SavedCheckpoints, snapshotOf } from './checkpoints.ts';
 import { type Detail, type Fact, factOf, keyOf, NO_PARENT, typedDetail } from './facts.ts';
 import { type Folders, noteMove, notePrompt } from './folders.ts';
+import { newerBecause, signIn } from './newer-format.ts';
 import { isIgnoredType, skim } from './skim.ts';
 import { SnapshotSkimmer } from './skim-snapshots.ts';
 
@@ -184,14 +185,16 @@ export class Transcript {
     else if (type === 'queue-operation') this.#noteQueue(row);
     else if (type === 'summary' && typeof row.summary === 'string') {
       heading.summaries.push({ leaf: keyOf(stringOf(row.leafUuid) ?? ''), text: row.summary, isOwn: false });
-    } else if (type.startsWith('file-history-')) {
-      this.#complain('unknown-format', `Rows of type ${type} are not understood, so checkpoints may be missing.`);
-    } else return isIgnoredType(type);
+    } else if (!isIgnoredType(type)) {
+      const sign = signIn(row);
+      if (sign) this.#complain('unknown-format', newerBecause(sign));
+      return false;
+    }
     return true;
   }
 
   readonly #complain = (code: Problem['code'], detail: string): void => {
-    if (this.problems.length >= LISTED_PROBLEMS) return;
+    if (this.problems.length >= LISTED_PROBLEMS && code !== 'unknown-format') return;
     // Every later snapshot repeats a bad entry, so each fault is listed once.
     if (code !== 'bad-line' && this.problems.some((problem) => problem.detail === detail)) return;
     this.problems.push({ code, file: this.file, line: this.#lineCount + 1, detail });
