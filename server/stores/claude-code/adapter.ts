@@ -1,17 +1,17 @@
 import { posix, win32 } from 'node:path';
 import type { StoreAdapter } from '../store.ts';
-import { continuing } from './continuing.ts';
-import { MANAGED_OPTION, userSettingsIn } from './expiry.ts';
+import { continuing } from './continuing/continuing.ts';
 import type { Place } from './layout.ts';
-import { listSessions } from './listing.ts';
-import type { Locator } from './locator.ts';
-import { openSession } from './reader.ts';
-import { planRemoval } from './removal.ts';
-import { midTurnOf } from './running.ts';
-import { scanSession } from './scan.ts';
-import type { Cursor } from './session-reading.ts';
-import { settingsEditor } from './settings.ts';
-import { backupsByFile, classifierOf } from './usage.ts';
+import { listSessions } from './listing/listing.ts';
+import { midTurnOf } from './listing/running.ts';
+import { openSession } from './resolving/reader.ts';
+import type { Locator } from './scanning/locator.ts';
+import { scanSession } from './scanning/scan.ts';
+import type { Cursor } from './scanning/session-reading.ts';
+import { MANAGED_OPTION, userSettingsIn } from './upkeep/expiry.ts';
+import { planRemoval } from './upkeep/removal.ts';
+import { settingsEditor } from './upkeep/settings.ts';
+import { backupsByFile, classifierOf } from './upkeep/usage.ts';
 
 export const claudeCode: StoreAdapter<Place, Cursor | null, Locator> = {
   info: {

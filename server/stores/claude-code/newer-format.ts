@@ -2,7 +2,7 @@ import type { LocalText, Problem } from '../../../shared/model.ts';
 import { readRange } from '../support/byte-range.ts';
 import { type Fields, fieldsOf, isFields, parseJson } from '../support/json-fields.ts';
 import { isOlder } from './layout.ts';
-import { isIgnoredType } from './skim.ts';
+import { isIgnoredType } from './transcript/skim.ts';
 
 // Claude Code's files have no format number, and most releases only add rows. So a version alone is never the sign.
 

@@ -8,7 +8,7 @@ import { isFields } from '../support/json-fields.ts';
 import { textOf } from '../testing/store-home.ts';
 import { actOut, sessionScript } from './testing/random-session.ts';
 import { threeTurns } from './testing/scene.ts';
-import { Transcript } from './transcript.ts';
+import { Transcript } from './transcript/transcript.ts';
 
 /** Set the variable for a deeper search after a change to the scan. */
 const RUNS = { numRuns: Number(process.env.PROPERTY_RUNS ?? 40) };
