@@ -41,6 +41,12 @@ export function useSources(): SourceInfo[] {
   return useQuery({ ...storesQuery, select: (stores) => stores.sources }).data ?? [];
 }
 
+/** The sources that have sessions here, for filters. */
+export function useSourcesInUse(): SourceInfo[] {
+  const { items = [], sources = [] } = useQuery(storesQuery).data ?? {};
+  return sources.filter(({ source }) => items.some((store) => store.source === source && store.sessionCount > 0));
+}
+
 export function useSource(source: string): SourceInfo | undefined {
   return useSources().find((info) => info.source === source);
 }

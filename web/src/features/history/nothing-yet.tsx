@@ -10,6 +10,7 @@ import { usePageTitle } from '../../lib/use-page-title.ts';
 import { useShortPath } from '../../lib/use-short-path.ts';
 import { AgentBadge } from '../../ui/agent-badge.tsx';
 import { Button, buttonClass } from '../../ui/button.tsx';
+import { MissingStores } from '../../ui/missing-stores.tsx';
 import { Card } from '../../ui/page.tsx';
 import { ProgressBar } from '../../ui/progress-bar.tsx';
 import { ErrorNotice } from '../../ui/states.tsx';
@@ -29,22 +30,24 @@ function PlacesSearched(): ReactNode {
   const { t } = useTranslation('history');
   const shortPath = useShortPath();
   const stores = useQuery(storesQuery).data?.items ?? [];
+  const rows = stores.flatMap(({ id, source, root, health }) =>
+    health === 'missing' ? (
+      []
+    ) : (
+      <div key={id} className="flex items-center gap-3 px-3 py-2 text-xs">
+        <span className="flex w-44 shrink-0">
+          <AgentBadge source={source} />
+        </span>
+        <code className="wrap-anywhere min-w-0 flex-1">{shortPath(root)}</code>
+        <span className={health === 'ok' ? 'text-muted' : 'text-warn'}>{t(`welcome.health.${health}`)}</span>
+      </div>
+    ),
+  );
   return (
     <section aria-label={t('welcome.looked')} className="space-y-2">
       <h2 className="font-medium text-muted text-xs">{t('welcome.looked')}</h2>
-      <Card>
-        {stores.map(({ id, source, root, health }) => (
-          <div key={id} className="flex items-center gap-3 px-3 py-2 text-xs">
-            <span className="flex w-44 shrink-0">
-              <AgentBadge source={source} />
-            </span>
-            <code className="wrap-anywhere min-w-0 flex-1">{shortPath(root)}</code>
-            <span className={health === 'ok' || health === 'missing' ? 'text-muted' : 'text-warn'}>
-              {t(`welcome.health.${health}`)}
-            </span>
-          </div>
-        ))}
-      </Card>
+      {rows.length > 0 && <Card>{rows}</Card>}
+      <MissingStores stores={stores.filter(({ health }) => health === 'missing')} />
     </section>
   );
 }

@@ -1,9 +1,8 @@
-import { useQuery } from '@tanstack/react-query';
 import { ListFilter, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import { SessionState } from '../../../../shared/model.ts';
-import { storesQuery } from '../../lib/common-queries.ts';
+import { useSourcesInUse } from '../../lib/common-queries.ts';
 import { Button, IconButton } from '../../ui/button.tsx';
 import { Menu, MenuChoices, MenuSeparator } from '../../ui/menu.tsx';
 
@@ -26,11 +25,8 @@ export function SessionFilterBar({
   onChange(change: Partial<SessionFilters>): void;
 }): ReactNode {
   const { t } = useTranslation(['history', 'common']);
-  const stores = useQuery(storesQuery).data;
   const any = { value: ANY, label: t('filters.all') } as const;
-  const sources = (stores?.sources ?? [])
-    .filter(({ source }) => stores?.items.some((store) => store.source === source && store.sessionCount > 0))
-    .map(({ source, label }) => ({ value: source, label }));
+  const sources = useSourcesInUse().map(({ source, label }) => ({ value: source, label }));
   const states = STATE_FILTERS.map((value) => ({
     value,
     label: t(`common:sessionStates.${value}`),

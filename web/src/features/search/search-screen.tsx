@@ -4,7 +4,7 @@ import { Search, SearchX } from 'lucide-react';
 import { type ReactNode, useRef } from 'react';
 import { useTranslation } from 'react-i18next';
 import { search } from '../../../../shared/api/search.ts';
-import { HISTORY, statusQuery, useSources, workspacesQuery } from '../../lib/common-queries.ts';
+import { HISTORY, statusQuery, useSourcesInUse, workspacesQuery } from '../../lib/common-queries.ts';
 import { pagesFor } from '../../lib/query.ts';
 import { useDebounced } from '../../lib/use-debounced.ts';
 import { useShortPath } from '../../lib/use-short-path.ts';
@@ -37,7 +37,7 @@ function Filters(): ReactNode {
   const { t } = useTranslation('find');
   const [state, set] = useSearchState();
   const shortPath = useShortPath();
-  const sources = useSources().map(({ source, label }) => ({ value: source, label }));
+  const sources = useSourcesInUse().map(({ source, label }) => ({ value: source, label }));
   const workspaces = (useQuery(workspacesQuery).data ?? []).map(({ id, path }) => ({
     value: id,
     label: shortPath(path),

@@ -1,6 +1,5 @@
 import { useQuery } from '@tanstack/react-query';
 import { Link } from '@tanstack/react-router';
-import clsx from 'clsx';
 import { ChevronRight, RefreshCw } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
@@ -10,13 +9,17 @@ import { storesQuery } from '../../lib/common-queries.ts';
 import { localText } from '../../lib/language.ts';
 import { useAction } from '../../lib/query.ts';
 import { useShortPath } from '../../lib/use-short-path.ts';
-import { useSourceColour } from '../../ui/agent-badge.tsx';
 import { Badge } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';
+import { MissingStores } from '../../ui/missing-stores.tsx';
 import { Card, Section } from '../../ui/page.tsx';
+import { lookOf, Mark } from '../../ui/source-mark.tsx';
 import { ErrorNotice, Loaded } from '../../ui/states.tsx';
 
 const HEALTH_TONES = { ok: 'success', problems: 'warn', partial: 'danger', missing: 'neutral' } as const;
+
+/** A store that is gone stays in view while we hold sessions of it. */
+const isAbsent = ({ health, sessionCount }: StoreSummary): boolean => health === 'missing' && sessionCount === 0;
 
 function Place({ store: { root, health, sessionCount, problemCount } }: { store: StoreSummary }): ReactNode {
   const { t } = useTranslation(['settings', 'common']);
@@ -68,12 +71,10 @@ function Unsupported({ unsupported }: Pick<SourceInfo, 'unsupported'>): ReactNod
 }
 
 function Source({ info, stores }: { info: SourceInfo; stores: StoreSummary[] }): ReactNode {
-  const colourOf = useSourceColour();
-  const found = stores.some(({ health }) => health !== 'missing');
   return (
     <div className="grid grid-cols-[13rem_1fr] items-start gap-x-4 gap-y-1 px-4 py-3">
-      <h3 className={clsx('flex items-center gap-2', found ? 'font-medium' : 'text-muted')}>
-        <span className="size-2 shrink-0 rounded-xs" style={{ background: colourOf(info.source) }} />
+      <h3 className="flex items-center gap-2 font-medium">
+        <Mark {...lookOf(info.source)} />
         {info.label}
       </h3>
       <ul className="min-w-0 space-y-1">
@@ -99,13 +100,18 @@ export function StoresSection(): ReactNode {
     <Section id="stores" title={t('stores.title')} description={t('stores.description')} actions={scanButton}>
       <ErrorNotice error={scan.error} />
       <Loaded query={query}>
-        {({ items, sources }) => (
-          <Card>
-            {sources.map((info) => (
-              <Source key={info.source} info={info} stores={items.filter(({ source }) => source === info.source)} />
-            ))}
-          </Card>
-        )}
+        {({ items, sources }) => {
+          const found = sources.flatMap((info) => {
+            const stores = items.filter((store) => store.source === info.source && !isAbsent(store));
+            return stores.length > 0 ? <Source key={info.source} info={info} stores={stores} /> : [];
+          });
+          return (
+            <>
+              {found.length > 0 && <Card>{found}</Card>}
+              <MissingStores stores={items.filter(isAbsent)} />
+            </>
+          );
+        }}
       </Loaded>
     </Section>
   );

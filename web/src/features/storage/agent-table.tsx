@@ -7,6 +7,7 @@ import { formatBytes } from '../../lib/format.ts';
 import { useShortPath } from '../../lib/use-short-path.ts';
 import { Notice } from '../../ui/notice.tsx';
 import { Section } from '../../ui/page.tsx';
+import { Mark, useAgentLook } from '../../ui/source-mark.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
 import { CATEGORY_COLOURS, Swatch } from './colours.tsx';
 import { ShareBar } from './share-bar.tsx';
@@ -15,6 +16,7 @@ import { toStorage } from './storage-search.ts';
 export function AgentTable({ summary }: { summary: StorageSummary }): ReactNode {
   const { t } = useTranslation('storage');
   const short = useShortPath();
+  const lookOfAgent = useAgentLook();
   const agents = summary.agents.toSorted((a, b) => b.totalBytes - a.totalBytes);
   const sharesOf = ({ id, categories }: AgentUsage) =>
     UsageCategory.options.map((category) => ({
@@ -49,7 +51,10 @@ export function AgentTable({ summary }: { summary: StorageSummary }): ReactNode 
       cell: (agent) => (
         <div className="space-y-1.5 py-1">
           <Link {...toStorage({ agent: agent.id })} title={agent.root} className="group block truncate">
-            <span className="mr-2 font-medium group-hover:underline">{agent.name}</span>
+            <span className="mr-2 inline-flex items-baseline gap-1.5 font-medium group-hover:underline">
+              <Mark {...lookOfAgent(agent.name)} />
+              {agent.name}
+            </span>
             <span className="text-muted text-xs">{short(agent.root)}</span>
           </Link>
           <div className="min-w-16" style={{ width: `${(100 * agent.totalBytes) / (agents[0]?.totalBytes || 1)}%` }}>

@@ -4,7 +4,7 @@ import { useTranslation } from 'react-i18next';
 import type { Breakdown, CopyQuery, UsagePart } from '../../../../shared/api/storage.ts';
 import { formatBytes } from '../../lib/format.ts';
 import { splitPath } from '../../lib/paths.ts';
-import { useSourceColour } from '../../ui/agent-badge.tsx';
+import { useAgentLook } from '../../ui/source-mark.tsx';
 import { LoadingState } from '../../ui/states.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
 import { Time } from '../../ui/time.tsx';
@@ -28,12 +28,12 @@ function withRest(tiles: Tile[], whole: Tile): Tile[] {
   return sizeBytes > 0 ? [...tiles, { ...whole, sizeBytes }] : tiles;
 }
 
-function NameCell({ row: { part, hint, label, colour, open } }: { row: Row }): ReactNode {
+function NameCell({ row: { part, hint, label, colour, shape, open } }: { row: Row }): ReactNode {
   const { t } = useTranslation('storage');
   const name = part.kind === 'version' ? label : hint;
   return (
     <span className="flex items-center gap-2" title={hint}>
-      <Swatch colour={colour} />
+      <Swatch colour={colour} shape={shape} />
       {open ? (
         <button type="button" className="truncate hover:underline" onClick={open}>
           {name}
@@ -55,11 +55,10 @@ export function BreakdownParts({ breakdown: { items, totalBytes, nextCursor } }:
   const { category, session, file } = useSearch({ from: '/storage' });
   const navigate = useNavigate();
   const nameOf = usePartName();
-  const sourceColour = useSourceColour();
+  const lookOfAgent = useAgentLook();
   const [copy, setCopy] = useState<CopyQuery>();
 
   function colourOf(part: UsagePart, position: number): string {
-    if (part.kind === 'agent') return sourceColour(part.source ?? '');
     if (part.kind === 'workspace' || part.kind === 'session') return chartColour(position);
     return session && part.category ? CATEGORY_COLOURS[part.category] : QUIET_COLOUR;
   }
@@ -72,16 +71,16 @@ export function BreakdownParts({ breakdown: { items, totalBytes, nextCursor } }:
     const isDebris = kind === 'folder' && part.category === 'temporary';
     return isDebris ? () => navigate(toStorage({ view: 'deleted' })) : undefined;
   }
-  function tileOf(part: UsagePart, colour: string): Tile {
+  function tileOf(part: UsagePart, { colour, shape }: Pick<Tile, 'colour' | 'shape'>): Tile {
     const hint = nameOf(part);
     const label = (NAMED_BY_PATH.includes(part.kind) && splitPath(hint).name) || hint;
-    return { label, hint, sizeBytes: part.sizeBytes, colour, open: openerOf(part) };
+    return { label, hint, sizeBytes: part.sizeBytes, colour, shape, open: openerOf(part) };
   }
   const rest = { label: t('parts.rest'), hint: t('parts.rest') };
   const rows = items.map((part, position): Row => {
-    const tile = tileOf(part, colourOf(part, position));
+    const tile = tileOf(part, part.kind === 'agent' ? lookOfAgent(part.name) : { colour: colourOf(part, position) });
     const inner = part.parts
-      .map((each) => tileOf(each, tile.colour))
+      .map((each) => tileOf(each, tile))
       .map((each) => ({ ...each, hint: `${tile.hint} › ${each.hint}`, open: each.open ?? tile.open }));
     return { ...tile, part, children: inner.length > 0 ? withRest(inner, { ...tile, ...rest }) : undefined };
   });

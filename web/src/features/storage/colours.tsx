@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import type { UsageCategory } from '../../../../shared/model.ts';
+import { Mark } from '../../ui/source-mark.tsx';
 
 export const chartColour = (position: number): string => `var(--color-chart-${(position % 5) + 1})`;
 
@@ -13,6 +14,7 @@ export const CATEGORY_COLOURS: Record<UsageCategory, string> = {
   other: QUIET_COLOUR,
 };
 
-export function Swatch({ colour }: { colour: string }): ReactNode {
+export function Swatch({ colour, shape }: { colour: string; shape?: string }): ReactNode {
+  if (shape) return <Mark colour={colour} shape={shape} />;
   return <span className="inline-block size-2 shrink-0 rounded-xs" style={{ background: colour }} />;
 }

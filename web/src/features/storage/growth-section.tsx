@@ -10,9 +10,9 @@ import {
 } from '../../../../shared/api/storage.ts';
 import { formatBytes } from '../../lib/format.ts';
 import { allItemsFor, useAction } from '../../lib/query.ts';
-import { useSourceColour } from '../../ui/agent-badge.tsx';
 import { Card, CardRow, Section } from '../../ui/page.tsx';
 import { Segmented } from '../../ui/segmented.tsx';
+import { useAgentLook } from '../../ui/source-mark.tsx';
 import { ErrorNotice, Loaded, LoadingState } from '../../ui/states.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
 import { QUIET_COLOUR, Swatch } from './colours.tsx';
@@ -64,7 +64,7 @@ function Growth({
 }): ReactNode {
   const { t } = useTranslation('storage');
   const navigate = useNavigate();
-  const sourceColour = useSourceColour();
+  const lookOfAgent = useAgentLook();
   const keys = new Set(days.flatMap(({ bytes }) => Object.keys(bytes).filter((key) => bytes[key])));
   const latest = days.at(-1)?.bytes ?? {};
   const series = [...keys]
@@ -73,8 +73,7 @@ function Growth({
       if (key === 'vault' || key === 'trash') {
         return { key, label: t(`parts.${key}`), colour: key === 'vault' ? 'var(--color-line-strong)' : QUIET_COLOUR };
       }
-      const source = summary.agents.find(({ name }) => name === key)?.sources[0];
-      return { key, label: key, colour: source ? sourceColour(source) : QUIET_COLOUR };
+      return { key, label: key, ...lookOfAgent(key) };
     });
   if (asTable) return <GrowthTable days={days} series={series} />;
   return (
@@ -90,9 +89,9 @@ function Growth({
         </Suspense>
       </div>
       <div className="flex flex-wrap items-center gap-x-4 gap-y-1 text-muted text-xs">
-        {series.map(({ key, label, colour }) => (
+        {series.map(({ key, label, colour, shape }) => (
           <span key={key} className="flex items-center gap-1.5">
-            <Swatch colour={colour} />
+            <Swatch colour={colour} shape={shape} />
             {label}
           </span>
         ))}

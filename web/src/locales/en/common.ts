@@ -28,6 +28,8 @@ export const common = {
   untitled: 'Untitled session',
   noPrompt: 'No prompt recorded',
   time: { today: 'Today', yesterday: 'Yesterday' },
+  emptyPlaces_one: 'Nothing to read in {{count, number}} place',
+  emptyPlaces_other: 'Nothing to read in {{count, number}} places',
   count: {
     files_one: '{{count, number}} file',
     files_other: '{{count, number}} files',

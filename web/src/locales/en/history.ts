@@ -115,6 +115,6 @@ export const history = {
     addRoot: 'Add a folder',
     looked: 'Where Rewindow looked',
     readsOnly: 'Your agents’ files are only read.',
-    health: { missing: 'Not there', ok: 'Empty', problems: 'Has problems', partial: 'Cannot be read in full' },
+    health: { ok: 'Empty', problems: 'Has problems', partial: 'Cannot be read in full' },
   },
 };

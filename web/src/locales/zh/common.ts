@@ -29,6 +29,7 @@ export const common: Translation<typeof english> = {
   untitled: '未命名会话',
   noPrompt: '未记录提示词',
   time: { today: '今天', yesterday: '昨天' },
+  emptyPlaces_other: '{{count, number}} 个位置没有可读取的数据',
   count: {
     files_other: '{{count, number}} 个文件',
     turns_other: '{{count, number}} 轮',

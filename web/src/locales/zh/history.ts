@@ -111,6 +111,6 @@ export const history: Translation<typeof english> = {
     addRoot: '添加文件夹',
     looked: '已查找的位置',
     readsOnly: '智能体的文件只会被读取。',
-    health: { missing: '不存在', ok: '为空', problems: '有问题', partial: '无法完整读取' },
+    health: { ok: '为空', problems: '有问题', partial: '无法完整读取' },
   },
 };
