@@ -30,7 +30,7 @@ function storeFindings(
 ): Finding[] {
   const area = 'stores';
   const name = `${source} in ${root}`;
-  if (health === 'missing') return [{ area, level: 'ok', message: `${name}: nothing there.` }];
+  if (health === 'missing') return [];
   if (health === 'ok') return [{ area, level: 'ok', message: `${name}: sessions: ${sessionCount}.` }];
   const advice =
     health === 'partial'
@@ -43,6 +43,15 @@ function storeFindings(
       return { area, level: 'warning', message: `${file}${line ? `:${line}` : ''}: ${detail}` };
     }),
   ];
+}
+
+/** Agents that are not installed share one line. */
+function emptyPlaces(stores: StoreSummary[]): Finding[] {
+  const roots = new Set(stores.map(({ root }) => root));
+  for (const { root, health } of stores) if (health !== 'missing') roots.delete(root);
+  return roots.size > 0
+    ? [{ area: 'stores', level: 'ok', message: `Nothing to read in ${[...roots].join(', ')}.` }]
+    : [];
 }
 
 function operationFinding({ id, kind, state, failure, undoable }: Operation): Finding {
@@ -66,6 +75,7 @@ export class Checkup {
     const rebuilt = await indexer.rebuildIfDamaged();
     const findings: Finding[] = [
       ...health.stores().flatMap((store) => storeFindings(health, store)),
+      ...emptyPlaces(health.stores()),
       { area: 'index', level: 'ok', message: rebuilt ? 'It was damaged, and has been rebuilt.' : 'index.db is whole.' },
       ...protection.findings(),
     ];
