@@ -4,7 +4,13 @@ import { adapters } from './registry.ts';
 it.each([
   [
     { platform: 'linux', home: '/home/dev', variables: {} },
-    ['/home/dev/.claude', '/home/dev/.dsh', '/home/dev/.local/share/opencode', '/home/dev/.gemini'],
+    [
+      '/home/dev/.claude',
+      '/home/dev/.dsh',
+      '/home/dev/.local/share/opencode',
+      '/home/dev/.gemini',
+      '/home/dev/.cline/data',
+    ],
   ],
   [
     { platform: 'darwin', home: '/Users/dev', variables: {} },
@@ -14,11 +20,18 @@ it.each([
       '/Users/dev/.local/share/opencode',
       '/Users/dev/.gemini',
       '/Users/dev/.cache/.gemini',
+      '/Users/dev/.cline/data',
     ],
   ],
   [
     { platform: 'win32', home: 'C:\\用户', variables: {} },
-    ['C:\\用户\\.claude', 'C:\\用户\\.dsh', 'C:\\用户\\.local\\share\\opencode', 'C:\\用户\\.gemini'],
+    [
+      'C:\\用户\\.claude',
+      'C:\\用户\\.dsh',
+      'C:\\用户\\.local\\share\\opencode',
+      'C:\\用户\\.gemini',
+      'C:\\用户\\.cline\\data',
+    ],
   ],
   [
     {
@@ -26,7 +39,7 @@ it.each([
       home: 'C:\\dev',
       variables: { CLAUDE_CONFIG_DIR: 'D:/cc/', DSH_HOME: '~\\d', XDG_DATA_HOME: 'E:\\data', GEMINI_CLI_HOME: 'F:\\' },
     },
-    ['D:\\cc', 'C:\\dev\\d', 'E:\\data\\opencode', 'F:\\.gemini'],
+    ['D:\\cc', 'C:\\dev\\d', 'E:\\data\\opencode', 'F:\\.gemini', 'C:\\dev\\.cline\\data'],
   ],
   [
     {
@@ -34,7 +47,7 @@ it.each([
       home: '/h',
       variables: { CLAUDE_CONFIG_DIR: '', DSH_HOME: '', XDG_DATA_HOME: '', GEMINI_CLI_HOME: '' },
     },
-    ['/h/.claude', '/h/.dsh', '/h/.local/share/opencode', '/h/.gemini'],
+    ['/h/.claude', '/h/.dsh', '/h/.local/share/opencode', '/h/.gemini', '/h/.cline/data'],
   ],
 ])('finds the agents of %j', (machine, roots) => {
   expect([...new Set(adapters.flatMap((adapter) => adapter.locate(machine)))]).toEqual(roots);

@@ -61,6 +61,21 @@ export const blog: SampleProject = {
       ],
     },
     {
+      title: 'Keep drafts out of search engines',
+      store: 6,
+      hoursAgo: 4 * DAYS,
+      turns: [
+        {
+          prompt: 'Add a robots.txt that hides the drafts',
+          changes: { 'robots.txt': 'User-agent: *\nDisallow: /drafts/\n' },
+        },
+        {
+          prompt: 'Hide the previews too',
+          changes: { 'robots.txt': [['/drafts/\n', '/drafts/\nDisallow: /preview/\n']] },
+        },
+      ],
+    },
+    {
       title: 'New logo',
       store: 1,
       hoursAgo: 2 * DAYS,
