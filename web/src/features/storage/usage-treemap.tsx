@@ -2,7 +2,7 @@ import clsx from 'clsx';
 import type { ReactElement, ReactNode } from 'react';
 import { ResponsiveContainer, Treemap, type TreemapNode } from 'recharts';
 import { formatBytes } from '../../lib/format.ts';
-import { Mark } from '../../ui/source-mark.tsx';
+import { MARK_SIZE, Mark } from '../../ui/source-mark.tsx';
 
 const MIN_LABEL_WIDTH = 44;
 const LINE_HEIGHT = 22;
@@ -40,7 +40,8 @@ function drawTile(node: TreemapNode): ReactElement {
             {height >= 2 * LINE_HEIGHT && <div className="tabular-nums">{formatBytes(sizeBytes)}</div>}
           </div>
         ) : (
-          shape && (
+          shape &&
+          Math.min(width, height) > MARK_SIZE && (
             <div className="flex size-full items-center justify-center">
               <Mark colour={colour} shape={shape} />
             </div>
