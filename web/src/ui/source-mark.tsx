@@ -17,7 +17,7 @@ const look = (hue: string, shape: string): SourceLook => ({ colour: `var(--color
 /** By id, so that a new source moves no other. The shapes tell them apart without colour; those of DSH are all square. */
 const LOOKS: Record<string, SourceLook> = {
   'claude-code': look('indigo', DISC),
-  dsh: look('teal', SQUARE),
+  'dsh-log': look('teal', SQUARE),
   'dsh-dock': look('teal', `${SQUARE}M3 3h4v4H3z`),
   'dsh-rewind': look('teal', 'M1 1h8v3H1zM1 6h8v3H1z'),
   'dsh-snapshots': look('teal', 'M.5 .5H5V5H.5zM5 5h4.5v4.5H5z'),
