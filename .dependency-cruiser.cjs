@@ -3,7 +3,7 @@ const TESTS = '\\.test\\.ts$|/testing/';
 
 module.exports = {
   forbidden: [
-    forbid('no-cycles', {}, { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } }),
+    forbid('no-cycles', {}, { circular: true }),
     forbid('no-unresolved', {}, { couldNotResolve: true, pathNot: '\\?worker$' }),
     forbid('source-needs-no-test-code', { pathNot: TESTS }, { path: TESTS, pathNot: 'node_modules' }),
     forbid('web-meets-server-only-in-shared', { path: '^web/src/' }, { path: '^server/' }),
@@ -58,7 +58,7 @@ module.exports = {
     forbid(
       'only-the-registry-names-an-agent',
       { pathNot: `^server/stores/|${TESTS}` },
-      { path: '^server/stores/(?!support/)[^/]+/' },
+      { path: '^server/stores/(?!support/|evidence/)[^/]+/' },
     ),
     forbid(
       'features-meet-only-in-app',

@@ -1,9 +1,11 @@
 import type { AddressInfo } from 'node:net';
+import { getAppearance, putAppearance } from '../../shared/api/appearance.ts';
 import { RewindowError } from '../../shared/errors.ts';
 import { codeOf } from '../domain/system-error.ts';
 import type { ServerAddress } from '../files/data-folder.ts';
 import type { AppOptions } from '../http/app.ts';
-import { claimOrFind, openInstance } from './instance.ts';
+import { ApiClient } from './api-client.ts';
+import { claimOrFind, type Instance, openInstance } from './instance.ts';
 import { type PlaceFlags, placesOf } from './places.ts';
 
 /** Fixed, so that bookmarks work. */
@@ -31,9 +33,13 @@ export async function serve(flags: ServeFlags, serveSource?: AppOptions['serveSo
   let demo: Promise<Serving> | undefined;
   const openDemo = async (): Promise<string> => {
     demo ??= serve({ demo: true });
-    return (await demo).url;
+    const { url } = await demo;
+    const { origin, searchParams } = new URL(url);
+    const body = await ApiClient.inProcess(instance.app, claim.folder.token).call(getAppearance);
+    await ApiClient.overHttp({ origin, token: searchParams.get('token') ?? '' }).call(putAppearance, { body });
+    return url;
   };
-  const instance = await openInstance(claim.folder, places, {
+  const instance: Instance = await openInstance(claim.folder, places, {
     keepUp: true,
     verbose: flags.verbose,
     openDemo,

@@ -3,7 +3,7 @@ import { sql } from 'drizzle-orm';
 import { customType, index, integer, primaryKey, sqliteTable, text } from 'drizzle-orm/sqlite-core';
 import type { CheckpointStatus, Gap, SessionState } from '../../shared/model.ts';
 import type { DeletedReason, ProblemCode } from '../../shared/reasons.ts';
-import type { TurnFile } from '../domain/turn.ts';
+import type { TurnFile } from '../domain/readings.ts';
 import type { Standing } from '../stores/parts.ts';
 
 // index.db holds nothing that cannot be rebuilt from the stores and state.db, and never file contents.

@@ -1,6 +1,10 @@
-import type { Gap, Problem, Side } from '../../shared/model.ts';
+import type { FileChange, Gap, Problem, Side } from '../../shared/model.ts';
 import { byPath, hasSameBytes, isSameSide, modeOf } from './sides.ts';
-import type { TurnFile } from './turn.ts';
+
+export interface TurnFile extends FileChange {
+  /** Where a mapping has moved it, the path that its store knows. */
+  recordedPath?: string;
+}
 
 /** What one source knows of a turn. */
 export interface Reading {

@@ -1,8 +1,8 @@
 import type { Gap, Side } from '../../shared/model.ts';
 import type { InferredReason } from '../../shared/reasons.ts';
 import type { Span } from '../stores/store.ts';
-import type { Reading } from './readings.ts';
-import type { Turn, TurnFile } from './turn.ts';
+import type { Reading, TurnFile } from './readings.ts';
+import type { Turn } from './turn.ts';
 
 /** Some disks keep only even seconds, and round down. */
 const ROUNDING_MS = 2000;

@@ -1,8 +1,9 @@
 import type { RangeGap } from '../../shared/api/restore.ts';
-import type { CheckpointStatus, FileChange, Gap, LineCounts, Mark } from '../../shared/model.ts';
+import type { CheckpointStatus, Gap, LineCounts, Mark } from '../../shared/model.ts';
 import type { SessionRow } from '../db/index-schema.ts';
 import type { StoredTurn } from '../db/turn-row.ts';
 import type { ScannedSession, Span, Store } from '../stores/store.ts';
+import type { TurnFile } from './readings.ts';
 
 /** A session as the index knows it. */
 export interface KnownSession extends SessionRow {
@@ -73,11 +74,6 @@ export interface Turn extends TurnFacts {
   expiresInTurns: number | null;
   /** For the sources of its sides. */
   scan: StoredTurn & { key: number; digest: number };
-}
-
-export interface TurnFile extends FileChange {
-  /** Where a mapping has moved it, the path that its store knows. */
-  recordedPath?: string;
 }
 
 export interface ResolvedTurn extends Turn {

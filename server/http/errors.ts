@@ -29,7 +29,7 @@ const STATUS: Record<ErrorCode, number> = {
 };
 
 function explain(error: unknown): ErrorBody | undefined {
-  if (error instanceof RewindowError) return { code: error.code, message: error.message };
+  if (error instanceof RewindowError) return { code: error.code, message: error.message, fault: error.fault };
   if (isOutOfSpace(error)) {
     return {
       code: 'no_space',

@@ -1,5 +1,6 @@
 import { eq } from 'drizzle-orm';
 import type { z } from 'zod';
+import { Appearance } from '../../shared/api/appearance.ts';
 import type { StateDb } from '../db/state-db.ts';
 import { settings } from '../db/state-schema.ts';
 import type { Events } from './events.ts';
@@ -9,6 +10,8 @@ export interface Setting<Value> {
   schema: z.ZodType<Value>;
   fallback: Value;
 }
+
+export const APPEARANCE: Setting<Appearance> = { key: 'appearance', schema: Appearance, fallback: {} };
 
 export class Settings {
   constructor(

@@ -70,8 +70,8 @@ export class WorkerPool {
     await this.booted;
     const result = await this.runInTurn(call);
     if ('value' in result) return result.value;
-    const { message, stack, refusal, code } = result.failure;
-    throw refusal ? new RewindowError(refusal, message) : Object.assign(new Error(message), { code, stack });
+    const { message, stack, refusal, fault, code } = result.failure;
+    throw refusal ? new RewindowError(refusal, message, { fault }) : Object.assign(new Error(message), { code, stack });
   }
 
   /** Piscina starts the spare thread whenever the others are busy. A short wait for one of them saves its memory. */

@@ -1,5 +1,5 @@
 import { getPriority, setPriority } from 'node:os';
-import type { ErrorCode } from '../../shared/api/error-body.ts';
+import type { ErrorCode, Fault } from '../../shared/api/error-body.ts';
 import { RewindowError } from '../../shared/errors.ts';
 import { causeOf, codeOf } from '../domain/system-error.ts';
 
@@ -40,14 +40,15 @@ export interface TaskCall {
 
 /** An error loses its class and code between threads, so a failure travels as data. */
 export type TaskResult =
-  { value: unknown } | { failure: { message: string; stack?: string; refusal?: ErrorCode; code?: string } };
+  | { value: unknown }
+  | { failure: { message: string; stack?: string; refusal?: ErrorCode; fault?: Fault; code?: string } };
 
 export default async function runTask({ group, name, args }: TaskCall): Promise<TaskResult> {
   try {
     return { value: await Reflect.apply(Reflect.get(await groups[group](), name), undefined, args) };
   } catch (error) {
     const stack = error instanceof Error ? error.stack : undefined;
-    const refusal = error instanceof RewindowError ? error.code : undefined;
-    return { failure: { message: causeOf(error), stack, refusal, code: codeOf(error) } };
+    const { code: refusal, fault } = error instanceof RewindowError ? error : {};
+    return { failure: { message: causeOf(error), stack, refusal, fault, code: codeOf(error) } };
   }
 }

@@ -81,6 +81,24 @@ export const listBranchPoints = {
   response: pageOf(BranchPoint),
 } satisfies Endpoint;
 
+export const Rewound = z.object({
+  checkpointId: Id,
+  /** False where only the conversation was rewound past it. */
+  filesWentBack: z.boolean(),
+  /** The turn to whose end they went back. Null for the session's start. */
+  toNumber: z.number().nullable(),
+});
+export type Rewound = z.infer<typeof Rewound>;
+
+export const listRewound = {
+  method: 'GET',
+  path: '/sessions/:id/rewound',
+  summary: "The turns that the agent's own rewind went past, where later turns show what became of their files",
+  params: IdParams,
+  query: PageQuery,
+  response: pageOf(Rewound),
+} satisfies Endpoint;
+
 export const AttemptTurn = ListedCheckpoint.extend({ paths: z.array(z.string()), effects: z.array(Effect) });
 export type AttemptTurn = z.infer<typeof AttemptTurn>;
 

@@ -24,5 +24,20 @@ export const ErrorCode = z.enum([
 ]);
 export type ErrorCode = z.infer<typeof ErrorCode>;
 
-export const ErrorBody = z.object({ code: ErrorCode, message: z.string() });
+/** What is wrong with something that the user typed, for a client that has words of its own. */
+export const Fault = z.object({
+  code: z.enum([
+    'not-absolute',
+    'no-folder',
+    'already-read',
+    'agents-own-folder',
+    'folder-taken',
+    'is-workspace',
+    'holds-checkpoints',
+  ]),
+  subject: z.string(),
+});
+export type Fault = z.infer<typeof Fault>;
+
+export const ErrorBody = z.object({ code: ErrorCode, message: z.string(), fault: Fault.optional() });
 export type ErrorBody = z.infer<typeof ErrorBody>;

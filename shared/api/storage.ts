@@ -154,7 +154,7 @@ export type UsageSort = z.infer<typeof UsageSort>;
 export const SessionUsageQuery = PageQuery.extend({
   agent: Id.optional(),
   workspace: Id.optional(),
-  /** Only sessions last active on this local day. */
+  /** Only sessions last active on or before this local day. */
   day: z.iso.date().optional(),
   sort: UsageSort.default('checkpointBytes'),
   order: z.enum(['asc', 'desc']).default('desc'),

@@ -1,4 +1,4 @@
-import type { BranchCause } from '../../../shared/api/compare.ts';
+import type { BranchCause, Rewound } from '../../../shared/api/compare.ts';
 import type { Side } from '../../../shared/model.ts';
 import { isSameSide } from '../sides.ts';
 import type { ResolvedTurn } from '../turn.ts';
@@ -10,6 +10,8 @@ export interface Branching {
   cause: BranchCause | null;
   /** The turn whose result the files stood at when this one began. */
   base: ResolvedTurn | null;
+  /** No later turn shows whether the files went back with the conversation. */
+  isAssumed?: boolean;
 }
 
 /** What the next sight of a file says about the turns that changed it, given as positions among those turns. */
@@ -80,6 +82,23 @@ export class TurnTree {
     return line.reverse();
   }
 
+  /** The turns with files that a rewind went past, leaving out those that the user has marked undone. */
+  rewound(): Rewound[] {
+    const line = new Set(this.lineTo(this.turns.at(-1) ?? null));
+    let next: Branching | undefined;
+    let filesStayed = false;
+    return this.turns.toReversed().flatMap((turn): Rewound | [] => {
+      const isOnLine = line.has(turn);
+      const isKnown = isOnLine ? turn.abandoned && filesStayed : !next?.isAssumed;
+      const toNumber = isOnLine ? null : (next?.base?.number ?? null);
+      if (isOnLine) next = this.branchingOf(turn);
+      if (isOnLine && !turn.abandoned) filesStayed = next?.cause === 'conversation-rewind';
+      return isKnown && turn.files.size > 0 && turn.status !== 'undone'
+        ? { checkpointId: turn.id, filesWentBack: !isOnLine, toNumber }
+        : [];
+    });
+  }
+
   /** From `first` on, taking the latest branch wherever there are several. */
   attemptFrom(first: ResolvedTurn): ResolvedTurn[] {
     const line: ResolvedTurn[] = [];
@@ -94,6 +113,7 @@ export class TurnTree {
     const sightings = this.sightings(givenUp, turn);
     const filesStayed = sightings.length > 0 && sightings.every(({ wentBack }) => !wentBack);
     branching.cause = filesStayed ? 'conversation-rewind' : 'rewind';
+    branching.isAssumed = sightings.length === 0;
     if (!filesStayed) branching.base = branching.parent;
   }
 

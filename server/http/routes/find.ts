@@ -1,4 +1,11 @@
-import { compare, getAttempts, listBranchPoints, putAttemptNote, rangeOver } from '../../../shared/api/compare.ts';
+import {
+  compare,
+  getAttempts,
+  listBranchPoints,
+  listRewound,
+  putAttemptNote,
+  rangeOver,
+} from '../../../shared/api/compare.ts';
 import { getExport, getPatch } from '../../../shared/api/export.ts';
 import { getBlame, getFileHistory, listFiles } from '../../../shared/api/files.ts';
 import { search as searchRoute } from '../../../shared/api/search.ts';
@@ -16,6 +23,7 @@ export function findRoutes(router: Router, services: Services): void {
   router.json(getFileHistory, ({ params, query, signal }) => files.of(params.id, query.newest, signal));
   router.json(compare, ({ query, signal }) => comparisons.compare(query, signal));
   router.json(listBranchPoints, async ({ params, query }) => pagedArray(query, await attempts.branchPoints(params.id)));
+  router.json(listRewound, async ({ params, query }) => pagedArray(query, await attempts.rewound(params.id)));
   router.json(getAttempts, ({ params }) => attempts.attempts(params.id));
   router.json(putAttemptNote, ({ params, body }) => {
     userData.setNote(history.turns.get(params.id).id, body.note);

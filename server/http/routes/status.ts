@@ -1,10 +1,12 @@
+import { getAppearance, putAppearance } from '../../../shared/api/appearance.ts';
 import { getRoots, putRoots } from '../../../shared/api/roots.ts';
 import * as api from '../../../shared/api/status.ts';
 import type { Services } from '../../compose.ts';
+import { APPEARANCE } from '../../services/settings.ts';
 import { adapters } from '../../stores/registry.ts';
 import type { Router } from '../router.ts';
 
-export function statusRoutes(router: Router, { status, rescan, health, roots, indexer }: Services): void {
+export function statusRoutes(router: Router, { status, rescan, health, roots, indexer, settings }: Services): void {
   router.json(api.getStatus, () => status());
   router.json(api.rescan, async ({ query }) => {
     await rescan(query);
@@ -16,6 +18,12 @@ export function statusRoutes(router: Router, { status, rescan, health, roots, in
     sources: adapters.map((adapter) => adapter.info),
   }));
   router.json(api.listProblems, ({ query }) => health.problems(query));
+  router.json(getAppearance, () => settings.get(APPEARANCE));
+  router.json(putAppearance, ({ body }) => {
+    settings.set(APPEARANCE, body);
+    return body;
+  });
+
   router.json(getRoots, () => ({ roots: roots.extra() }));
   router.json(putRoots, async ({ body }) => {
     roots.setExtra(body.roots);

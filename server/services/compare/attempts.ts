@@ -1,4 +1,4 @@
-import type { Attempt, Attempts, BranchCause, BranchPoint } from '../../../shared/api/compare.ts';
+import type { Attempt, Attempts, BranchCause, BranchPoint, Rewound } from '../../../shared/api/compare.ts';
 import { RewindowError } from '../../../shared/errors.ts';
 import type { Side } from '../../../shared/model.ts';
 import { TurnTree } from '../../domain/compare/turn-tree.ts';
@@ -108,6 +108,11 @@ export class AttemptFinder {
       const firstChangeId = (turns.find(({ files }) => files.size > 0) ?? turns.at(-1) ?? opening.turn).id;
       return [{ checkpointId: opening.turn.id, firstChangeId, cause, attemptCount: rivals.length }];
     });
+  }
+
+  async rewound(sessionId: string): Promise<Rewound[]> {
+    const { sessions, turns, resolver } = this.history;
+    return new TurnTree(await resolver.cached(turns.of(sessions.get(sessionId)))).rewound();
   }
 
   async attempts(checkpointId: string): Promise<Attempts> {

@@ -1,9 +1,10 @@
 import type { ResponseOf } from '../../../shared/api/endpoint.ts';
 import type { Excerpt, SearchHit, SearchQuery, search } from '../../../shared/api/search.ts';
 import { RewindowError } from '../../../shared/errors.ts';
+import type { TurnFile } from '../../domain/readings.ts';
 import { SearchTerms } from '../../domain/search-terms.ts';
 import { isSmallText } from '../../domain/sides.ts';
-import type { ResolvedTurn, TurnFile } from '../../domain/turn.ts';
+import type { ResolvedTurn } from '../../domain/turn.ts';
 import type { WorkerPool } from '../../workers/pool.ts';
 import type { History } from './history.ts';
 

@@ -1,8 +1,8 @@
-import { statSync } from 'node:fs';
-import { isAbsolute, join, resolve } from 'node:path';
+import { existsSync } from 'node:fs';
+import { dirname, isAbsolute, join, resolve, sep } from 'node:path';
 import { z } from 'zod';
 import { ExtraRoot } from '../../../shared/api/roots.ts';
-import { RewindowError } from '../../../shared/errors.ts';
+import { badInput, RewindowError } from '../../../shared/errors.ts';
 import { storeIdOf } from '../../domain/ids.ts';
 import { rulesOf } from '../../domain/recorded-path.ts';
 import { isOutOfSpace } from '../../domain/system-error.ts';
@@ -27,6 +27,18 @@ function realOrAsGiven(path: string): string {
     // A link that leads nowhere, or a folder that we may not look into.
     return path;
   }
+}
+
+function checkNew({ path, source }: ExtraRoot): void {
+  if (!existsSync(path + sep)) throw badInput('no-folder', path);
+  const rootsIn = (home: string) =>
+    adapters.flatMap(({ info, locate }) =>
+      locate({ home, variables: {}, platform: process.platform }).map((root) => ({ root, info })),
+    );
+  if (source !== null || rootsIn(path).some(({ root }) => existsSync(root))) return;
+  const above = [dirname(path), dirname(dirname(path)), dirname(dirname(dirname(path)))];
+  const own = above.flatMap(rootsIn).find(({ root }) => root === path);
+  if (own) throw badInput('agents-own-folder', own.info.agent);
 }
 
 /** Every place where a store might be: under the homes that we were started with, and those added in Settings. */
@@ -58,12 +70,16 @@ export class StoreRoots {
 
   setExtra(roots: ExtraRoot[]): void {
     // A root on a disk that is unplugged just now must not stand in the way of editing the others.
-    const known = new Set(this.extra().map((root) => root.path));
+    const earlier = this.extra();
     const cleaned = roots.map((root) => this.cleaned(root));
-    for (const { path } of cleaned) {
-      if (!known.has(path) && !statSync(path, { throwIfNoEntry: false })?.isDirectory()) {
-        throw new RewindowError('bad_request', `There is no folder at ${path}.`);
-      }
+    const nameOf = ({ path, source }: ExtraRoot): string => `${source} ${realOrAsGiven(path)}`;
+    const names = cleaned.map(nameOf);
+    const isOnceMore = (name: string): boolean =>
+      names.filter((each) => each === name).length >
+      Math.max(1, earlier.filter((root) => nameOf(root) === name).length);
+    for (const root of cleaned) {
+      if (isOnceMore(nameOf(root))) throw badInput('already-read', root.path);
+      if (!earlier.some(({ path }) => path === root.path)) checkNew(root);
     }
     this.settings.set(EXTRA_ROOTS, cleaned);
     this.stores = this.locate();
@@ -75,7 +91,7 @@ export class StoreRoots {
     }
     const pathMap = root.pathMap.map(({ from, to }) => {
       const recorded = unquoted(from);
-      if (!rulesOf(recorded).isAbsolute(recorded)) throw notAbsolute(from);
+      if (!rulesOf(recorded).isAbsolute(recorded)) throw badInput('not-absolute', from);
       return { from: recorded, to: this.localPath(to) };
     });
     return { ...root, path: this.localPath(root.path), pathMap };
@@ -86,7 +102,7 @@ export class StoreRoots {
     const path = unquoted(typed);
     const home = this.machines[0]?.home;
     const expanded = home && /^~(?:[\\/]|$)/.test(path) ? join(home, path.slice(1)) : path;
-    if (!isAbsolute(expanded)) throw notAbsolute(typed);
+    if (!isAbsolute(expanded)) throw badInput('not-absolute', typed);
     return resolve(expanded);
   }
 
@@ -141,6 +157,3 @@ export class StoreRoots {
 
 /** Windows' "Copy as path" wraps a path in quotes. */
 const unquoted = (typed: string): string => typed.replace(/^(["'])(.*)\1$/, '$2');
-
-const notAbsolute = (typed: string): RewindowError =>
-  new RewindowError('bad_request', `"${typed}" is not a full path. Give it from the root of the disk.`);

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Refusal, RestoreRequest } from '../../../shared/api/restore.ts';
-import { RewindowError } from '../../../shared/errors.ts';
+import { badInput } from '../../../shared/errors.ts';
 import type { Side } from '../../../shared/model.ts';
 import { relativeInside } from '../../domain/recorded-path.ts';
 import { ancestorsOf, undone } from '../../domain/restore/chain.ts';
@@ -100,14 +100,11 @@ export async function intendFiles(
 export function checkedFolder({ roots, dataDir }: RestoreParts, typed: string, session: KnownSession): string {
   const folder = roots.localPath(typed.trim());
   if (session.workspace !== null && relativeInside(session.workspace, folder) === '') {
-    throw new RewindowError(
-      'bad_request',
-      'That is the workspace itself. Choose another folder, or restore the files.',
-    );
+    throw badInput('is-workspace', folder);
   }
   const stores = [...roots.all().values()].map(({ root }) => root);
   const taken = [dataDir, ...stores].find((root) => relativeInside(root, folder) !== null);
-  if (taken) throw new RewindowError('bad_request', `${taken} holds checkpoint data. Choose a folder outside it.`);
+  if (taken) throw badInput('holds-checkpoints', taken);
   return folder;
 }
 

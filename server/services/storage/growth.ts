@@ -1,10 +1,16 @@
 import { sql } from 'drizzle-orm';
-import type { StorageDay } from '../../../shared/api/storage.ts';
+import type { AgentUsage, StorageDay } from '../../../shared/api/storage.ts';
 import type { StateDb } from '../../db/state-db.ts';
 import { storageHistory } from '../../db/state-schema.ts';
 import { localDayOf } from '../../domain/local-day.ts';
 import { isOutOfSpace } from '../../domain/system-error.ts';
-import type { Measurement } from './meter.ts';
+
+interface Measurement {
+  atMs: number;
+  agents: { summary: AgentUsage; bytesByHour: Iterable<[number, number]> }[];
+  vaultBytes: number;
+  trashBytes: number;
+}
 
 /** How far back the files' own dates fill in for measurements that were never taken. */
 const ESTIMATED_DAYS = 30;

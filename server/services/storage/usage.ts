@@ -113,7 +113,7 @@ export class Usage {
       ({ place, updatedAtMs }) =>
         (!agent || place.agent === agent) &&
         (!workspace || place.workspace === workspace) &&
-        (!day || localDayOf(updatedAtMs) === day),
+        (!day || localDayOf(updatedAtMs) <= day),
     );
     const compare = (a: SessionUsage, b: SessionUsage) =>
       sort === 'title' ? a.title.localeCompare(b.title) : a[sort] - b[sort];

@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { RewindowError } from '../../../shared/errors.ts';
+import { badInput, RewindowError } from '../../../shared/errors.ts';
 import { LIMITS } from '../../../shared/limits.ts';
 import { relativeInside } from '../../domain/recorded-path.ts';
 import { entryAt, nearestExisting, realPathOf } from '../../files/obstacle.ts';
@@ -111,8 +111,7 @@ export async function survey(workspace: string, atMs: number, named: string[], p
 export function freeFolder(folder: string): string {
   const real = realPathOf(folder);
   const entry = entryAt(nearestExisting(real));
-  if (!entry?.isDirectory() || (entryAt(real) && readdirSync(real).length > 0))
-    throw new RewindowError('bad_request', `${folder} is taken. Choose a new or empty folder.`);
+  if (!entry?.isDirectory() || (entryAt(real) && readdirSync(real).length > 0)) throw badInput('folder-taken', folder);
   return real;
 }
 

@@ -5,6 +5,7 @@ import { RouterProvider } from '@tanstack/react-router';
 import { Tooltip } from 'radix-ui';
 import { StrictMode } from 'react';
 import { createRoot } from 'react-dom/client';
+import { followSavedAppearance } from '../lib/appearance.ts';
 import { startTranslating } from '../lib/i18n.ts';
 import { queryClient } from '../lib/query.ts';
 import { followServerEvents } from '../lib/server-events.ts';
@@ -18,7 +19,7 @@ followTheme((theme) => document.documentElement.setAttribute('data-theme', theme
 // In the capture phase, since Monaco keeps the keys that reach it.
 window.addEventListener('keydown', handleShortcut, { capture: true });
 
-void Promise.all([startTranslating(), signIn()]).then(() => {
+void Promise.all([startTranslating(), signIn().then(followSavedAppearance)]).then(() => {
   followServerEvents();
   // Fetched while the server is surely there, so that a toast can later say that it is not.
   for (const type of ['pointerdown', 'keydown'])

@@ -1,15 +1,17 @@
 import { type CallOf, type Endpoint, type ResponseOf, urlOf } from '../../../shared/api/endpoint.ts';
-import { ErrorBody, type ErrorCode } from '../../../shared/api/error-body.ts';
+import { ErrorBody, type ErrorCode, type Fault } from '../../../shared/api/error-body.ts';
 import { authorization } from './token.ts';
 
 export type ApiErrorCode = ErrorCode | 'unreachable' | 'unexpected_answer';
 
 export class ApiError extends Error {
   readonly code: ApiErrorCode;
+  readonly fault: Fault | undefined;
 
-  constructor(code: ApiErrorCode, message: string, options?: ErrorOptions) {
+  constructor(code: ApiErrorCode, message: string, options?: ErrorOptions & { fault?: Fault }) {
     super(message, options);
     this.code = code;
+    this.fault = options?.fault;
   }
 }
 
@@ -33,7 +35,7 @@ export async function send<E extends Endpoint>(
   if (response.ok) return response;
   const refusal = ErrorBody.safeParse(await response.json().catch(() => null));
   if (!refusal.success) throw new ApiError('unexpected_answer', `HTTP ${response.status}`);
-  throw new ApiError(refusal.data.code, refusal.data.message);
+  throw new ApiError(refusal.data.code, refusal.data.message, { fault: refusal.data.fault });
 }
 
 /** Calls an endpoint and checks the answer against its contract. */

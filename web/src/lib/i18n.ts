@@ -1,7 +1,7 @@
 import i18next from 'i18next';
 import { initReactI18next } from 'react-i18next';
 import type { en } from '../locales/en.ts';
-import { language, languagePreference, locale } from './language.ts';
+import { language, locale } from './language.ts';
 
 declare module 'i18next' {
   interface CustomTypeOptions {
@@ -13,7 +13,6 @@ declare module 'i18next' {
 export async function startTranslating(): Promise<void> {
   const words = language === 'zh' ? (await import('../locales/zh.ts')).zh : (await import('../locales/en.ts')).en;
   document.documentElement.lang = locale;
-  languagePreference.subscribe(() => location.reload());
   await i18next.use(initReactI18next).init({
     lng: language,
     resources: { [language]: words },

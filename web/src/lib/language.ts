@@ -1,7 +1,8 @@
+import { LANGUAGES } from '../../../shared/api/appearance.ts';
 import type { LocalText } from '../../../shared/model.ts';
 import { preference } from './preference.ts';
 
-export const languagePreference = preference('language', ['system', 'en', 'zh']);
+export const languagePreference = preference('language', [...LANGUAGES]);
 
 function chooseLanguage(): keyof LocalText {
   const chosen = languagePreference.get();

@@ -41,44 +41,51 @@ function receive(event: ServerEvent): void {
   });
 }
 
-/** Ends only by throwing. `EventSource` cannot send the token. */
-async function readEvents(signal: AbortSignal): Promise<never> {
-  const response = await fetch('/api/events', { headers: { ...authorization(), accept: 'text/event-stream' }, signal });
+type News = ServerEvent | 'connected' | 'lost';
+
+/** The server may have been restarted, and then knows none of the plans on screen. */
+const mayBeStale = ({ meta, state, queryKey }: Query): boolean =>
+  Boolean(meta?.topics.length) || state.status === 'error' || queryKey[0] === createPlan.path;
+
+function hear(news: News): void {
+  // A hidden page catches up when it is shown.
+  if (document.hidden) return;
+  if (news === 'connected') refreshWhere(mayBeStale);
+  // The status query finds out why, and the shell shows it.
+  else if (news === 'lost') void invalidateTopics(['status']);
+  else receive(news);
+}
+
+/** `EventSource` cannot send the token. */
+async function readEvents(tell: (news: News) => void): Promise<void> {
+  const response = await fetch('/api/events', { headers: { ...authorization(), accept: 'text/event-stream' } });
   const reader = response.ok ? response.body?.pipeThrough(new TextDecoderStream()).getReader() : undefined;
-  // The server may have been restarted, and then knows none of the plans on screen.
-  const isStale = ({ meta, state, queryKey }: Query) =>
-    Boolean(meta?.topics.length) || state.status === 'error' || queryKey[0] === createPlan.path;
-  if (reader) refreshWhere(isStale);
+  if (reader) tell('connected');
   const parser = createParser({
     onEvent({ data }) {
       const event = ServerEvent.safeParse(JSON.parse(data));
-      if (event.success) receive(event.data);
+      if (event.success) tell(event.data);
     },
   });
   for (let chunk = await reader?.read(); chunk?.value; chunk = await reader?.read()) parser.feed(chunk.value);
-  throw new Error('The stream of events has ended.');
 }
 
-/** Keeps queries fresh for the life of the page. */
+/** Keeps queries fresh for the life of the page. A browser allows six connections to a host, so one page listens for all. */
 export function followServerEvents(): void {
-  let stream = new AbortController();
-
-  function connect(): void {
-    stream.abort();
-    // A browser allows six connections to a host, so hidden tabs give theirs up.
-    if (document.hidden) return;
-    stream = new AbortController();
-    const { signal } = stream;
-    readEvents(signal).catch(() => {
-      if (signal.aborted) return;
-      // The status query finds out why, and the shell shows it.
-      void invalidateTopics(['status']);
-      setTimeout(connect, RECONNECT_MS);
-    });
-  }
-
-  document.addEventListener('visibilitychange', connect);
-  connect();
+  const pages = new BroadcastChannel('events');
+  pages.onmessage = ({ data }) => hear(data);
+  document.addEventListener('visibilitychange', () => hear('connected'));
+  const tell = (news: News): void => {
+    pages.postMessage(news);
+    hear(news);
+  };
+  void navigator.locks.request('events', async () => {
+    for (;;) {
+      await readEvents(tell).catch(() => undefined);
+      tell('lost');
+      await new Promise((resolve) => setTimeout(resolve, RECONNECT_MS));
+    }
+  });
 }
 
 /** How far the server has come in applying a plan. */

@@ -1,6 +1,7 @@
+import { THEMES } from '../../../shared/api/appearance.ts';
 import { preference } from './preference.ts';
 
-export const themePreference = preference('theme', ['system', 'light', 'dark']);
+export const themePreference = preference('theme', [...THEMES]);
 
 const systemIsDark = matchMedia('(prefers-color-scheme: dark)');
 

@@ -28,7 +28,7 @@ export function DialogFrame({ size = 'md', onClose, children }: FrameProps): Rea
   return (
     <Radix.Root open onOpenChange={onClose}>
       <Radix.Portal>
-        <Radix.Overlay className="fixed inset-0 z-50 flex items-start justify-center bg-scrim px-4 pt-[8vh] motion-safe:animate-appear">
+        <Radix.Overlay className="fixed inset-0 z-50 flex items-start justify-center bg-scrim px-2 pt-[8vh] sm:px-4 motion-safe:animate-appear">
           <Radix.Content
             aria-describedby={undefined}
             className={clsx('overlay relative flex max-h-[84vh] w-full flex-col overflow-hidden', SIZES[size])}
@@ -64,7 +64,9 @@ export function Dialog({ title, description, footer, flush, children, ...frame }
       <div className={clsx('min-h-0 flex-1', flush ? 'flex flex-col' : 'space-y-3 overflow-y-auto px-5 pt-0.5 pb-5')}>
         {children}
       </div>
-      {footer && <div className="flex shrink-0 items-center justify-end gap-2 border-t px-5 py-3">{footer}</div>}
+      {footer && (
+        <div className="flex shrink-0 flex-wrap items-center justify-end gap-2 border-t px-5 py-3">{footer}</div>
+      )}
       <div className="absolute top-3 right-3 flex">
         <Radix.Close aria-label={t('close')} className={buttonClass({ variant: 'ghost' })}>
           <X className="-mx-1" />

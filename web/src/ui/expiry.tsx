@@ -12,6 +12,9 @@ interface Deadlines {
 
 export const hasFewTurnsLeft = ({ expiresInTurns }: Deadlines): boolean => (expiresInTurns ?? Infinity) <= SOON_TURNS;
 
+export const expiresSoon = (deadlines: Deadlines): boolean =>
+  (deadlines.expiresAtMs ?? Infinity) - Date.now() < SOON_MS || hasFewTurnsLeft(deadlines);
+
 /** When the agent is expected to drop a session or a turn: by count where that is near, else by age. */
 export function Expiry({ of: deadlines }: { of: Deadlines }): ReactNode {
   const { t } = useTranslation('history');
@@ -22,13 +25,10 @@ export function Expiry({ of: deadlines }: { of: Deadlines }): ReactNode {
   function words(): string | undefined {
     if (leftMs <= 0 || expiresInTurns === 0) return t(leftMs <= 0 ? 'expiry.overdue' : 'expiry.overCount');
     if (byCount) return expiresInTurns ? t('expiry.inTurns', { count: expiresInTurns }) : undefined;
-    const when = formatRelative(expiresAtMs);
-    return expiresInTurns && leftMs >= SOON_MS
-      ? t('expiry.atOrInTurns', { when, turns: expiresInTurns })
-      : t('expiry.at', { when });
+    return t('expiry.at', { when: formatRelative(expiresAtMs) });
   }
   const text = words();
-  const soon = leftMs < SOON_MS || hasFewTurnsLeft(deadlines);
+  const soon = expiresSoon(deadlines);
   return (
     text && (
       <span title={t('expiry.hint')} className={clsx('inline-flex items-center gap-1.5', soon && 'text-warn')}>

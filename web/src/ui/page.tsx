@@ -19,14 +19,14 @@ export function Page({ title, description, actions, layout = 'wide', children }:
     <div className="flex min-h-0 min-w-0 flex-1 flex-col">
       <header className="flex h-12 shrink-0 items-center gap-3 border-b px-5">
         <h1 className="shrink-0 font-semibold text-base">{title}</h1>
-        <div className="min-w-0 flex-1 truncate text-muted">{description}</div>
+        <div className="min-w-0 flex-1 truncate text-muted max-sm:invisible">{description}</div>
         {actions && <div className="flex shrink-0 items-center gap-2">{actions}</div>}
       </header>
       {layout === 'fill' ? (
         <div className="flex min-h-0 flex-1 flex-col">{children}</div>
       ) : (
         <div className="relative min-h-0 flex-1 overflow-y-auto">
-          <div className={clsx('mx-auto space-y-9 px-6 pt-7 pb-16', WIDTHS[layout])}>{children}</div>
+          <div className={clsx('mx-auto space-y-9 px-3 sm:px-6 pt-7 pb-16', WIDTHS[layout])}>{children}</div>
         </div>
       )}
     </div>
@@ -46,7 +46,7 @@ export function Section({ title, description, actions, id, children }: SectionPr
   const titleId = useId();
   return (
     <section id={id} aria-labelledby={titleId} className="scroll-mt-6 space-y-3">
-      <div className="flex items-end justify-between gap-6">
+      <div className="flex justify-between gap-x-6 gap-y-2 max-sm:flex-col sm:items-end">
         <div className="min-w-0">
           <h2 id={titleId} className="font-semibold text-base">
             {title}
@@ -76,7 +76,7 @@ export function CardRow({
   children?: ReactNode;
 }): ReactNode {
   return (
-    <div className="flex items-center justify-between gap-6 px-4 py-3">
+    <div className="flex items-center justify-between gap-x-6 gap-y-2 px-4 py-3 max-sm:flex-wrap">
       <div className="wrap-anywhere min-w-0">
         <div className="font-medium">{title}</div>
         {hint && <div className="mt-0.5 text-muted text-xs">{hint}</div>}

@@ -16,7 +16,7 @@ export function Segmented<Value extends string>({ label, value, options, onChang
       aria-label={label}
       value={value}
       onValueChange={(chosen) => chosen && onChange(chosen as Value)}
-      className="inline-flex h-7 shrink-0 gap-0.5 rounded-md bg-subtle p-0.5"
+      className="inline-flex h-7 max-w-full shrink-0 overflow-x-auto gap-0.5 rounded-md bg-subtle p-0.5"
     >
       {options.map(({ value, label, icon: Icon }) => (
         <ToggleGroup.Item

@@ -20,7 +20,7 @@ interface TableProps<Row> {
   keyOf(row: Row): string;
 }
 
-const LAYOUTS = { fill: 'w-full max-w-0 truncate', end: 'text-right tabular-nums' };
+const LAYOUTS = { fill: 'w-full min-w-44 max-w-0 truncate', end: 'text-right tabular-nums' };
 
 export function Table<Row>({ label, columns, rows, keyOf }: TableProps<Row>): ReactNode {
   return (

@@ -14,6 +14,7 @@ export function TurnBadges({ turn }: { turn: Checkpoint }): ReactNode {
     <>
       {turn.status !== 'active' && <Badge tone={STATUS_TONES[turn.status]}>{t(`common:status.${turn.status}`)}</Badge>}
       {turn.abandoned && <Badge title={t('turn.abandonedHint')}>{t('turn.abandoned')}</Badge>}
+      {turn.inherited && <Badge title={t('timeline.inherited')}>{t('turn.inherited')}</Badge>}
       {turn.cleaned && <Badge title={t('turn.cleanedHint')}>{t('turn.cleaned')}</Badge>}
       {turn.pinned && (
         <span role="img" aria-label={t('filters.pinned')} title={t('filters.pinned')} className="text-accent-ink">

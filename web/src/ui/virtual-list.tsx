@@ -58,6 +58,8 @@ export function VirtualList<Item>(props: VirtualListProps<Item>): ReactNode {
     // Makes up for the scroller's own padding.
     scrollPaddingEnd: 16,
     useFlushSync: false,
+    // Rows that arrive above leave what is being read in place. At the very top they are shown.
+    anchorTo: scroller.current?.scrollTop ? 'end' : 'start',
   });
   const rows = virtualizer.getVirtualItems();
 

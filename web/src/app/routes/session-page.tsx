@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { CompareAttemptsButton } from '../../features/compare/compare-attempts-button.tsx';
+import { RewindNotes } from '../../features/compare/rewind-notes.tsx';
 import { SessionCompareButton } from '../../features/compare/session-compare-button.tsx';
 import { ExportMenu } from '../../features/export/export-menu.tsx';
 import { SessionScreen } from '../../features/history/session-screen.tsx';
@@ -15,7 +15,7 @@ const SLOTS: SessionSlots = {
   besideTitle: (session) => <SessionActions session={session} />,
   besideFilter: (session) => <SessionCompareButton session={session} />,
   aboveSession: (session) => <InterruptedRestoreNotice session={session} />,
-  belowTurn: (turn, session) => <CompareAttemptsButton checkpoint={turn} session={session} />,
+  belowTurn: (turn, session) => <RewindNotes checkpoint={turn} session={session} />,
   turnActions: (turn, session, path) => (
     <>
       <PinButton checkpoint={turn} session={session} />

@@ -103,7 +103,7 @@ export function AttemptCard({
   return (
     <section
       aria-label={title}
-      className="row-span-2 grid min-h-0 min-w-0 grid-cols-1 grid-rows-subgrid overflow-hidden rounded-lg border"
+      className="min-w-0 grid-cols-1 grid-rows-subgrid overflow-clip rounded-lg border sm:row-span-2 sm:grid sm:min-h-0"
     >
       <div className="flex flex-wrap content-start items-center gap-x-2 gap-y-1.5 border-b bg-canvas py-2 pr-2 pl-3">
         <h2 className="font-semibold">{title}</h2>
@@ -123,7 +123,7 @@ export function AttemptCard({
           </Badge>
         )}
         {onDisk && <Badge tone="success">{t('attempts.onDisk', { number: onDisk.number })}</Badge>}
-        <span className="wide:ml-auto flex gap-1.5 max-wide:w-full">{actions}</span>
+        <span className="wide:ml-auto flex flex-wrap gap-1.5 max-wide:w-full">{actions}</span>
         <AttemptNote checkpointId={attempt.turns[0]?.id ?? ''} note={attempt.note} letter={letter} />
       </div>
       <ol className="max-h-[min(14rem,24vh)] overflow-y-auto p-1">

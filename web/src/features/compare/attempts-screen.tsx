@@ -85,7 +85,7 @@ function SideBySide({ start, attempts, exportButton, restoreButton }: Attempts &
             {t('attempts.openInCompare')}
           </Link>
         </div>
-        <div className="grid grid-cols-2 gap-x-3">
+        <div className="grid gap-x-3 max-sm:max-h-[40vh] max-sm:gap-y-2 max-sm:overflow-y-auto sm:grid-cols-2">
           {card('a', a, b)}
           {card('b', b, a)}
         </div>

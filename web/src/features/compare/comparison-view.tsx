@@ -44,8 +44,8 @@ function Changes({ comparison, selectedKey, onSelect, labels }: ViewProps & { co
       </EmptyState>
     );
   return (
-    <div className="flex min-h-0 flex-1">
-      <div className="flex w-60 shrink-0 flex-col border-r wide:w-72">
+    <div className="panes">
+      <div className="list-pane sm:w-60 wide:w-72">
         <div className="shrink-0 space-y-1 border-b px-4 py-2.5">
           <div className="flex items-center justify-between font-medium">
             {t('common:count.files', { count: files.length })}

@@ -7,8 +7,9 @@ import { WORKSPACE_POINT } from '../../../../shared/api/compare.ts';
 import { listSessions } from '../../../../shared/api/history.ts';
 import type { Checkpoint } from '../../../../shared/model.ts';
 import { HISTORY, sessionCheckpointsQuery, useSources, workspacesQuery } from '../../lib/common-queries.ts';
-import { formatDate, promptLine, titleOf } from '../../lib/format.ts';
+import { formatMoment, promptLine, titleOf } from '../../lib/format.ts';
 import { allItemsFor } from '../../lib/query.ts';
+import { useHomeOf } from '../../lib/use-home-of.ts';
 import { useShortPath } from '../../lib/use-short-path.ts';
 import { Button } from '../../ui/button.tsx';
 import { Popover } from '../../ui/popover.tsx';
@@ -69,6 +70,7 @@ function Choices({ chosen, other, onChoose }: PickerProps): ReactNode {
   const { t } = useTranslation('find');
   const shortPath = useShortPath();
   const sources = useSources();
+  const homeOf = useHomeOf();
   const near = chosen.session ?? other.session;
   const [picked, pick] = useState<{ workspaceId?: string; sessionId?: string }>({});
   const workspaces = useQuery(workspacesQuery).data ?? [];
@@ -84,7 +86,15 @@ function Choices({ chosen, other, onChoose }: PickerProps): ReactNode {
     const agent = sources.find(({ source }) => source === session.source)?.label;
     return {
       value: session.id,
-      label: [titleOf(session).slice(0, 80), agent, formatDate(session.updatedAtMs)].join(' · '),
+      label: [
+        titleOf(session).slice(0, 80),
+        session.forkedFrom && t('attempts.causes.fork'),
+        agent,
+        formatMoment(session.updatedAtMs),
+        homeOf(session),
+      ]
+        .filter(Boolean)
+        .join(' · '),
     };
   });
   return (

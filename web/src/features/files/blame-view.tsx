@@ -12,6 +12,7 @@ import { toCheckpoint } from '../../lib/links.ts';
 import { queryFor } from '../../lib/query.ts';
 import { AgentBadge } from '../../ui/agent-badge.tsx';
 import { Button } from '../../ui/button.tsx';
+import { useEncodings } from '../../ui/diff/encodings.ts';
 import { monacoQuery } from '../../ui/diff/monaco-query.ts';
 import type { LineView } from '../../ui/diff/monaco-views.tsx';
 import { EmptyState, Loaded } from '../../ui/states.tsx';
@@ -79,6 +80,7 @@ function RunLabel({
 function BlamedText({ blame, side, path }: { blame: Blame; side: PresentSide; path: string }): ReactNode {
   const monaco = useQuery(monacoQuery);
   const content = useQuery(contentQuery(side.contentId));
+  const [encodingOf] = useEncodings();
   const runs = useMemo(() => runsOf(blame), [blame]);
   const gutter = (view: LineView) =>
     runs
@@ -88,9 +90,7 @@ function BlamedText({ blame, side, path }: { blame: Blame; side: PresentSide; pa
     <Loaded query={monaco}>
       {({ OneSide }) => (
         <Loaded query={content}>
-          {(bytes) => (
-            <OneSide path={path} text={new TextDecoder(side.format.bom ?? 'utf-8').decode(bytes)} gutter={gutter} />
-          )}
+          {(bytes) => <OneSide path={path} text={new TextDecoder(encodingOf(side)).decode(bytes)} gutter={gutter} />}
         </Loaded>
       )}
     </Loaded>

@@ -62,7 +62,12 @@ function Versions({ history, versionActions }: { history: FileHistory; versionAc
             .filter(Boolean)
             .join(' · ')}
         </span>
-        <Button icon={SkipBack} busy={!history.isWhole} onClick={() => select(versions.at(-1))}>
+        <Button
+          icon={SkipBack}
+          className="max-sm:hidden"
+          busy={!history.isWhole}
+          onClick={() => select(versions.at(-1))}
+        >
           {t('files.origins.original')}
         </Button>
       </header>

@@ -1,12 +1,11 @@
-import { GitFork, ShieldCheck, SquareTerminal, Text } from 'lucide-react';
+import { SquareTerminal, Text } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import type { CheckpointDetail } from '../../../../shared/api/history.ts';
 import { promptLine } from '../../lib/format.ts';
 import { useResize } from '../../lib/use-resize.ts';
-import { Badge } from '../../ui/badge.tsx';
 import { CommandLine, CopyButton } from '../../ui/copy-button.tsx';
-import { Expiry } from '../../ui/expiry.tsx';
+import { Expiry, expiresSoon } from '../../ui/expiry.tsx';
 import { Popover } from '../../ui/popover.tsx';
 import { Time } from '../../ui/time.tsx';
 import { TurnBadges, TurnSize } from '../../ui/turn-facts.tsx';
@@ -56,13 +55,12 @@ function Commands({ commands }: { commands: string[] }): ReactNode {
 }
 
 export function CheckpointHeader({ turn, actions }: { turn: CheckpointDetail; actions: ReactNode }): ReactNode {
-  const { t } = useTranslation('history');
   const [clipped, setClipped] = useState(false);
   const heading = useResize<HTMLHeadingElement>((element) => setClipped(element.scrollHeight > element.clientHeight));
   const changed = turn.files.length > 0;
   return (
     <header className="shrink-0 space-y-1.5 border-b px-4 pt-2.5 pb-3">
-      <div className="flex items-start gap-4">
+      <div className="flex items-start gap-x-4 gap-y-1 max-sm:flex-col">
         <h2 ref={heading} className="wrap-anywhere mt-0.75 line-clamp-2 min-w-0 flex-1 font-semibold text-base">
           <span className="font-normal text-muted tabular-nums">#{turn.number}</span> {promptLine(turn.prompt)}
         </h2>
@@ -72,25 +70,13 @@ export function CheckpointHeader({ turn, actions }: { turn: CheckpointDetail; ac
         <span className="flex items-center gap-1.5 empty:hidden">
           {changed && <TurnSize turn={turn} />}
           <TurnBadges turn={turn} />
-          {turn.inherited && (
-            <Badge icon={GitFork} title={t('timeline.inherited')}>
-              {t('turn.inherited')}
-            </Badge>
-          )}
         </span>
         <Time atMs={turn.startedAtMs} />
         {changed && turn.commands.length > 0 && <Commands commands={turn.commands} />}
         {turn.prompt && (clipped || promptLine(turn.prompt) !== turn.prompt.trim()) && (
           <FullPrompt prompt={turn.prompt} />
         )}
-        {turn.pinnedBy === 'rewindow' || turn.snapshotted ? (
-          <span className="inline-flex items-center gap-1.5">
-            <ShieldCheck className="size-3" />
-            {t(turn.snapshotted ? 'expiry.snapshotted' : 'expiry.never')}
-          </span>
-        ) : (
-          changed && <Expiry of={turn} />
-        )}
+        {changed && turn.pinnedBy !== 'rewindow' && !turn.snapshotted && expiresSoon(turn) && <Expiry of={turn} />}
       </div>
     </header>
   );

@@ -2,9 +2,10 @@ import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { useNavigate, useSearch } from '@tanstack/react-router';
 import clsx from 'clsx';
 import { FileClock, FileX, MessageSquare, SquareTerminal } from 'lucide-react';
-import { Fragment, type ReactNode } from 'react';
+import { Fragment, type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import type { CheckpointDetail } from '../../../../shared/api/history.ts';
+import { fileKey } from '../../../../shared/file-key.ts';
 import { isSureGap, type Session } from '../../../../shared/model.ts';
 import { checkpointQuery } from '../../lib/common-queries.ts';
 import { toFileHistory } from '../../lib/links.ts';
@@ -47,9 +48,15 @@ interface CheckpointPaneProps {
 export function CheckpointPane({ checkpointId, session, slots }: CheckpointPaneProps): ReactNode {
   const { t } = useTranslation('history');
   const navigate = useNavigate({ from: '/sessions/$sessionId' });
-  const selectedKey = useSearch({ from: '/sessions/$sessionId', select: ({ file }) => file });
+  const chosenKey = useSearch({ from: '/sessions/$sessionId', select: ({ file }) => file });
   // The turn that was on show stays until the next has come, so that stepping through turns does not flash.
   const query = useQuery({ ...checkpointQuery(checkpointId, session.id), placeholderData: keepPreviousData });
+  // The file that a turn opened on stays, whatever else its agent goes on to change.
+  const [opened, setOpened] = useState<{ turnId: string; key: string }>();
+  const first = query.data && fileToShow(query.data.files);
+  if (query.data && first && opened?.turnId !== query.data.id)
+    setOpened({ turnId: query.data.id, key: fileKey(first.path) });
+  const selectedKey = chosenKey ?? opened?.key;
   return (
     <section
       aria-label={t('turn.label')}

@@ -24,7 +24,10 @@ function Counters(): ReactNode {
   const { t } = useTranslation('history');
   const counts = useQuery(countsQuery).data;
   return (
-    <nav aria-label={t('filters.byStatus')} className="flex shrink-0 gap-2 border-b px-5 py-3">
+    <nav
+      aria-label={t('filters.byStatus')}
+      className="grid shrink-0 grid-cols-3 gap-2 border-b px-5 py-3 sm:grid-cols-6"
+    >
       {[undefined, ...STATUS_FILTERS].map((status) => {
         const name = status ?? 'all';
         return (
@@ -58,7 +61,7 @@ function SessionHeading({ session }: Pick<ListedCheckpoint, 'session'>): ReactNo
     >
       <h2 className="truncate font-semibold">{titleOf(session)}</h2>
       {session.workspace && (
-        <span className="flex min-w-0 shrink-[3] items-center gap-1.5 text-muted text-xs">
+        <span className="flex min-w-0 shrink-[3] items-center gap-1.5 text-muted text-xs max-sm:hidden">
           <Folder className="size-3" />
           <span className="truncate">{shortPath(session.workspace)}</span>
         </span>
@@ -81,10 +84,10 @@ function CheckpointRow({ turn }: { turn: ListedCheckpoint }): ReactNode {
         {promptLine(turn.prompt)}
       </span>
       <TurnBadges turn={turn} />
-      <span className="ml-auto flex shrink-0 gap-1.5 pl-4 text-muted text-xs">
+      <span className="ml-auto flex shrink-0 gap-1.5 pl-4 text-muted text-xs max-sm:hidden">
         <TurnSize turn={turn} />
       </span>
-      <span className="w-32 shrink-0 text-right text-muted text-xs tabular-nums">
+      <span className="w-32 shrink-0 text-right text-muted text-xs tabular-nums max-sm:hidden">
         <Time atMs={turn.startedAtMs} />
       </span>
     </Link>

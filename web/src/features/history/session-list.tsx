@@ -9,6 +9,7 @@ import { daysAgo, formatDay, formatMonth, titleOf } from '../../lib/format.ts';
 import { toSession } from '../../lib/links.ts';
 import { folderName } from '../../lib/paths.ts';
 import { useShortcut } from '../../lib/shortcuts.ts';
+import { useHomeOf } from '../../lib/use-home-of.ts';
 import { useShortPath } from '../../lib/use-short-path.ts';
 import { AgentBadge } from '../../ui/agent-badge.tsx';
 import { Loaded } from '../../ui/states.tsx';
@@ -47,6 +48,7 @@ function SessionSigns({ session }: { session: Session }): ReactNode {
 }
 
 function SessionRow({ session, detail, current }: { session: Session; detail: string; current: boolean }): ReactNode {
+  const home = useHomeOf()(session);
   return (
     <Link
       {...toSession(session.id)}
@@ -64,6 +66,11 @@ function SessionRow({ session, detail, current }: { session: Session; detail: st
         {session.siblings.length > 0 && <span className="shrink-0">+{session.siblings.length}</span>}
         <span className="ml-auto max-w-1/2 shrink-0 truncate">{detail}</span>
       </span>
+      {home && (
+        <span title={home} className="block truncate text-2xs text-muted">
+          {home}
+        </span>
+      )}
     </Link>
   );
 }

@@ -47,8 +47,8 @@ function SessionView({ session, turns, slots }: SessionViewProps): ReactNode {
   return (
     <>
       {slots.aboveSession(session)}
-      <div className="flex min-h-0 flex-1">
-        <div className="flex w-72 shrink-0 flex-col border-r xl:w-84">
+      <div className="panes">
+        <div className="list-pane sm:w-72 xl:w-84">
           <SessionHeader session={session} actions={slots.besideTitle(session)} />
           <div className="flex h-9 shrink-0 items-center gap-0.5 border-y px-2">
             <TimelineFilter turns={turns} filter={status} />

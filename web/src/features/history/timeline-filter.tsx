@@ -30,7 +30,9 @@ export function TimelineFilter({ turns, filter }: { turns: Checkpoint[]; filter?
         label={t('filters.byStatus')}
         value={filter ?? 'all'}
         options={options}
-        onChange={(value) => navigate({ search: { status: value === 'all' ? undefined : value } })}
+        onChange={(value) =>
+          navigate({ search: (search) => ({ ...search, status: value === 'all' ? undefined : value }) })
+        }
       />
     </Menu>
   );

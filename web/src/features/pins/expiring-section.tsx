@@ -22,7 +22,7 @@ function ExpiringRow({ session }: { session: ExpiringSession }): ReactNode {
   const { t } = useTranslation(['operations', 'common']);
   const pinning = usePinning();
   return (
-    <div className="flex items-center gap-4 px-4 py-2">
+    <div className="flex items-center gap-x-4 gap-y-1 px-4 py-2 max-sm:flex-wrap">
       <SessionLine session={session} />
       <span className="flex shrink-0 text-xs">
         <Expiry of={session} />

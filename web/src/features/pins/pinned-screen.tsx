@@ -48,9 +48,9 @@ function PinRow({ pin }: { pin: Pin }): ReactNode {
   const pinning = usePinning();
   const trigger = <IconButton size="sm" icon={Ellipsis} label={t('pin.actions')} busy={pinning.busy} />;
   return (
-    <div className="relative flex items-start gap-3 py-2 pr-3 pl-4 hover:bg-canvas">
+    <div className="relative flex items-start gap-x-3 max-sm:flex-wrap py-2 pr-3 pl-4 hover:bg-canvas">
       <span className="w-7 shrink-0 text-muted tabular-nums">#{pin.number}</span>
-      <div className="min-w-0 flex-1">
+      <div className="min-w-0 flex-1 max-sm:basis-4/5">
         <div className="flex items-center gap-2">
           <Link {...toCheckpoint(pin)} className="truncate rounded before:absolute before:inset-0">
             {pin.name && <span className="mr-2 font-medium">{pin.name}</span>}
@@ -62,7 +62,7 @@ function PinRow({ pin }: { pin: Pin }): ReactNode {
         </div>
         {pin.note && <p className="wrap-anywhere line-clamp-2 whitespace-pre-wrap text-muted text-xs">{pin.note}</p>}
       </div>
-      <div className="flex h-5 shrink-0 items-center gap-2 text-muted text-xs">
+      <div className="ml-auto flex h-5 shrink-0 items-center gap-2 text-muted text-xs">
         {t('common:count.files', { count: pin.fileCount })}
         <LineCounts lines={pin.lines} />
         <Time atMs={pin.startedAtMs} className="min-w-26 text-right" />

@@ -9,7 +9,7 @@ import { AgentBadge } from '../../ui/agent-badge.tsx';
 export function SessionLine({ session }: { session: Pin['session'] }): ReactNode {
   const shortPath = useShortPath();
   return (
-    <div className="flex min-w-0 flex-1 items-center gap-3">
+    <div className="flex min-w-0 flex-1 items-center gap-x-3 max-sm:basis-full max-sm:flex-wrap">
       <Link {...toSession(session.id)} className="truncate rounded font-medium hover:underline">
         {titleOf(session)}
       </Link>

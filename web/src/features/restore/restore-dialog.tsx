@@ -1,10 +1,11 @@
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useEffect, useEffectEvent, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import type { Outcome } from '../../../../shared/api/plans.ts';
 import type { FileChoices } from '../../../../shared/api/restore.ts';
 import { lastingEffects } from '../../../../shared/effects.ts';
 import { promptLine } from '../../lib/format.ts';
 import { useApplyPlan, usePlan } from '../../lib/plans.ts';
+import { useDebounced } from '../../lib/use-debounced.ts';
 import { useShortPath } from '../../lib/use-short-path.ts';
 import { Button } from '../../ui/button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
@@ -21,9 +22,16 @@ export function RestoreDialog({ initial, onClose }: { initial: Request; onClose(
   const shortPath = useShortPath();
   const [request, setRequest] = useState(initial);
   const [choices, onChoose] = useState<FileChoices>({});
-  const [typing, setTyping] = useState(false);
+  const folder = request.kind === 'save-copy' ? request.folder : '';
+  const planned = useDebounced(folder);
+  const [isConfirmed, setConfirmed] = useState(false);
   // The verdict is on show and the button says "partly", so pressing it is the explicit choice.
-  const query = usePlan({ ...request, ...choices, bestEffort: true });
+  const query = usePlan({
+    ...request,
+    ...(request.kind === 'save-copy' && { folder: planned }),
+    ...choices,
+    bestEffort: true,
+  });
   const plan = query.error ? undefined : query.data;
   const preview = plan?.restore;
   const files = preview?.files ?? [];
@@ -31,16 +39,27 @@ export function RestoreDialog({ initial, onClose }: { initial: Request; onClose(
   const name = kind === 'restore-files' && request.attempt ? 'attempt' : 'workspaceId' in request ? 'workspace' : kind;
   const turn = preview ? `#${preview.turn.number}` : '';
   const apply = useApplyPlan((outcome: Outcome) => {
-    const folder = shortPath(preview?.folder ?? '');
     const lasting = kind === 'redo' ? [] : lastingEffects(preview?.effects ?? []);
     const reminder = lasting.length > 0 ? t('effects.remain', { count: lasting.length }) : undefined;
-    const message = t(outcome.partial ? 'done.partly' : `done.${name}`, { turn, folder });
+    const message = t(outcome.partial ? 'done.partly' : `done.${name}`, {
+      turn,
+      folder: shortPath(preview?.folder ?? ''),
+    });
     toastOutcome(message, outcome, reminder, preview?.note);
     onClose();
   });
 
   const isLarge = kind === 'save-copy' || (preview ? files.length > 0 : kind !== 'keep');
-  const isReady = plan && plan.blockers.length === 0 && plan.steps.length > 0 && !query.isFetching && !typing;
+  const isSettled = !query.isFetching && planned === folder;
+  const isReady = isSettled && plan?.blockers.length === 0 && plan.steps.length > 0;
+  // A copy replaces no file unasked, so a click that comes before the plan for a new folder is meant for that plan.
+  const awaitsFolder = kind === 'save-copy' && !isSettled;
+  const applyIfReady = useEffectEvent(() => isReady && apply.mutate(plan.id));
+  useEffect(() => {
+    if (!isConfirmed || !isSettled) return;
+    setConfirmed(false);
+    applyIfReady();
+  }, [isConfirmed, isSettled]);
   const error = query.error ?? apply.error;
   const footer = (
     <>
@@ -48,9 +67,9 @@ export function RestoreDialog({ initial, onClose }: { initial: Request; onClose(
       <Button onClick={onClose}>{t('common:cancel')}</Button>
       <Button
         variant="primary"
-        disabled={!isReady}
-        busy={apply.isPending}
-        onClick={() => plan && apply.mutate(plan.id)}
+        disabled={!isReady && !awaitsFolder}
+        busy={apply.isPending || isConfirmed}
+        onClick={() => setConfirmed(true)}
       >
         {t(preview?.verdict.isWhole === false ? 'confirm.partly' : `confirm.${name}`)}
       </Button>
@@ -74,10 +93,10 @@ export function RestoreDialog({ initial, onClose }: { initial: Request; onClose(
     >
       <VersionOptions
         request={request}
-        onTyping={setTyping}
         onChange={(next) => {
           setRequest(next);
           onChoose({});
+          setConfirmed(false);
         }}
       />
       {error && (

@@ -90,8 +90,8 @@ export function FilesPreview({ isRedo, preview, ...choosing }: PreviewProps & Ch
   const labels = { before: t('sides.disk'), after: t(selected.action === 'skip' ? 'sides.skipped' : 'sides.result') };
   const leavesSomething = preview.onlyPins || preview.effects.length + preview.nextSteps.length > 0;
   return (
-    <div className="flex min-h-0 flex-1">
-      <div className="flex w-[38%] max-w-100 shrink-0 flex-col border-r">
+    <div className="panes">
+      <div className="list-pane sm:w-[38%] sm:max-w-100">
         <Tally files={files} />
         <RestoreFiles files={files} selected={selected} onSelect={select} {...choosing} />
         {leavesSomething && (

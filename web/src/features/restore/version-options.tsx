@@ -1,4 +1,4 @@
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import { Input } from '../../ui/input.tsx';
 import { Segmented } from '../../ui/segmented.tsx';
@@ -8,21 +8,12 @@ import type { Request } from './choices.ts';
 interface VersionOptionsProps {
   request: Request;
   onChange(request: Request): void;
-  /** The folder has been typed in, and the plan is not yet for it. */
-  onTyping(typing: boolean): void;
 }
 
 /** Which side of the turn to take files from and, for a copy, where to put them. */
-export function VersionOptions({ request, onChange, onTyping }: VersionOptionsProps): ReactNode {
+export function VersionOptions({ request, onChange }: VersionOptionsProps): ReactNode {
   const { t } = useTranslation('restore');
-  const [folder, setFolder] = useState(request.kind === 'save-copy' ? request.folder : '');
   if (request.kind !== 'save-copy' && (request.kind !== 'restore-files' || request.attempt)) return null;
-
-  function takeFolder(): void {
-    if (request.kind !== 'save-copy' || folder.trim() === '') return;
-    if (folder !== request.folder) onChange({ ...request, folder });
-    onTyping(false);
-  }
 
   return (
     <div className="flex shrink-0 flex-wrap items-center gap-x-4 gap-y-2 border-b px-5 py-2">
@@ -42,18 +33,13 @@ export function VersionOptions({ request, onChange, onTyping }: VersionOptionsPr
             checked={request.wholeSession ?? false}
             onChange={(wholeSession) => onChange({ ...request, wholeSession })}
           />
-          <div className="flex min-w-64 flex-1 items-center gap-2">
+          <div className="flex min-w-56 flex-1 items-center gap-2">
             <span className="text-muted">{t('options.folder')}</span>
             <Input
               aria-label={t('options.folder')}
               className="flex-1 font-mono text-xs"
-              value={folder}
-              onChange={(event) => {
-                setFolder(event.target.value);
-                onTyping(true);
-              }}
-              onBlur={takeFolder}
-              onKeyDown={(event) => event.key === 'Enter' && takeFolder()}
+              value={request.folder}
+              onChange={(event) => onChange({ ...request, folder: event.target.value })}
             />
           </div>
         </>

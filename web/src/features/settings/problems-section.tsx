@@ -4,6 +4,7 @@ import { TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import { type ListedProblem, listProblems } from '../../../../shared/api/status.ts';
+import { language } from '../../lib/language.ts';
 import { toSession } from '../../lib/links.ts';
 import { pagesFor } from '../../lib/query.ts';
 import { useShortPath } from '../../lib/use-short-path.ts';
@@ -22,7 +23,14 @@ function ProblemRow({ problem: { code, file, line, detail, sessionId } }: { prob
       <TriangleAlert className="mt-0.75 text-warn" />
       <div className="wrap-anywhere min-w-0 flex-1 space-y-0.5 text-muted text-xs">
         <p className="font-medium text-ink text-sm">{t(`problems.codes.${code}`)}</p>
-        <p lang="en">{detail}</p>
+        {language === 'en' ? (
+          <p>{detail}</p>
+        ) : (
+          <details>
+            <summary>{t('problems.inEnglish')}</summary>
+            <p lang="en">{detail}</p>
+          </details>
+        )}
         <code className="block text-2xs">
           {shortPath(file)}
           {line !== undefined && `:${line}`}

@@ -4,7 +4,7 @@ import { type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { type ExtraRoot, getRoots, putRoots } from '../../../../shared/api/roots.ts';
 import { call } from '../../lib/api.ts';
-import { useSource } from '../../lib/common-queries.ts';
+import { storesQuery, useSource } from '../../lib/common-queries.ts';
 import { localText } from '../../lib/language.ts';
 import { invalidateTopics, queryFor, useAction } from '../../lib/query.ts';
 import { useShortPath } from '../../lib/use-short-path.ts';
@@ -23,7 +23,7 @@ async function addBack(root: ExtraRoot): Promise<void> {
   await invalidateTopics(ROOT_TOPICS);
 }
 
-function RootFacts({ root: { source, pathMap, options } }: { root: ExtraRoot }): ReactNode {
+function RootFacts({ root: { path, source, pathMap, options } }: { root: ExtraRoot }): ReactNode {
   const { t } = useTranslation('settings');
   const shortPath = useShortPath();
   const info = useSource(source ?? '');
@@ -34,7 +34,16 @@ function RootFacts({ root: { source, pathMap, options } }: { root: ExtraRoot }):
       .filter(({ key }) => options[key])
       .map(({ key, label }) => `${localText(label)}: ${options[key]}`),
   ];
-  return [...new Set(facts)].map((fact) => <p key={fact}>{fact}</p>);
+  const stores = useQuery(storesQuery).data?.items;
+  const isEmpty = stores?.every(({ root, health }) => health === 'missing' || !root.startsWith(path));
+  return (
+    <>
+      {[...new Set(facts)].map((fact) => (
+        <p key={fact}>{fact}</p>
+      ))}
+      {isEmpty && <p className="text-warn">{t('roots.nothingFound')}</p>}
+    </>
+  );
 }
 
 export function RootsSection(): ReactNode {

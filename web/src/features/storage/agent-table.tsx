@@ -57,7 +57,7 @@ export function AgentTable({ summary }: { summary: StorageSummary }): ReactNode 
             </span>
             <span className="text-muted text-xs">{short(agent.root)}</span>
           </Link>
-          <div className="min-w-16" style={{ width: `${(100 * agent.totalBytes) / (agents[0]?.totalBytes || 1)}%` }}>
+          <div className="min-w-1" style={{ width: `${(100 * agent.totalBytes) / (agents[0]?.totalBytes || 1)}%` }}>
             <ShareBar shares={sharesOf(agent)} className="h-1.5" />
           </div>
         </div>

@@ -90,7 +90,7 @@ export function BreakdownParts({ breakdown: { items, totalBytes, nextCursor } }:
     { header: t('columns.size'), layout: 'end', cell: ({ sizeBytes }) => formatBytes(sizeBytes) },
   ];
   return (
-    <div className="grid grid-cols-[minmax(0,4fr)_minmax(0,3fr)] gap-3">
+    <div className="grid grid-cols-1 gap-3 sm:grid-cols-[minmax(0,4fr)_minmax(0,3fr)]">
       <div role="img" aria-label={t('breakdown.chart')} className="flex h-84">
         <Suspense fallback={<LoadingState />}>
           <UsageTreemap tiles={tiles} />

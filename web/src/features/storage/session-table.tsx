@@ -130,7 +130,7 @@ export function SessionTable({ agents }: { agents: AgentUsage[] }): ReactNode {
   ];
   return (
     <Section title={t('views.sessions')} description={t('sessions.hint')}>
-      <div className="flex items-center gap-2">
+      <div className="flex flex-wrap items-center gap-2">
         <Filters agents={agents} />
         <CleanButton
           className="ml-auto"

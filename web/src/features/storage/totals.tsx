@@ -28,7 +28,7 @@ export function Totals({ summary }: { summary: StorageSummary }): ReactNode {
   }));
   return (
     <section aria-label={t('totals.title')} className="space-y-3">
-      <div className="flex items-end justify-between gap-4">
+      <div className="flex flex-wrap items-end justify-between gap-4">
         <p className="text-muted">
           <span className="mr-2 font-semibold text-2xl text-ink tabular-nums">{formatBytes(totalBytes)}</span>
           {t('totals.of')}
@@ -40,7 +40,7 @@ export function Totals({ summary }: { summary: StorageSummary }): ReactNode {
         )}
       </div>
       <ShareBar shares={shares} className="h-3" />
-      <ul className="-mx-2 grid grid-cols-4 gap-1">
+      <ul className="-mx-2 grid gap-1 sm:grid-cols-4">
         {shares.map(({ label, hint, sizeBytes, colour, opens }) => (
           <li key={label}>
             <Link {...toStorage(opens)} className="block h-full rounded-md px-2 py-1.5 hover:bg-canvas">

@@ -118,12 +118,16 @@ export const find = {
     },
   },
   attempts: {
+    rewound: {
+      to: 'Files went back to #{{number}}',
+      toStart: 'Files went back to the start',
+      stayed: 'Its files were kept',
+    },
     note: 'Note on attempt {{letter}}',
     notePlaceholder: 'How did it go?',
     onDisk: 'On disk, up to #{{number}}',
     title: 'Attempts',
     compare: 'Compare these attempts',
-    filesWentBack: 'Files went back to an earlier state',
     named: 'Attempt {{letter}}',
     another: 'Choose attempt {{letter}}',
     start: 'Both start after',

@@ -98,14 +98,11 @@ export const history = {
     fileHistory: 'Every version of this file',
   },
   expiry: {
-    snapshotted: 'Recorded and kept by Rewindow',
     at: 'Expires {{when}}',
-    atOrInTurns: 'Expires {{when}} or after {{turns, number}} more turns',
     inTurns_one: 'Expires after {{count, number}} more turn',
     inTurns_other: 'Expires after {{count, number}} more turns',
     overdue: 'Overdue: may go at the agent’s next start',
     overCount: 'Past the agent’s limit',
-    never: 'Does not expire',
     hint: 'An estimate of when the agent drops its own copy. A pin keeps one for good.',
   },
   welcome: {

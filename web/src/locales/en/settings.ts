@@ -27,6 +27,7 @@ export const settings = {
   problems: {
     title: 'Problems',
     description: 'Damage in an agent’s data. Each costs only what it touches; the rest is read as usual.',
+    inEnglish: 'Details, in English',
     openSession: 'Open session',
     codes: {
       'cannot-list': 'A folder cannot be listed',
@@ -46,6 +47,7 @@ export const settings = {
     },
   },
   roots: {
+    nothingFound: 'No agent’s data is there. The folder may be gone, or on a disk that is unplugged.',
     title: 'Other folders',
     description: 'Also read WSL, a container’s home, or a copy from another machine.',
     none: 'None added.',

@@ -116,7 +116,7 @@ export const storage = {
     hint: 'The bytes that each session alone holds. Cleaning takes its checkpoint data and leaves the conversation.',
     allAgents: 'All agents',
     allWorkspaces: 'All workspaces',
-    onDay: 'Last active {{day}}',
+    onDay: 'Up to {{day}}',
     none: 'No session matches',
     byFile: 'Show by file',
     choose: 'Select {{title}}',

@@ -105,12 +105,12 @@ export const find: Translation<typeof english> = {
     },
   },
   attempts: {
+    rewound: { to: '文件已回到 #{{number}}', toStart: '文件已回到开头', stayed: '文件保留未动' },
     note: '方案 {{letter}} 的备注',
     notePlaceholder: '结果如何？',
     onDisk: '磁盘上是它（到 #{{number}}）',
     title: '方案对比',
     compare: '对比这些方案',
-    filesWentBack: '文件回到了较早的状态',
     named: '方案 {{letter}}',
     another: '选择方案 {{letter}}',
     start: '共同起点',

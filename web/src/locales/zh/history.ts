@@ -95,13 +95,10 @@ export const history: Translation<typeof english> = {
     fileHistory: '此文件的所有版本',
   },
   expiry: {
-    snapshotted: '由 Rewindow 记录并保留',
     at: '预计{{when}}过期',
-    atOrInTurns: '预计{{when}}或再过 {{turns, number}} 轮过期',
     inTurns_other: '再过 {{count, number}} 轮过期',
     overdue: '已超期：智能体下次启动时可能删除',
     overCount: '已超出智能体的保留数量',
-    never: '不会过期',
     hint: '这是对智能体何时删除其副本的估计。固定后会永久保留一份。',
   },
   welcome: {

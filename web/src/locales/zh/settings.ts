@@ -29,6 +29,7 @@ export const settings: Translation<typeof english> = {
   problems: {
     title: '问题',
     description: '智能体数据中的损坏。每处损坏只影响它涉及的部分，其余照常读取。',
+    inEnglish: '技术细节（英文）',
     openSession: '打开会话',
     codes: {
       'cannot-list': '无法列出文件夹',
@@ -48,6 +49,7 @@ export const settings: Translation<typeof english> = {
     },
   },
   roots: {
+    nothingFound: '这里没有任何智能体的数据。目录可能已不存在，或所在磁盘未连接。',
     title: '其他文件夹',
     description: '同时读取 WSL、容器的主目录，或来自另一台机器的副本。',
     none: '尚未添加。',

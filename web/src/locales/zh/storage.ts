@@ -117,7 +117,7 @@ export const storage: Translation<typeof english> = {
     hint: '每个会话独占的空间。清理只移除检查点数据，对话会保留。',
     allAgents: '全部智能体',
     allWorkspaces: '全部工作区',
-    onDay: '最近活动于 {{day}}',
+    onDay: '截至 {{day}}',
     none: '没有符合条件的会话',
     byFile: '按文件查看',
     choose: '选择 {{title}}',

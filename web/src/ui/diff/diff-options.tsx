@@ -1,6 +1,7 @@
 import { SlidersHorizontal } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
+import type { FileChange, Side } from '../../../../shared/model.ts';
 import { usePreference } from '../../lib/preference.ts';
 import { IconButton } from '../button.tsx';
 import { Field } from '../input.tsx';
@@ -8,6 +9,8 @@ import { Popover } from '../popover.tsx';
 import { Select } from '../select.tsx';
 import { Switch } from '../toggles.tsx';
 import { foldPreference, wrapPreference } from './diff-preferences.ts';
+import type { EncodingOf } from './encodings.ts';
+import { SIDE_NAMES } from './side-summary.tsx';
 
 const ENCODINGS = [
   'UTF-8',
@@ -23,13 +26,13 @@ const ENCODINGS = [
   'Windows-1252',
 ];
 
-export function DiffOptions({
-  encoding,
-  onEncoding,
-}: {
-  encoding: string;
-  onEncoding(encoding: string): void;
-}): ReactNode {
+interface DiffOptionsProps {
+  change: FileChange;
+  encodingOf: EncodingOf;
+  onEncoding(side: Side, encoding: string): void;
+}
+
+export function DiffOptions({ change, encodingOf, onEncoding }: DiffOptionsProps): ReactNode {
   const { t } = useTranslation();
   const wrap = usePreference(wrapPreference);
   const fold = usePreference(foldPreference);
@@ -41,9 +44,15 @@ export function DiffOptions({
     >
       <Switch label={t('diff.fold')} checked={fold === 'on'} onChange={(on) => foldPreference.set(on ? 'on' : 'off')} />
       <Switch label={t('diff.wrap')} checked={wrap === 'on'} onChange={(on) => wrapPreference.set(on ? 'on' : 'off')} />
-      <Field label={t('diff.encoding')}>
-        <Select value={encoding} options={ENCODINGS.map((value) => ({ value, label: value }))} onChange={onEncoding} />
-      </Field>
+      {SIDE_NAMES.filter((name) => change[name].state === 'present').map((name) => (
+        <Field key={name} label={t(`diff.encoding.${name}`)}>
+          <Select
+            value={encodingOf(change[name])}
+            options={ENCODINGS.map((value) => ({ value, label: value }))}
+            onChange={(encoding) => onEncoding(change[name], encoding)}
+          />
+        </Field>
+      ))}
     </Popover>
   );
 }

@@ -16,6 +16,7 @@ import { EmptyState } from '../states.tsx';
 import { hiddenChanges, presentationOf, presentSides } from './change-facts.ts';
 import { DiffOptions } from './diff-options.tsx';
 import { layoutPreference } from './diff-preferences.ts';
+import { useEncodings } from './encodings.ts';
 import { ImageDiff } from './image-diff.tsx';
 import type { DiffHandle } from './monaco-views.tsx';
 import { DownloadButton, SIDE_NAMES, type SideName, SideSummary } from './side-summary.tsx';
@@ -38,10 +39,9 @@ export interface FileDiffProps {
   sideActions?(side: SideName): ReactNode;
 }
 
-/** What the user chose for one file. It does not carry over to the next. */
+/** What the user chose for one change. It does not carry over to the next. */
 interface Choices {
-  path: string;
-  encoding?: string;
+  key: string;
   uncovered?: boolean;
   asText?: boolean;
 }
@@ -58,8 +58,10 @@ export function FileDiff({
 }: FileDiffProps): ReactNode {
   const { t } = useTranslation();
   const diff = useRef<DiffHandle>(null);
-  const [remembered, remember] = useState<Choices>({ path: change.path });
-  const choices = remembered.path === change.path ? remembered : { path: change.path };
+  const [remembered, remember] = useState<Choices>();
+  const key = [change.path, ...presentSides(change).map(({ contentId }) => contentId)].join();
+  const choices: Choices = remembered?.key === key ? remembered : { key };
+  const [encodingOf, chooseEncoding] = useEncodings();
   const [hasRoom, setHasRoom] = useState(true);
   const frame = useResize(({ clientWidth }) => setHasRoom(clientWidth >= SPLIT_MIN_WIDTH_PX));
   const split = usePreference(layoutPreference) === 'split';
@@ -74,7 +76,6 @@ export function FileDiff({
   const presentation = natural === 'binary' && choices.asText ? 'text' : natural;
   const covered = change.sensitive && !choices.uncovered && presentation !== 'nothing';
   const comparing = presentation === 'text' && !covered && presentSides(change).length === 2;
-  const encoding = choices.encoding ?? 'UTF-8';
   const downloads = SIDE_NAMES.map((name) => <DownloadButton key={name} change={change} name={name} showLabel />);
 
   function body(): ReactNode {
@@ -88,7 +89,9 @@ export function FileDiff({
     }
     switch (presentation) {
       case 'text':
-        return <TextDiff ref={diff} change={change} upcoming={upcoming} encoding={encoding} split={split && hasRoom} />;
+        return (
+          <TextDiff ref={diff} change={change} upcoming={upcoming} encodingOf={encodingOf} split={split && hasRoom} />
+        );
       case 'image':
         return <ImageDiff change={change} />;
       case 'nothing':
@@ -116,7 +119,7 @@ export function FileDiff({
 
   return (
     <section ref={frame} aria-label={t('diff.title')} className="flex min-h-0 min-w-0 flex-1 flex-col bg-surface">
-      <div className="flex h-10 shrink-0 items-center gap-0.5 border-b bg-canvas pr-2 pl-4">
+      <div className="flex min-h-10 shrink-0 items-center gap-0.5 max-sm:flex-wrap border-b bg-canvas pr-2 pl-4">
         <FilePath path={change.displayPath} className="mr-1 font-medium" />
         <CopyButton text={change.path} label={t('diff.copyPath')} />
         <span className="flex-1" />
@@ -144,7 +147,14 @@ export function FileDiff({
             onClick={toggleLayout}
           />
         )}
-        <DiffOptions encoding={encoding} onEncoding={(encoding) => remember({ ...choices, encoding, asText: true })} />
+        <DiffOptions
+          change={change}
+          encodingOf={encodingOf}
+          onEncoding={(side, encoding) => {
+            chooseEncoding(side, encoding);
+            remember({ ...choices, asText: true });
+          }}
+        />
       </div>
       {aboveSides}
       <div className="grid shrink-0 auto-cols-fr grid-flow-col divide-x border-b">
@@ -166,6 +176,9 @@ function HiddenChangesNotice({ change }: { change: FileChange }): ReactNode {
   const facts = hiddenChanges(change).map(({ what, from, to }) =>
     t(`diff.hidden.${what}`, { from: word(from), to: word(to) }),
   );
+  const [before, after] = presentSides(change);
+  if (before?.contentId !== after?.contentId && [before, after].every((side) => side?.format.lineEnding === 'mixed'))
+    facts.push(t('diff.bothMixed'));
   if (change.renamedFrom) facts.unshift(t('diff.renamedFrom', { path: shortPath(change.renamedFrom) }));
   return (
     facts.length > 0 && (

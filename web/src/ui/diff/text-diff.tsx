@@ -9,6 +9,7 @@ import { Notice } from '../notice.tsx';
 import { EmptyState, ErrorState, LoadingState } from '../states.tsx';
 import { kindOf, presentationOf, presentSides } from './change-facts.ts';
 import type { DiffTexts } from './diff-editors.ts';
+import { type EncodingOf, isValidIn } from './encodings.ts';
 import { monacoQuery } from './monaco-query.ts';
 import type { DiffHandle } from './monaco-views.tsx';
 
@@ -27,18 +28,25 @@ export function prefetchChange(change: FileChange | undefined): void {
 }
 
 /** A change's text once its bytes have come. With one side present, `before` and `after` are both that side. */
-function useTexts(change: FileChange | undefined, encoding: string) {
+function useTexts(change: FileChange | undefined, encodingOf: EncodingOf) {
   const sides = change ? presentSides(change) : [];
   const ids = [...new Set(sides.map(({ contentId }) => contentId))];
   const contents = useQueries({ queries: ids.map(contentQuery) });
   const [first, last] = [contents[0]?.data, contents.at(-1)?.data];
-  const texts = useMemo((): DiffTexts | undefined => {
-    if (!change || !first || !last) return undefined;
-    const decode = (bytes: ArrayBuffer, at: number) =>
-      new TextDecoder(presentSides(change).at(at)?.format.bom ?? encoding).decode(bytes);
-    return { path: change.path, before: decode(first, 0), after: decode(last, -1) };
-  }, [change, first, last, encoding]);
-  return { texts, failed: contents.find(({ error }) => error) };
+  const [firstEncoding, lastEncoding] = [sides[0], sides.at(-1)].map((side) => side && encodingOf(side));
+  const decoded = useMemo(() => {
+    if (!change || !first || !last || !firstEncoding || !lastEncoding) return undefined;
+    const texts: DiffTexts = {
+      path: change.path,
+      before: new TextDecoder(firstEncoding).decode(first),
+      after: new TextDecoder(lastEncoding).decode(last),
+    };
+    return {
+      texts,
+      invalidIn: !isValidIn(firstEncoding, first) ? firstEncoding : !isValidIn(lastEncoding, last) && lastEncoding,
+    };
+  }, [change, first, last, firstEncoding, lastEncoding]);
+  return { ...decoded, failed: contents.find(({ error }) => error) };
 }
 
 const endsLine = (text: string) => /[\r\n]/.test(text.slice(-1));
@@ -46,17 +54,17 @@ const endsLine = (text: string) => /[\r\n]/.test(text.slice(-1));
 interface TextDiffProps {
   change: FileChange;
   upcoming: FileChange | undefined;
-  encoding: string;
+  encodingOf: EncodingOf;
   split: boolean;
   ref: Ref<DiffHandle>;
 }
 
-export function TextDiff({ change, upcoming, encoding, split, ref }: TextDiffProps): ReactNode {
+export function TextDiff({ change, upcoming, encodingOf, split, ref }: TextDiffProps): ReactNode {
   const { t } = useTranslation();
   const sides = presentSides(change);
   const monaco = useQuery(monacoQuery);
-  const current = useTexts(change, encoding);
-  const next = useTexts(upcoming && isWorthDrawingAhead(upcoming) ? upcoming : undefined, 'UTF-8');
+  const current = useTexts(change, encodingOf);
+  const next = useTexts(upcoming && isWorthDrawingAhead(upcoming) ? upcoming : undefined, encodingOf);
 
   const failed = monaco.error ? monaco : current.failed;
   if (failed) return <ErrorState error={failed.error} onRetry={() => failed.refetch()} />;
@@ -67,10 +75,10 @@ export function TextDiff({ change, upcoming, encoding, split, ref }: TextDiffPro
   const { OneSide, TwoSides } = monaco.data;
   const kind = kindOf(change);
   const sameLines = first.replace(/\r\n?/g, '\n') === last.replace(/\r\n?/g, '\n');
-  const undecodable = first.includes('\uFFFD') || last.includes('\uFFFD');
+  const undecodable = current.invalidIn;
   return (
     <>
-      {undecodable && <Notice banner>{t('diff.undecodable', { encoding: encoding.toUpperCase() })}</Notice>}
+      {undecodable && <Notice banner>{t('diff.undecodable', { encoding: undecodable })}</Notice>}
       {sides.length === 2 && sameLines && !undecodable && <Notice banner>{t('diff.sameText')}</Notice>}
       {first !== '' && last !== '' && endsLine(first) !== endsLine(last) && (
         <Notice banner>{t(endsLine(last) ? 'diff.finalNewlineAdded' : 'diff.finalNewlineRemoved')}</Notice>
