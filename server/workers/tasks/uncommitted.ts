@@ -1,11 +1,12 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
+import { RewindowError } from '../../../shared/errors.ts';
 import { relativeInside } from '../../domain/recorded-path.ts';
 import { entryAt } from '../../files/obstacle.ts';
-import { entriesOf, isAsEntry, required, withRepository } from '../../git/checkout.ts';
+import { entriesOf, isAsEntry, required } from '../../git/checkout.ts';
 import { usersIgnores } from '../../git/ignores.ts';
 import type { TreeEntry } from '../../git/objects.ts';
-import { findWorkTree } from '../../git/repository.ts';
+import { openWorkTree, type Repository } from '../../git/repository.ts';
 import { runGit } from '../../git/run-git.ts';
 import { sideOnDisk } from '../../stores/support/sides.ts';
 
@@ -20,11 +21,21 @@ export interface Uncommitted {
 
 const INDEX_ENTRY = /(\w) (\d+) (\w+) \d\t([^\0]*)\0[^\0]*?mtime: (\d+):(\d+)[^\0]*?size: (\d+).*\n/g;
 
-async function listFiles(folder: string, options: string[]): Promise<string> {
-  const listed = await runGit({ folder }, ['ls-files', '-z', ...options], { variables: await usersIgnores() });
-  return required(
-    listed.state === 'ok' ? { state: 'ok', value: listed.stdout.toString() } : { ...listed, state: 'unreadable' },
-  );
+async function listFiles(folder: string, options: string[], variables?: Record<string, string>): Promise<string> {
+  const listed = await runGit({ folder }, ['ls-files', '-z', ...options], { variables });
+  if (listed.state !== 'ok') throw new RewindowError('git_failed', listed.detail);
+  return listed.stdout.toString();
+}
+
+async function lastCommit(repository: Repository, prefix: string) {
+  const head = await repository.resolveRef('HEAD');
+  const entries = head.state === 'ok' ? [...(await entriesOf(repository, head.value))] : [];
+  return {
+    committed: new Map(
+      entries.flatMap(([name, entry]) => (name.startsWith(prefix) ? [[name.slice(prefix.length), entry]] : [])),
+    ),
+    committedAtMs: head.state === 'ok' ? required(await repository.readCommit(head.value)).committedAtMs : null,
+  };
 }
 
 /** By name: the staged id and mode, for the files that git itself would take for unchanged since they were staged. */
@@ -46,24 +57,18 @@ async function stagedIn(folder: string, gitDir: string): Promise<Map<string, str
 
 /** What `git status` lists below a folder. That command itself would run the repository's filters. */
 export async function uncommitted(folder: string): Promise<Uncommitted | undefined> {
-  const found = await findWorkTree(folder);
+  const [found, ignores] = await Promise.all([openWorkTree(folder), usersIgnores()]);
   if (found.state !== 'ok') return undefined;
-  const { gitDir, prefix } = found.value;
-  const { committed, committedAtMs } = await withRepository(folder, async (repository) => {
-    const head = await repository.resolveRef('HEAD');
-    if (head.state !== 'ok') return { committed: new Map<string, TreeEntry>(), committedAtMs: null };
-    const entries = [...(await entriesOf(repository, head.value))].filter(([name]) => name.startsWith(prefix));
-    return {
-      committed: new Map(entries.map(([name, entry]) => [name.slice(prefix.length), entry])),
-      committedAtMs: required(await repository.readCommit(head.value)).committedAtMs,
-    };
-  });
+  const { repository, gitDir, prefix } = found.value;
+  const [{ committed, committedAtMs }, staged, untracked] = await Promise.all([
+    lastCommit(repository, prefix).finally(() => repository.close()),
+    stagedIn(folder, gitDir),
+    listFiles(folder, ['--others', '--exclude-standard'], ignores),
+  ]);
   // A folder of which the repository above it tracks nothing, such as one below a home in git, stands alone.
   if (prefix && committed.size === 0) return undefined;
-  const staged = await stagedIn(folder, gitDir);
-  const others = (await listFiles(folder, ['--others', '--exclude-standard'])).split('\0');
   const files: Uncommitted['files'] = new Map();
-  for (const name of new Set([...committed.keys(), ...staged.keys(), ...others])) {
+  for (const name of new Set([...committed.keys(), ...staged.keys(), ...untracked.split('\0')])) {
     const [path, entry] = [join(folder, name), committed.get(name)];
     const isFolder = entry?.kind === 'submodule' || (!entry && entryAt(path)?.isDirectory());
     if (isFolder || !relativeInside(folder, path)) continue;
