@@ -4,11 +4,12 @@ import type { Dashboard } from './support/dashboard.ts';
 import { expect, expectAccessible, test } from './support/test.ts';
 
 /** What i18next shows where a text or one of its values is missing. */
-const UNTRANSLATED = /\{\{\w+|\b(?:common|history|settings|storage|restore|find|operations|protection):\w+\./;
+const UNTRANSLATED = /\{\{\w+|\b(?:common|history|settings|storage|restore|find|operations|protection|workspace):\w+\./;
 
 const LOOKS = [
   { colorScheme: 'light', locale: 'en-US', viewport: { width: 1440, height: 900 } },
-  { colorScheme: 'dark', locale: 'zh-CN', viewport: { width: 900, height: 800 } },
+  { colorScheme: 'dark', locale: 'zh-CN', viewport: { width: 800, height: 800 } },
+  { colorScheme: 'light', locale: 'en-US', viewport: { width: 390, height: 844 } },
 ] as const;
 
 async function expectFinished(page: Page): Promise<void> {
@@ -28,10 +29,13 @@ async function screensOf(dashboard: Dashboard): Promise<string[]> {
   await dashboard.api('PUT', `/checkpoints/${retry.id}/pin`);
   return [
     '/history',
+    '/workspace?span=commit',
     '/files',
+    '/files?view=blame&q=cart.ts',
     `/compare?from=${timeline[0].id}:before&to=workspace`,
     `/attempts/${retry.id}`,
     '/search?q=discount',
+    '/search?q=discount&in=changes',
     '/pinned',
     ...VIEWS.map((view) => `/storage?view=${view}`),
     '/activity',
@@ -50,7 +54,7 @@ for (const look of LOOKS) {
       for (const path of await screensOf(dashboard)) {
         await test.step(path, async () => {
           await dashboard.open(path);
-          if (/^\/(files|compare|attempts|sessions)/.test(path))
+          if (/^\/(workspace|files|compare|attempts|sessions)/.test(path))
             await page.locator('main .view-line').first().waitFor();
           await expectFinished(page);
         });

@@ -1,15 +1,16 @@
 // `npm run check:install`: installs the package outside the checkout, from a tarball and from the last commit,
-// and has each copy serve the demo. It takes minutes where better-sqlite3 has to be compiled.
+// and has each copy serve the demo and protect a workspace. It takes minutes where better-sqlite3 has to be compiled.
 import assert from 'node:assert/strict';
-import { execFileSync, spawn } from 'node:child_process';
+import { execFileSync, execSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { pathToFileURL } from 'node:url';
 import { ApiClient } from '../server/cli/api-client.ts';
 import { packageFile, version } from '../server/package-files.ts';
+import { writeDated } from '../server/stores/support/building.ts';
 import { getCheckpoint, listCheckpoints } from '../shared/api/history.ts';
 import { rescan } from '../shared/api/status.ts';
 
@@ -33,12 +34,31 @@ async function checkDemo(link: URL): Promise<void> {
   assert(script && (await get(script)).ok, "The dashboard's script is missing.");
 }
 
+/** Runs the hook as an agent would, and expects a snapshot besides the first. */
+function checkProtect(command: string, home: string): void {
+  const [workspace, settings, dataDir] = [
+    join(home, 'project'),
+    join(home, '.claude', 'settings.json'),
+    join(home, 'data'),
+  ];
+  writeDated(join(workspace, 'a.txt'), 'a\n', Date.now());
+  writeDated(settings, '{}', Date.now());
+  const options = { cwd: workspace, env: { PATH: process.env.PATH, HOME: home, USERPROFILE: home } };
+  execFileSync(command, ['protect', '--yes', '--data-dir', dataDir], options);
+  const hook = JSON.parse(readFileSync(settings, 'utf8')).hooks.Stop[0].hooks[0].command;
+  execSync(hook, { ...options, input: JSON.stringify({ hook_event_name: 'Stop', session_id: 'one', cwd: workspace }) });
+  const files = readdirSync(join(dataDir, 'protected'), { recursive: true, encoding: 'utf8' });
+  assert.equal(files.filter((file) => /snapshots.+\.json$/.test(file)).length, 2);
+}
+
 async function checkInstall(folder: string, specifier: string): Promise<void> {
   const home = join(folder, 'home');
   mkdirSync(home, { recursive: true });
   writeFileSync(join(folder, 'package.json'), '{}');
   npm(folder, 'install', specifier, '--no-audit', '--no-fund');
-  const server = spawn(join(folder, 'node_modules', '.bin', 'rewindow'), ['--demo', '--no-open'], {
+  const command = join(folder, 'node_modules', '.bin', 'rewindow');
+  checkProtect(command, home);
+  const server = spawn(command, ['--demo', '--no-open'], {
     cwd: home,
     env: { PATH: process.env.PATH, HOME: home, USERPROFILE: home },
     stdio: ['ignore', 'pipe', 'inherit'],
@@ -47,7 +67,7 @@ async function checkInstall(folder: string, specifier: string): Promise<void> {
   try {
     const { value: line } = await createInterface(server.stdout)[Symbol.asyncIterator]().next();
     await checkDemo(new URL(/http:\S+/.exec(line)?.[0] ?? assert.fail('It printed no address.')));
-    console.log(`${specifier} serves the demo.`);
+    console.log(`${specifier} serves the demo and protects a workspace.`);
   } finally {
     server.kill();
     await exited;

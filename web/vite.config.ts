@@ -2,11 +2,12 @@ import { fileURLToPath } from 'node:url';
 import tailwindcss from '@tailwindcss/vite';
 import react from '@vitejs/plugin-react';
 import { defineConfig } from 'vite';
+import { LICENCES_FILE, notices } from '../scripts/notices.ts';
 
 export default defineConfig({
   root: fileURLToPath(new URL('.', import.meta.url)),
   logLevel: 'warn',
-  plugins: [react(), tailwindcss()],
+  plugins: [react(), tailwindcss(), notices()],
   worker: { format: 'es' },
   build: {
     outDir: '../dist/web',
@@ -17,7 +18,7 @@ export default defineConfig({
     chunkSizeWarningLimit: 4000,
     // The server is local, so preloading saves less time than its list of chunks costs.
     modulePreload: false,
-    license: { fileName: 'licenses.md' },
+    license: { fileName: LICENCES_FILE },
     reportCompressedSize: false,
   },
 });

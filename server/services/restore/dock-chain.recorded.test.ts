@@ -12,15 +12,14 @@ import {
 import { join, relative } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { pinCheckpoint, unpinCheckpoint } from '../../../shared/api/pins.ts';
-import { packageFile } from '../../package-files.ts';
 import { DockWriter } from '../../stores/dsh-dock/dock-writer.ts';
 import { writeDated } from '../../stores/support/building.ts';
+import { recordedFile } from '../../testing/recordings.ts';
 import { testHome } from '../../testing/running-app.ts';
 import { restoring } from './testing/restoring.ts';
 
-// Sequences with the outcomes that the plugin's own code gave. They are not part of this repository.
-const CASES = packageFile('../shared/formats/dsh-dock-chain-cases.json');
-const { initial, cases } = existsSync(CASES) ? JSON.parse(readFileSync(CASES, 'utf8')) : { initial: {}, cases: [] };
+// Sequences with the outcomes that the plugin's own code gave.
+const { initial, cases } = JSON.parse(readFileSync(recordedFile('formats', 'dsh-dock-chain-cases.json'), 'utf8'));
 
 const contentOf = (value) => (value?.bytes ? value.repeat.repeat(value.bytes) : (value?.text ?? value));
 const mapValues = (record, change) =>
@@ -137,7 +136,7 @@ async function replay(steps) {
   }
 }
 
-describe.skipIf(cases.length === 0 || process.platform === 'win32')("the dock plugin's own sequences", () => {
+describe.skipIf(process.platform === 'win32')("the dock plugin's own sequences", () => {
   test('are all there', () => expect(cases).toHaveLength(35));
   for (const { name, steps } of cases) test(name, () => replay(steps));
 });

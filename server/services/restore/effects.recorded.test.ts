@@ -1,17 +1,15 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { listSessionCheckpoints, listSessions } from '../../../shared/api/history.ts';
 import { putRoots } from '../../../shared/api/roots.ts';
-import { packageFile } from '../../package-files.ts';
+import { archiveOf } from '../../testing/recordings.ts';
 import { testHome } from '../../testing/running-app.ts';
 import { restoring } from './testing/restoring.ts';
 
-// A home folder that the real Claude Code wrote. It is not part of this repository.
-const RECORDING = packageFile('../shared/recordings/claude-code-shop-2.1.358/home.tar.gz');
+const RECORDING = archiveOf('claude-code-shop-2.1.358');
 
-test.skipIf(!existsSync(RECORDING))('a rewind of a real session warns of psql, pnpm and git push', async () => {
+test('a rewind of a real session warns of psql, pnpm and git push', async () => {
   const place = testHome();
   execFileSync('tar', ['-xzf', RECORDING, '-C', place.home]);
   const app = await restoring(place);

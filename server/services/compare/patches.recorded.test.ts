@@ -1,33 +1,25 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { compare, getAttempts, listBranchPoints } from '../../../shared/api/compare.ts';
 import { getPatch } from '../../../shared/api/export.ts';
 import { getCheckpoint, getContent, listCheckpoints } from '../../../shared/api/history.ts';
 import { putRoots } from '../../../shared/api/roots.ts';
-import { packageFile } from '../../package-files.ts';
 import { snapshotFolder, tempFolder } from '../../testing/folders.ts';
 import { git, putFile } from '../../testing/git-user.ts';
+import { archiveOf, recordings } from '../../testing/recordings.ts';
 import { runningApp, testHome } from '../../testing/running-app.ts';
-
-// Home folders that real agents wrote. They are not part of the project, and without them these tests are skipped.
-const RECORDINGS = packageFile('..', 'shared', 'recordings');
-const names = existsSync(RECORDINGS)
-  ? readdirSync(RECORDINGS).filter((name) => /^(claude-code|dsh-dock)/.test(name))
-  : [];
 
 async function serve(name: string) {
   const path = tempFolder();
-  execFileSync('tar', ['-xzpf', join(RECORDINGS, name, 'home.tar.gz'), '-C', path, '--no-same-owner']);
+  execFileSync('tar', ['-xzpf', archiveOf(name), '-C', path, '--no-same-owner']);
   const app = await runningApp(testHome());
   const root = { path, source: null, pathMap: [{ from: '/home/dev', to: path }], options: {} };
   await app.api.call(putRoots, { body: { roots: [root] } });
   return app;
 }
 
-describe.skipIf(names.length === 0)('recorded stores', () => {
-  it.for(names)('%s: each patch takes the before files to the after bytes', async (name) => {
+describe('recorded stores', () => {
+  it.for(recordings)('%s: each patch takes the before files to the after bytes', async (name) => {
     const app = await serve(name);
     let applied = 0;
     for (const { id } of await app.api.all(listCheckpoints)) {

@@ -1,23 +1,16 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { putRetention } from '../../../shared/api/retention.ts';
 import { getStorage } from '../../../shared/api/storage.ts';
-import { packageFile } from '../../package-files.ts';
 import { tempFolder } from '../../testing/folders.ts';
+import { archiveOf, recordings } from '../../testing/recordings.ts';
 import { expectSafeRemoval, freshApp, readEverything } from './testing/cleanup-checks.ts';
 
-// Home folders that the real agents wrote. They are not part of the project, so without them this is skipped.
-const RECORDINGS = packageFile('..', 'shared', 'recordings');
 const RECORDED_HOME = '/home/dev';
 const KEPT_TURNS = 2;
 
-const archiveOf = (name: string) => join(RECORDINGS, name, 'home.tar.gz');
-const names = existsSync(RECORDINGS) ? readdirSync(RECORDINGS).filter((name) => existsSync(archiveOf(name))) : [];
-
-describe.skipIf(names.length === 0)('recorded homes', () => {
-  test.each(names)('%s is cleaned and trimmed without loss', async (name) => {
+describe('recorded homes', () => {
+  test.each(recordings)('%s is cleaned and trimmed without loss', async (name) => {
     const home = tempFolder();
     execFileSync('tar', ['-xzpf', archiveOf(name), '-C', home, '--no-same-owner']);
     const stores = { home, pathMap: [{ from: RECORDED_HOME, to: home }] };
