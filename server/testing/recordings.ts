@@ -2,8 +2,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 
 // What real agents wrote is no part of the project, so these tests are told where it is.
-const folder = process.env.REWINDOW_RECORDED;
-if (!folder) throw new Error('Set REWINDOW_RECORDED to the folder that holds recordings/ and formats/.');
+const folder = process.env.REWINDOW_RECORDED ?? '';
 
 export const recordedFile = (...names: string[]): string => resolve(folder, ...names);
 

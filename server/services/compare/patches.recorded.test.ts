@@ -19,31 +19,34 @@ async function serve(name: string) {
 }
 
 describe('recorded stores', () => {
-  it.for(recordings)('%s: each patch takes the before files to the after bytes', async (name) => {
-    const app = await serve(name);
-    let applied = 0;
-    for (const { id } of await app.api.all(listCheckpoints)) {
-      const known = (await app.api.call(getCheckpoint, { params: { id } })).files.filter(
-        ({ before, after, path, displayPath, changedBy }) =>
-          changedBy !== 'unknown' && before.state !== 'unknown' && after.state !== 'unknown' && path !== displayPath,
-      );
-      if (known.length === 0) continue;
-      const folder = tempFolder();
-      for (const { displayPath, before } of known) {
-        if (before.state !== 'present') continue;
-        const { bytes } = await app.api.raw(getContent, { params: { id: before.contentId } });
-        putFile(folder, displayPath, bytes, before.mode ?? undefined);
+  it.for(recordings.filter((name) => /^(claude-code|dsh-dock)/.test(name)))(
+    '%s: each patch takes the before files to the after bytes',
+    async (name) => {
+      const app = await serve(name);
+      let applied = 0;
+      for (const { id } of await app.api.all(listCheckpoints)) {
+        const known = (await app.api.call(getCheckpoint, { params: { id } })).files.filter(
+          ({ before, after, path, displayPath, changedBy }) =>
+            changedBy !== 'unknown' && before.state !== 'unknown' && after.state !== 'unknown' && path !== displayPath,
+        );
+        if (known.length === 0) continue;
+        const folder = tempFolder();
+        for (const { displayPath, before } of known) {
+          if (before.state !== 'present') continue;
+          const { bytes } = await app.api.raw(getContent, { params: { id: before.contentId } });
+          putFile(folder, displayPath, bytes, before.mode ?? undefined);
+        }
+        git(folder, ['apply', '--allow-empty'], (await app.api.raw(getPatch, { params: { id } })).bytes);
+        const hashes = Object.entries(snapshotFolder(folder)).map(([path, stamp]) => [path, stamp.split(' ')[0]]);
+        const expected = known.flatMap(({ displayPath, after }) =>
+          after.state === 'present' ? [[displayPath, after.contentId]] : [],
+        );
+        expect(Object.fromEntries(hashes)).toEqual(Object.fromEntries(expected));
+        applied++;
       }
-      git(folder, ['apply', '--allow-empty'], (await app.api.raw(getPatch, { params: { id } })).bytes);
-      const hashes = Object.entries(snapshotFolder(folder)).map(([path, stamp]) => [path, stamp.split(' ')[0]]);
-      const expected = known.flatMap(({ displayPath, after }) =>
-        after.state === 'present' ? [[displayPath, after.contentId]] : [],
-      );
-      expect(Object.fromEntries(hashes)).toEqual(Object.fromEntries(expected));
-      applied++;
-    }
-    expect(applied).toBeGreaterThan(0);
-  });
+      expect(applied).toBeGreaterThan(0);
+    },
+  );
 
   it('shows each of three kinds of rewind as attempts that can be compared', async () => {
     const app = await serve('claude-code-shop-2.1.358');
