@@ -1,6 +1,8 @@
 import { posix, win32 } from 'node:path';
 import type { StoreAdapter } from '../store.ts';
+import { writeImportFile } from './import-file.ts';
 import { listSessions, type Place } from './inventory.ts';
+import { readPassages } from './passages.ts';
 import { TurnReader } from './reader.ts';
 import { planRemoval, UNDO_WOULD_DELETE } from './removal.ts';
 import { type Cursor, midTurnOf, scanSession } from './scan.ts';
@@ -37,4 +39,5 @@ export const openCode: StoreAdapter<Place, Cursor, Locator> = {
   resumeCommand: (nativeId) => ['opencode', '--session', nativeId],
   usage: { classify, backupsByFile },
   clean: { planRemoval },
+  continuing: { start: ['opencode'], read: readPassages, write: writeImportFile },
 };

@@ -3,13 +3,27 @@ import { z } from 'zod';
 import { causeOf } from '../../domain/system-error.ts';
 import type { Read } from '../support/disk.ts';
 import { StampedCache, stampOf } from '../support/file-stamps.ts';
+import { parseJson } from '../support/json-fields.ts';
 import { type Connection, connect, logStampOf } from './connection.ts';
-import { type Conversations, type ListedSession, Message, Part, type SessionRecord } from './records.ts';
+import {
+  type Conversations,
+  exportedMessage,
+  type ListedSession,
+  Message,
+  Part,
+  SessionMetadata,
+  type SessionRecord,
+} from './records.ts';
 
 // Only session, message, part and session_message are ever named here. The others hold credentials, or are huge.
 
-const SESSION_COLUMNS = `id, project_id, parent_id, directory, title, version, time_created, time_updated, time_archived,
-  case when json_valid(revert) then revert ->> 'messageID' end as reverted_from`;
+/** Older releases have no metadata. */
+function sessionColumns(database: Database.Database): string {
+  const hasMetadata = database.prepare("select 1 from pragma_table_info('session') where name = 'metadata'").get();
+  return `id, project_id, parent_id, directory, title, version, time_created, time_updated, time_archived,
+    ${hasMetadata ? '' : 'null as'} metadata,
+    case when json_valid(revert) then revert ->> 'messageID' end as reverted_from`;
+}
 
 const SessionRow = z
   .object({
@@ -22,6 +36,7 @@ const SessionRow = z
     time_created: z.number(),
     time_updated: z.number(),
     time_archived: z.number().nullable(),
+    metadata: z.string().catch(''),
     reverted_from: z.string().nullable().catch(null),
   })
   .transform(
@@ -36,17 +51,16 @@ const SessionRow = z
       createdAtMs: row.time_created,
       updatedAtMs: row.time_updated,
       archived: Boolean(row.time_archived),
+      copy: SessionMetadata.parse(parseJson(row.metadata))?.rewindow,
     }),
   );
 
 // Index lookups, and the rows of each session's last messages: those are the ones that still change.
 const NEWEST = 'from message where session_id = session.id order by time_created desc, id desc limit 3';
-const LIST_SESSIONS = `select ${SESSION_COLUMNS},
-  (select count(*) from message where session_id = session.id) as message_count,
+const ACTIVITY = `(select count(*) from message where session_id = session.id) as message_count,
   (select max(rowid) from part where session_id = session.id) as last_part,
   (select max(time_updated) from (select time_updated ${NEWEST})) as message_time,
-  (select max(time_updated) from part where message_id in (select id ${NEWEST})) as part_time
-  from session`;
+  (select max(time_updated) from part where message_id in (select id ${NEWEST})) as part_time`;
 
 type Activity = Record<'message_count' | 'last_part' | 'message_time' | 'part_time', number | null>;
 
@@ -79,7 +93,7 @@ export function listDatabase(file: string): Read<DatabaseListing> {
   const read = (database: Database.Database): DatabaseListing => ({
     hasSecondEngineRows: hasSecondEngineRows(database),
     sessions: database
-      .prepare<[], Activity>(LIST_SESSIONS)
+      .prepare<[], Activity>(`select ${sessionColumns(database)}, ${ACTIVITY} from session`)
       .all()
       .map((row) => {
         const record = SessionRow.parse(row);
@@ -136,9 +150,10 @@ export function openDatabase(file: string): Conversations {
       return { state: 'failed', problem: { code: 'bad-record', file, detail: `Row ${id}: ${cause}` } };
     }
   }
+  const partRows = (id: string) => rows<Row>('select id, data from part where message_id = ? order by id', id);
   return {
     session: (id) =>
-      rows(`select ${SESSION_COLUMNS} from session where id = ?`, id).map((row) => SessionRow.parse(row))[0],
+      rows(`select ${sessionColumns(database)} from session where id = ?`, id).map((row) => SessionRow.parse(row))[0],
     heads: (id) =>
       rows(
         'select id, cast(time_updated as text) as stamp from message where session_id = ? order by time_created, id',
@@ -148,8 +163,16 @@ export function openDatabase(file: string): Conversations {
       const [row] = rows<Row>('select id, data from message where id = ?', id);
       return row ? parse(Message, row) : { state: 'missing' };
     },
-    parts: (id) =>
-      rows<Row>('select id, data from part where message_id = ? order by id', id).map((row) => parse(Part, row)),
+    parts: (id) => partRows(id).map((row) => parse(Part, row)),
+    exported: (sessionId) =>
+      rows<Row>('select id, data from message where session_id = ? order by time_created, id', sessionId).map(
+        ({ id, data }) =>
+          exportedMessage(
+            id,
+            parseJson(data),
+            partRows(id).map((part) => [part.id, parseJson(part.data)]),
+          ),
+      ),
     close,
   };
 }

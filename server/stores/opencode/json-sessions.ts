@@ -1,10 +1,17 @@
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { z } from 'zod';
 import { DAY_MS } from '../../../shared/expiry.ts';
 import { isPlainName, listFolder, type Read, readJson } from '../support/disk.ts';
 import { lastWriteMs, StampedCache, stampOf } from '../support/file-stamps.ts';
 import { Survey } from '../support/survey.ts';
-import { type Conversations, type ListedSession, Message, Part, type SessionRecord } from './records.ts';
+import {
+  type Conversations,
+  exportedMessage,
+  type ListedSession,
+  Message,
+  Part,
+  type SessionRecord,
+} from './records.ts';
 
 // Up to 1.1: storage/session/<project>/<id>.json, storage/message/<session>/<id>.json, storage/part/<message>/<id>.json.
 
@@ -112,6 +119,17 @@ export function openJsonSessions(root: string, sessionFile: string): Conversatio
       const survey = new Survey();
       const parts = partFiles(survey, storage, messageId).map((file) => readJson(file, Part));
       return [...survey.problems.map((problem) => ({ state: 'failed', problem }) as const), ...parts];
+    },
+    exported(sessionId) {
+      const jsonIn = (file: string) => new Survey().value(readJson(file, z.unknown()));
+      return this.heads(sessionId).map(({ id }) => {
+        const survey = new Survey();
+        const parts = partFiles(survey, storage, id).map((file): [string, unknown] => [
+          basename(file, '.json'),
+          jsonIn(file),
+        ]);
+        return exportedMessage(id, survey.problems.length === 0 && jsonIn(messageFile(sessionId, id)), parts);
+      });
     },
     close() {},
   };

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { isObjectId } from '../../git/objects.ts';
 import type { Read } from '../support/disk.ts';
+import { type Fields, fieldsOf, isFields } from '../support/json-fields.ts';
 
 /** Fields change between releases and between tools, so one of another shape counts as left out. */
 const loose = <Schema extends z.ZodType>(schema: Schema) => schema.optional().catch(undefined);
@@ -66,6 +67,18 @@ export const Part = z.object({
 });
 export type Part = z.infer<typeof Part>;
 
+/** In the metadata of a session that Rewindow copied. OpenCode's own fork of it takes this along. */
+export const CopyMark = z.object({
+  /** The copy, and the session that it was made from. */
+  id: z.string(),
+  from: z.string(),
+  /** The time of the last copied message. */
+  throughMs: z.number(),
+});
+export type CopyMark = z.infer<typeof CopyMark>;
+
+export const SessionMetadata = loose(z.object({ rewindow: CopyMark }));
+
 export interface SessionRecord {
   id: string;
   projectId: string;
@@ -78,6 +91,7 @@ export interface SessionRecord {
   createdAtMs: number;
   updatedAtMs: number;
   archived: boolean;
+  copy?: CopyMark;
 }
 
 /** Where a session is kept: a database, or the older JSON file. */
@@ -100,6 +114,22 @@ export interface MessageHead {
   stamp: string;
 }
 
+export interface ExportedMessage {
+  id: string;
+  /** Part of the answer to a prompt. */
+  isReply: boolean;
+  /** As OpenCode's export has it. Left out where it is damaged. */
+  row?: Fields;
+}
+
+/** Takes the parsed JSON of a message, and of each of its parts by id. */
+export function exportedMessage(id: string, info: unknown, parts: [id: string, part: unknown][]): ExportedMessage {
+  if (!isFields(info)) return { id, isReply: true };
+  const isReply = info.role === 'assistant' && info.summary !== true;
+  if (!parts.every(([, part]) => isFields(part))) return { id, isReply };
+  return { id, isReply, row: { info: { ...info, id }, parts: parts.map(([id, part]) => ({ ...fieldsOf(part), id })) } };
+}
+
 /** One file's sessions. Methods may throw; a single bad record is returned instead. */
 export interface Conversations {
   session(sessionId: string): SessionRecord | undefined;
@@ -108,6 +138,8 @@ export interface Conversations {
   message(sessionId: string, messageId: string): Read<Message>;
   /** In order. */
   parts(messageId: string): Read<Part>[];
+  /** In order, with every field. */
+  exported(sessionId: string): ExportedMessage[];
   close(): void;
 }
 

@@ -64,7 +64,7 @@ function draftTurns(
   for (const draft of drafts.values()) {
     const before = turns.at(-1);
     if (draft.isCompaction && before) before.marks = [...(before.marks ?? []), ...draft.marks];
-    else turns.push(draft.finish());
+    else if (!draft.isNote) turns.push(draft.finish());
   }
   return turns;
 }
@@ -132,6 +132,7 @@ async function scanConversation(
       workspace: session.directory || null,
       createdAtMs: session.createdAtMs,
       updatedAtMs: Math.max(session.updatedAtMs, turns.at(-1)?.endedAtMs ?? 0),
+      ...(session.copy?.id === nativeId && { forkedFrom: session.copy.from }),
       ...(session.parentId && { subagentOf: session.parentId }),
     },
     turns,

@@ -51,6 +51,7 @@ export class TurnDraft {
   readonly #paths = new Set<string>();
   readonly #locator: Locator;
   #endedAtMs: number;
+  #answeredAtMs: number | undefined;
   #early = emptyGap();
   /** What has run since the last tree. */
   #uncovered = emptyGap();
@@ -73,6 +74,11 @@ export class TurnDraft {
     if (this.isCompaction) this.marks.push({ kind: 'compaction', text: '', atMs: this.#startedAtMs });
   }
 
+  /** Text that was left for the model, which nobody typed and nothing answered. */
+  get isNote(): boolean {
+    return this.#synthetic !== '' && this.#typed === '' && this.#answeredAtMs === undefined;
+  }
+
   /** A call that names no files, or a record that cannot be read and so might have been one. */
   addOpaque(): void {
     this.#uncovered.opaque = true;
@@ -81,6 +87,7 @@ export class TurnDraft {
 
   addStep(id: string, { path, time, error }: Message, parts: (Part | undefined)[]): void {
     const locator = this.#locator;
+    this.#answeredAtMs ??= time?.created ?? 0;
     locator.root = path?.root ?? locator.root;
     locator.cwd = path?.cwd ?? locator.cwd;
     this.#endedAtMs = Math.max(this.#endedAtMs, time?.completed ?? time?.created ?? 0);
@@ -148,11 +155,11 @@ export class TurnDraft {
 
   /** The paths still lack what only comparing the trees can add. */
   finish(): ScannedTurn<Locator> {
-    const { before, after, root } = this.#locator;
+    const { before, root, opaque } = this.#locator;
     const typedCommand = this.#synthetic.includes('executed by the user') && this.commands[0] && `!${this.commands[0]}`;
     const prompt = (this.#typed || typedCommand || this.#synthetic).slice(0, LIMITS.promptChars);
     const gaps = before ? { early: unlessEmpty(this.#early), late: unlessEmpty(this.#uncovered) } : {};
-    return {
+    const turn = {
       nativeId: this.id,
       parentId: null,
       prompt,
@@ -162,9 +169,14 @@ export class TurnDraft {
       commands: this.commands,
       ...(this.outsideTools.length > 0 && { outsideTools: this.outsideTools }),
       ...(this.marks.length > 0 && { marks: this.marks }),
-      // A fork copies messages under new ids, with their times and trees.
-      lineage: digestOf([prompt, this.#startedAtMs, before, after]),
+      // Forks and copies renew the ids and keep the times.
+      lineage: digestOf([prompt.split('\n', 1), this.#startedAtMs, this.#answeredAtMs]),
       locator: { ...this.#locator, ...gaps },
     };
+    const { copy, directory } = this.#session;
+    if (!copy || this.#startedAtMs > copy.throughMs) return turn;
+    // A copied turn has no trees, and its tool calls name files in the folder that it came from.
+    const unrecorded = turn.paths.length > 0 || opaque;
+    return { ...turn, paths: [], inherited: true, unrecorded, locator: { root: directory, cwd: directory } };
   }
 }
