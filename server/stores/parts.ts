@@ -191,6 +191,8 @@ export interface ContinuePart<Place = unknown, Locator = unknown> {
   start: string[];
   /** The conversation, cut into a passage for each turn that the agent still has. `turns` are all of the session's. */
   read(store: Store, entry: SessionEntry<Place>, turns: ScannedTurn<Locator>[]): Promise<Passage[]>;
+  /** For an agent whose versions take different copies: which of them works in its folder now. `write` is told. */
+  variantIn?(root: string): string;
   /**
    * Pure: a new session that holds these passages, oldest first. There is at least one. The agent's own undo in it must
    * never touch another folder than `target.folder`. Returns why not, for a version whose format is not known to work.
@@ -219,6 +221,8 @@ export interface NewSessionTarget {
   uuid: string;
   /** The agent's folder, which need not exist any more. */
   root: string;
+  /** What `variantIn` said of that folder. */
+  variant?: string;
   /** One of ours, for a file that the agent imports. */
   importFolder: string;
   /** The workspace as the rows name it, and the one that the new session is to work in. */

@@ -93,7 +93,9 @@ async function sessionOf(
   keep: (bytes: Uint8Array) => string,
 ): Promise<(NewSession & { turnCount: number }) | { hindrance: Hindrance }> {
   const passages = await passagesOf(conversation, keep);
-  const made = passages.length > 0 && adapterFor(conversation.source).continuing?.write(passages, target);
+  const { continuing } = adapterFor(conversation.source);
+  const made =
+    passages.length > 0 && continuing?.write(passages, { ...target, variant: continuing.variantIn?.(target.root) });
   if (!made) return { hindrance: { code: 'not-kept' } };
   if ('unsupported' in made) return { hindrance: { code: 'version', note: made.unsupported } };
   return { ...made, turnCount: passages.length };
