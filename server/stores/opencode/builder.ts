@@ -12,7 +12,7 @@ import { storeNameOf } from './snapshot-stores.ts';
 const SCHEMA = `
 create table if not exists session (id text primary key, project_id text not null, parent_id text, directory text not null,
   title text not null, version text not null, revert text, time_created integer not null, time_updated integer not null,
-  time_archived integer);
+  time_archived integer, metadata text);
 create table if not exists message (id text primary key, session_id text not null references session on delete cascade,
   time_created integer not null, time_updated integer not null, data text not null);
 create table if not exists part (id text primary key, message_id text not null references message on delete cascade,
@@ -23,11 +23,16 @@ create index if not exists part_session_idx on part (session_id);`;
 
 const STEP_MS = 1000;
 
-function storedDiff({ path, before, after }: FileWrite): object {
+/** What the agents that are built on OpenCode write differently. */
+export interface Dialect {
+  name: string;
+  version: string;
+  patchOf(path: string, before: string, after: string): string;
+}
+
+function storedDiff(dialect: Dialect, { path, before, after }: FileWrite): object {
   const [from, to] = [textOf(before ?? Buffer.alloc(0)), textOf(after ?? Buffer.alloc(0))];
-  const context = Number.MAX_SAFE_INTEGER;
-  const patch =
-    from === undefined || to === undefined ? '' : createTwoFilesPatch(path, path, from, to, '', '', { context });
+  const patch = from === undefined || to === undefined ? '' : dialect.patchOf(path, from, to);
   return { file: path, patch, status: before === null ? 'added' : after === null ? 'deleted' : 'modified' };
 }
 
@@ -40,6 +45,7 @@ const shellPart = (command: string) => toolPart('bash', { command }, { exit: 0 }
 
 class OpenCodeSession implements SessionBuilder {
   readonly nativeId: string;
+  readonly #dialect: Dialect;
   readonly #file: string;
   readonly #script: SessionScript;
   readonly #snapshots: SnapshotWriter;
@@ -47,13 +53,14 @@ class OpenCodeSession implements SessionBuilder {
   #idCount = 0;
   #lastMs: number;
 
-  constructor(home: string, script: SessionScript) {
+  constructor(dialect: Dialect, home: string, script: SessionScript) {
     const { uuid, title, workspace, atMs } = script;
-    const root = join(home, '.local', 'share', 'opencode');
+    const root = join(home, '.local', 'share', dialect.name);
     const projectId = storeNameOf(`project ${workspace}`);
     mkdirSync(root, { recursive: true });
     this.nativeId = `ses_${createHash('sha1').update(uuid).digest('hex').slice(0, 26)}`;
-    this.#file = join(root, 'opencode.db');
+    this.#dialect = dialect;
+    this.#file = join(root, `${dialect.name}.db`);
     this.#script = script;
     this.#lastMs = atMs;
     this.#snapshots = new SnapshotWriter(join(root, 'snapshot', projectId, storeNameOf(workspace)), atMs, {
@@ -62,8 +69,8 @@ class OpenCodeSession implements SessionBuilder {
     this.#write((database) => {
       database.exec(SCHEMA);
       database
-        .prepare("insert into session values (?, ?, null, ?, ?, '1.19.5', null, ?, ?, null)")
-        .run(this.nativeId, projectId, workspace, title, atMs, atMs);
+        .prepare('insert into session values (?, ?, null, ?, ?, ?, null, ?, ?, null, null)')
+        .run(this.nativeId, projectId, workspace, title, dialect.version, atMs, atMs);
     });
   }
 
@@ -96,7 +103,11 @@ class OpenCodeSession implements SessionBuilder {
       database
         .prepare('update session set revert = null, time_updated = ? where id = ?')
         .run(this.#lastMs, this.nativeId);
-      const question = { role: 'user', time: { created: atMs }, summary: { diffs: writes.map(storedDiff) } };
+      const question = {
+        role: 'user',
+        time: { created: atMs },
+        summary: { diffs: writes.map((write) => storedDiff(this.#dialect, write)) },
+      };
       this.#addMessage(database, turnId, atMs, question, [{ type: 'text', text: prompt }]);
       const answer = {
         role: 'assistant',
@@ -160,7 +171,14 @@ class OpenCodeSession implements SessionBuilder {
   }
 }
 
-export const openCodeBuilder: StoreBuilder = {
-  source: 'opencode',
-  startSession: async (home, script) => new OpenCodeSession(home, script),
-};
+export const builderOf = (dialect: Dialect): StoreBuilder => ({
+  source: dialect.name,
+  startSession: async (home, script) => new OpenCodeSession(dialect, home, script),
+});
+
+export const openCodeBuilder = builderOf({
+  name: 'opencode',
+  version: '1.19.5',
+  patchOf: (path, before, after) =>
+    createTwoFilesPatch(path, path, before, after, '', '', { context: Number.MAX_SAFE_INTEGER }),
+});

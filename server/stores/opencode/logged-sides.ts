@@ -1,5 +1,6 @@
 import { parsePatch } from 'diff';
 import type { RecordedSide } from '../store.ts';
+import { type Texts, textsOfGitPatch } from './git-patch.ts';
 import type { StoredDiff } from './records.ts';
 import type { FileCall } from './tool-calls.ts';
 
@@ -18,7 +19,7 @@ function sideOfText(
   return text === null ? { state: 'absent', inferred } : { state: 'present', bytes: Buffer.from(text), inferred };
 }
 
-/** A stored patch has unlimited context, so its one hunk spells out both files. */
+/** A patch with unlimited context spells out both files in its one hunk. */
 export function textsOfPatch(patch: string): { before: string; after: string } | undefined {
   let hunks: ReturnType<typeof parsePatch>[number]['hunks'];
   try {
@@ -38,9 +39,17 @@ export function textsOfPatch(patch: string): { before: string; after: string } |
   return { before: textWithout('+'), after: textWithout('-') };
 }
 
-export function sidesOfStoredDiff({ status, patch, before, after }: StoredDiff): LoggedSides {
+function textsOf({ patch, before, after }: StoredDiff, isWhole: boolean, known: () => string[]): Texts | undefined {
   // A binary file is stored as no text at all, which must not pass for an empty file.
-  const texts = patch ? textsOfPatch(patch) : before || after ? { before, after } : undefined;
+  if (!patch) return before || after ? { before, after } : undefined;
+  if (patch.startsWith('diff --git')) return textsOfGitPatch(patch, known(), textsOfPatch);
+  return isWhole ? textsOfPatch(patch) : undefined;
+}
+
+/** `isWhole` where the agent stores unlimited context. `known` gives texts that the file has had, for where it does not. */
+export function sidesOfStoredDiff(diff: StoredDiff, isWhole = true, known = (): string[] => []): LoggedSides {
+  const { status } = diff;
+  const texts = textsOf(diff, isWhole, known);
   // Without a status, an empty side may as well be a file that was not there.
   const textOf = (text: string | undefined) => (status || text ? text : undefined);
   return {

@@ -9,12 +9,16 @@ import { isSameContent, workspaceSide, writtenBetween } from '../support/sides.t
 import { inferredSide, sideInTree, sideOfFailure, withPairedModes } from '../support/tree-sides.ts';
 import { openConversations, type Place } from './inventory.ts';
 import { type LoggedSides, sidesOfCalls, sidesOfStoredDiff } from './logged-sides.ts';
+import type { Profile } from './profile.ts';
 import type { Conversations, StoredDiff } from './records.ts';
 import { Snapshots } from './snapshot-stores.ts';
 import { type FileCall, fileCallsOf } from './tool-calls.ts';
-import type { Locator } from './turn-draft.ts';
+import { gitDirsOf, type Locator } from './turn-draft.ts';
 
 const NOT_RECORDED: RecordedSide = { state: 'unknown', reason: 'not-recorded' };
+
+const textOf = (side: RecordedSide): string | undefined =>
+  side.state === 'present' && !side.link && isUtf8(side.bytes) ? Buffer.from(side.bytes).toString() : undefined;
 
 /** What is known about one turn, apart from the contents of its trees. */
 interface TurnEvidence {
@@ -28,13 +32,15 @@ interface TurnEvidence {
 
 /** Trees give the bytes. Where they are gone or never had the file, the conversation's own text stands in. */
 export class TurnReader implements SessionReader<Locator> {
+  readonly #profile: Profile;
   readonly #store: Store;
   readonly #entry: SessionEntry<Place>;
   readonly #snapshots: Snapshots;
   readonly #autocrlf = new Map<string, boolean>();
   #conversations: Conversations | undefined;
 
-  constructor(store: Store, entry: SessionEntry<Place>) {
+  constructor(profile: Profile, store: Store, entry: SessionEntry<Place>) {
+    this.#profile = profile;
     this.#store = store;
     this.#entry = entry;
     this.#snapshots = new Snapshots(store, entry.place.gitDirs);
@@ -43,7 +49,9 @@ export class TurnReader implements SessionReader<Locator> {
   async *changes(turn: ScannedTurn<Locator>, wants: (path: string) => boolean): AsyncIterable<RecordedChange> {
     const { before, after, root, changedBy } = turn.locator;
     const compared =
-      before && after ? await this.#snapshots.first((git) => git.changedPaths(before, after)) : undefined;
+      before && after
+        ? await this.#snapshots.first((git) => git.changedPaths(before, after), gitDirsOf(turn.locator))
+        : undefined;
     const inTrees = compared?.state === 'ok' ? compared.value.map(({ path }) => resolveRecorded(root, path)) : [];
     const named = [...new Set([...turn.paths, ...inTrees])].sort();
     const paths = named.filter(wants);
@@ -94,7 +102,7 @@ export class TurnReader implements SessionReader<Locator> {
     const isInScope = relativeInside(cwd, path) !== null;
     if (!compared || !treePath || (!isInScope && calls.length > 0)) return untracked;
 
-    const inTree = (tree: string | undefined) => this.#sideInTree(tree, treePath, path);
+    const inTree = (tree: string | undefined) => this.#sideInTree(turn.locator, tree, treePath, path);
     let { before, after } = withPairedModes({
       path,
       before: await inTree(turn.locator.before),
@@ -108,7 +116,10 @@ export class TurnReader implements SessionReader<Locator> {
     }
 
     const diff = evidence.diffs.get(path);
-    const stored: LoggedSides = diff ? sidesOfStoredDiff(diff) : {};
+    const known = () => [before, after, workspaceSide(this.#store, path).side].flatMap((side) => textOf(side) ?? []);
+    const isLost = before.state === 'unknown' || after.state === 'unknown';
+    const stored: LoggedSides =
+      diff && isLost ? sidesOfStoredDiff(diff, this.#profile.storesWholeFiles === true, known) : {};
     const orLogged = (side: RecordedSide, logged: RecordedSide | undefined) =>
       side.state === 'unknown' && side.reason !== 'not-a-file' ? (logged ?? side) : side;
     // With one tree gone, the other's lack of a file that no diff names may only mean that git ignores it.
@@ -141,7 +152,7 @@ export class TurnReader implements SessionReader<Locator> {
     return { path, before: inferredSide(before, scope), after: inferredSide(after, scope) };
   }
 
-  async #sideInTree(tree: string | undefined, treePath: string, path: string): Promise<RecordedSide> {
+  async #sideInTree(locator: Locator, tree: string | undefined, treePath: string, path: string): Promise<RecordedSide> {
     if (!tree) return NOT_RECORDED;
     let side: RecordedSide | undefined;
     const read = await this.#snapshots.first(async (repository) => {
@@ -149,7 +160,7 @@ export class TurnReader implements SessionReader<Locator> {
       if (found.state !== 'unknown') return { state: 'ok', value: found };
       if (found.reason !== 'expired') side ??= found;
       return { state: 'missing', detail: '' };
-    });
+    }, gitDirsOf(locator));
     return read.state === 'ok' ? read.value : (side ?? sideOfFailure(read, this.#entry.place.gitDirs[0] ?? ''));
   }
 
@@ -179,9 +190,6 @@ export class TurnReader implements SessionReader<Locator> {
 
   /** The workspace's text, if it was last written during this turn. */
   #leftBehind({ startedAtMs, endedAtMs }: ScannedTurn<Locator>, path: string): string | undefined {
-    const side = writtenBetween(this.#store, path, startedAtMs, endedAtMs);
-    return side.state === 'present' && !side.link && isUtf8(side.bytes)
-      ? Buffer.from(side.bytes).toString()
-      : undefined;
+    return textOf(writtenBetween(this.#store, path, startedAtMs, endedAtMs));
   }
 }

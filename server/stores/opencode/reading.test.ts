@@ -9,7 +9,7 @@ import type { ScannedTurn } from '../store.ts';
 import { writeDated } from '../support/building.ts';
 import { recorder, sidesOf } from '../testing/outcomes.ts';
 import { MINUTE_MS, START_MS } from '../testing/store-home.ts';
-import { openCode } from './adapter.ts';
+import { openCode, openCodeProfile } from './adapter.ts';
 import { openCodeBuilder } from './builder.ts';
 import { takeInventory } from './inventory.ts';
 import { addPart, databaseFile, downgrade, gitDirOf, removeObject, runSql } from './testing/store-edits.ts';
@@ -58,7 +58,10 @@ describe('the database', () => {
     chmodSync(place.store.root, 0o555);
     if (isRoot) process.seteuid?.(65_534);
     try {
-      expect(takeInventory(place.store)).toMatchObject({ problems: [], sessions: [{ record: { id } }] });
+      expect(takeInventory(openCodeProfile, place.store)).toMatchObject({
+        problems: [],
+        sessions: [{ record: { id } }],
+      });
     } finally {
       if (isRoot) process.seteuid?.(0);
       chmodSync(place.store.root, 0o755);
@@ -73,7 +76,7 @@ describe('the database', () => {
     await sidesOf(place, id);
     await openCode.clean.planRemoval(place.store, { targets: [], unreferenced: true, nowMs: Date.now() });
     const tables = prepare.mock.calls.flatMap(([sql]) => [...sql.matchAll(/\bfrom (\w+)/g)].map(([, name]) => name));
-    expect([...new Set(tables)].sort()).toEqual(['message', 'part', 'session', 'sqlite_master']);
+    expect([...new Set(tables)].sort()).toEqual(['message', 'part', 'pragma_table_info', 'session', 'sqlite_master']);
     prepare.mockClear();
     await place.list();
     expect(prepare).not.toHaveBeenCalled();

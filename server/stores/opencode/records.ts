@@ -91,12 +91,13 @@ export interface SessionRecord {
   createdAtMs: number;
   updatedAtMs: number;
   archived: boolean;
+  forkedFrom?: string;
   copy?: CopyMark;
 }
 
-/** Where a session is kept: a database, or the older JSON file. */
+/** Where a session is kept: a JSON file up to 1.1, a database's older tables, or those of OpenCode 2. */
 export interface SessionPlace {
-  kind: 'database' | 'json';
+  kind: 'json' | 'database' | 'v2';
   file: string;
 }
 
@@ -106,10 +107,13 @@ export interface ListedSession {
   /** Changes with its messages and parts. */
   stamp: string;
   modifiedAtMs: number;
+  /** It was deleted in OpenCode 2, which leaves the older tables alone. */
+  isLeftover?: boolean;
 }
 
 export interface MessageHead {
   id: string;
+  createdAtMs: number;
   /** Changes when the message does. */
   stamp: string;
 }
@@ -140,8 +144,12 @@ export interface Conversations {
   parts(messageId: string): Read<Part>[];
   /** In order, with every field. */
   exported(sessionId: string): ExportedMessage[];
+  /** The agent's own word on whether a turn is under way, where it has one for the session's last message. */
+  isBusy?(sessionId: string, lastId: string | undefined): boolean | undefined;
   close(): void;
 }
+
+export const majorOf = (version: string): number => Number.parseInt(version, 10) || 0;
 
 export function isOlderThan(version: string, major: number, minor: number): boolean {
   const [itsMajor = 0, itsMinor = 0] = version.split('.').map(Number);

@@ -1,6 +1,6 @@
 import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { afterEach, expect, test, vi } from 'vitest';
+import { afterEach, describe, expect, test, vi } from 'vitest';
 import { SnapshotWriter } from '../../git/snapshot-writer.ts';
 import { tempFolder } from '../../testing/folders.ts';
 import { setFileTime, writeDated } from '../support/building.ts';
@@ -9,7 +9,9 @@ import { START_MS, type StoreHome } from '../testing/store-home.ts';
 import { openCode } from './adapter.ts';
 import { openCodeBuilder } from './builder.ts';
 import { storeNameOf } from './snapshot-stores.ts';
-import { addPart, downgrade, gitDirOf, runSql } from './testing/store-edits.ts';
+import { openElsewhere } from './testing/open-elsewhere.ts';
+import { addPart, databaseFile, downgrade, gitDirOf, runSql } from './testing/store-edits.ts';
+import { addRows, v2Builder } from './testing/v2-store.ts';
 
 const recorded = () => recorder(openCode, openCodeBuilder)({ a: '0' }, { a: '1' });
 const NOTHING = { paths: [], kept: [] };
@@ -38,13 +40,6 @@ test.each<[string, (place: StoreHome, tree: string) => void]>([
   ['a step', (place, snapshot) => addPart(place, { type: 'step-start', snapshot })],
   ['a patch', (place, hash) => addPart(place, { type: 'patch', hash })],
   ['an undo', (place, snapshot) => runSql(place, 'update session set revert = ?', JSON.stringify({ snapshot }))],
-  [
-    'the newer engine',
-    (place, end) => {
-      runSql(place, 'create table session_message (id text, data text)');
-      runSql(place, "insert into session_message values ('m', ?)", JSON.stringify({ snapshot: { end } }));
-    },
-  ],
 ])('a tree that %s names keeps whichever store has it', async (_, name) => {
   const { place } = await recorded();
   const { gitDir, tree } = strayStore(place);
@@ -128,4 +123,49 @@ test.each<[string, (place: StoreHome) => unknown]>([
   strayStore(place);
   damage(place);
   expect(await cleanupOf(openCode, place)).toEqual({ paths: [], kept: ['unreadable'] });
+});
+
+test.each([
+  ['a session of a later major version', ["update session set version = '3.0.1'"]],
+  ['a later table of sessions', ['create table session_v3 (id text)']],
+  ['none of the known tables', ['alter table session rename to thread']],
+  ['the turns of a preview', ['create table session_message (id text)', "insert into session_message values ('m')"]],
+])('a database with %s is named as newer, and nothing is cleaned', async (_, statements) => {
+  const { place } = await recorded();
+  strayStore(place);
+  writeDated(join(gitDirOf(place), 'objects', 'pack', 'tmp_pack_old'), 'x', START_MS);
+  for (const statement of statements) runSql(place, statement);
+  expect((await place.list()).problems).toMatchObject([
+    { code: 'unknown-format', detail: expect.stringContaining('newer') },
+  ]);
+  expect(await cleanupOf(openCode, place)).toEqual({ paths: [], kept: ['unsupported'] });
+});
+
+describe('OpenCode 2', () => {
+  const recorded = () => recorder(openCode, v2Builder)({ a: '0' }, { a: '1' });
+
+  test.each<[string, (place: StoreHome, id: string, tree: string) => unknown, string[]]>([
+    ['a step', (place, id, end) => addRows(place.home, id, START_MS, { type: 'assistant', snapshot: { end } }), []],
+    [
+      'an undo',
+      (place, _, snapshot) => runSql(place, 'update session_v2 set revert = ?', JSON.stringify({ snapshot })),
+      [],
+    ],
+    ['an unknown row', (place, id) => addRows(place.home, id, START_MS, { type: 'weather' }), ['unsupported']],
+  ])('keeps a store whose tree %s may name', async (_, name, kept) => {
+    const { place, id } = await recorded();
+    const { gitDir, tree } = strayStore(place);
+    expect((await cleanupOf(openCode, place)).paths).toEqual([gitDir]);
+    name(place, id, tree);
+    expect(await cleanupOf(openCode, place)).toEqual({ paths: [], kept });
+  });
+
+  test('keeps an unused store while it runs', async () => {
+    const { place, session } = await recorded();
+    await session.delete();
+    const stop = await openElsewhere(databaseFile(place));
+    expect(await cleanupOf(openCode, place)).toEqual({ paths: [], kept: ['agent-running'] });
+    await stop();
+    expect(await cleanupOf(openCode, place)).toEqual({ paths: [gitDirOf(place)], kept: [] });
+  });
 });

@@ -1,14 +1,16 @@
 import { basename, dirname, join } from 'node:path';
 import type { LocalText } from '../../../shared/model.ts';
 import { objectIdOf } from '../../git/objects.ts';
-import type { RemovalPlan, RemovalRequest } from '../parts.ts';
+import type { KeptData, RemovalPlan, RemovalRequest } from '../parts.ts';
 import type { Store } from '../store.ts';
 import { lastWriteMs } from '../support/file-stamps.ts';
 import { planTemporaryPacks } from '../support/git-folder.ts';
 import { Survey } from '../support/survey.ts';
 import { visitSnapshotRows } from './database.ts';
-import { type Inventory, takeInventory } from './inventory.ts';
+import { isOpenElsewhere } from './in-use.ts';
+import { DIFF_CACHES, type Inventory, takeInventory } from './inventory.ts';
 import { visitSnapshotFiles } from './json-sessions.ts';
+import type { Profile } from './profile.ts';
 import { isStoreName, openSnapshotStore, ownStoresOf, type SnapshotStore } from './snapshot-stores.ts';
 
 const HOUR_MS = 3_600_000;
@@ -16,10 +18,20 @@ const TREES_PER_BATCH = 256;
 /** Every repository can read it, so it says nothing about which one a session needs. */
 const EMPTY_TREE = objectIdOf('tree', Buffer.alloc(0));
 
-export const UNDO_WOULD_DELETE: LocalText = {
-  en: 'OpenCode’s undo deletes a turn’s files when its snapshot is missing, so snapshots stay while their session exists. Delete the session in OpenCode first.',
-  zh: '快照缺失时，OpenCode 的撤销会删除该轮改动过的文件，因此只要会话还在，快照就会保留。请先在 OpenCode 中删除该会话。',
+const IN_OLD_TABLES: LocalText = {
+  en: 'OpenCode 2 has deleted this session, but version 1 still has it in its own tables, and its undo needs the snapshots.',
+  zh: 'OpenCode 2 已删除此会话，但第 1 版的数据表中仍有它，其撤销功能需要这些快照。',
 };
+
+const isNewer = ({ label }: Profile): LocalText => ({
+  en: `A newer ${label} than Rewindow knows wrote this, so nothing is cleaned.`,
+  zh: `写入这些数据的 ${label} 比 Rewindow 已知的版本更新，因此不做任何清理。`,
+});
+
+const isRunning = ({ name, label }: Profile, isV2: boolean): LocalText => ({
+  en: `${label} is running, and may still use this store. Close it first${isV2 ? `, and run "${name} service stop"` : ''}.`,
+  zh: `${label} 正在运行，可能仍在使用此存储。请先将其关闭${isV2 ? `，并运行 "${name} service stop"` : ''}。`,
+});
 
 const NEEDS_GIT: LocalText = {
   en: 'Git could not read this store, so it is not known whether a session needs it.',
@@ -67,45 +79,62 @@ function pathsOf(survey: Survey, { gitDir, name }: SnapshotStore): string[] {
   );
 }
 
-function planDiffCaches(plan: RemovalPlan, survey: Survey, store: Store, { sessions }: Inventory, nowMs: number): void {
+function planDiffCaches(
+  plan: RemovalPlan,
+  survey: Survey,
+  store: Store,
+  { sessions }: Inventory,
+  agent: string,
+  nowMs: number,
+): void {
   const ids = new Set(sessions.map(({ record }) => record.id));
-  const folder = join(store.root, 'storage', 'session_diff');
-  const orphans = survey
-    .entries(folder)
-    .filter((entry) => entry.isFile() && entry.name.endsWith('.json') && !ids.has(basename(entry.name, '.json')))
-    .map(({ name }) => join(folder, name));
+  const orphans = DIFF_CACHES.map((name) => join(store.root, 'storage', name)).flatMap((folder) =>
+    survey
+      .entries(folder)
+      .filter((entry) => entry.isFile() && entry.name.endsWith('.json') && !ids.has(basename(entry.name, '.json')))
+      .map(({ name }) => join(folder, name)),
+  );
   const steps = orphans.flatMap((path) => {
     if (nowMs - lastWriteMs([path]) >= HOUR_MS) return [{ type: 'trash', path } as const];
     plan.kept.push({ sessionId: null, reason: 'recent', path });
     return [];
   });
-  const label = { en: 'Cached diffs of deleted OpenCode sessions', zh: '已删除的 OpenCode 会话的差异缓存' };
+  const label = { en: `Cached diffs of deleted ${agent} sessions`, zh: `已删除的 ${agent} 会话的差异缓存` };
   if (steps.length > 0) plan.groups.push({ sessionId: null, label, steps });
 }
 
 export async function planRemoval(
+  profile: Profile,
   store: Store,
   { targets, unreferenced, nowMs }: RemovalRequest,
 ): Promise<RemovalPlan> {
   const refused = targets.map(
-    ({ entry }) => ({ sessionId: entry.nativeId, reason: 'unsupported', note: UNDO_WOULD_DELETE }) as const,
+    ({ entry }): KeptData => ({
+      sessionId: entry.nativeId,
+      reason: 'unsupported',
+      note: entry.state === 'deleted' ? IN_OLD_TABLES : profile.whySnapshotsStay,
+    }),
   );
   const plan: RemovalPlan = { groups: [], kept: [...refused] };
   if (!unreferenced) return plan;
 
-  const inventory = takeInventory(store);
+  const inventory = takeInventory(profile, store);
   const survey = new Survey();
-  survey.problems.push(...inventory.problems);
+  survey.problems.push(...inventory.problems, ...inventory.newerFormats);
   const trees = survey.problems.length === 0 ? liveTrees(survey, store, inventory) : [];
   // A session's own store stays even when git finds none of its trees: they may be borrowed from an unmounted disk.
   const claimed = new Set(inventory.sessions.flatMap((session) => ownStoresOf(inventory.stores, session)));
+  // A running OpenCode 2 does not make a removed store again, and takes no more snapshots there.
+  const guarded = profile.holdsStoresOpen ? inventory.databases : inventory.v2Databases;
+  let isInUse: boolean | undefined;
   for (const snapshotStore of survey.problems.length === 0 ? inventory.stores : []) {
     const { gitDir, workTree, name } = snapshotStore;
     const title = workTree ?? basename(name ? dirname(gitDir) : gitDir);
     const use = claimed.has(snapshotStore) ? 'used' : await useOf(store, gitDir, trees);
     const isRecent =
       nowMs - lastWriteMs(['objects', 'index', 'index.lock', 'HEAD'].map((child) => join(gitDir, child))) < HOUR_MS;
-    if (use === 'unused' && !isRecent) {
+    if (use === 'unused' && !isRecent) isInUse ??= guarded.some(isOpenElsewhere);
+    if (use === 'unused' && !isRecent && !isInUse) {
       plan.groups.push({
         sessionId: null,
         label: { en: `Snapshots of ${title} that no session uses`, zh: `${title} 中没有会话使用的快照` },
@@ -114,13 +143,20 @@ export async function planRemoval(
       continue;
     }
     if (use === 'unknown') plan.kept.push({ sessionId: null, reason: 'unreadable', path: gitDir, note: NEEDS_GIT });
-    if (use === 'unused') plan.kept.push({ sessionId: null, reason: 'recent', path: gitDir });
+    else if (use === 'unused' && isRecent) plan.kept.push({ sessionId: null, reason: 'recent', path: gitDir });
+    else if (use === 'unused') {
+      const note = isRunning(profile, inventory.v2Databases.length > 0);
+      plan.kept.push({ sessionId: null, reason: 'agent-running', path: gitDir, note });
+    }
     planTemporaryPacks(plan, gitDir, title, nowMs);
   }
-  planDiffCaches(plan, survey, store, inventory, nowMs);
+  planDiffCaches(plan, survey, store, inventory, profile.label, nowMs);
   if (survey.problems.length === 0) return plan;
   const unreadable = survey.problems.map(
-    ({ file }) => ({ sessionId: null, reason: 'unreadable', path: file }) as const,
+    ({ code, file: path }): KeptData =>
+      code === 'unknown-format'
+        ? { sessionId: null, reason: 'unsupported', path, note: isNewer(profile) }
+        : { sessionId: null, reason: 'unreadable', path },
   );
   return { groups: [], kept: [...refused, ...unreadable] };
 }

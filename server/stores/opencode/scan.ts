@@ -3,11 +3,13 @@ import { causeOf, codeOf } from '../../domain/system-error.ts';
 import type { MidTurn, Scan, ScannedTurn, SessionEntry, Store } from '../store.ts';
 import { isRecent } from '../support/recent.ts';
 import { digestOf, Survey } from '../support/survey.ts';
+import { locateTurn } from './elsewhere.ts';
 import { openConversations, type Place } from './inventory.ts';
+import type { Profile } from './profile.ts';
 import type { Conversations, MessageHead, Part, SessionRecord } from './records.ts';
-import { Snapshots } from './snapshot-stores.ts';
+import { listSnapshotStores, type SnapshotStore, Snapshots } from './snapshot-stores.ts';
 import { isSubagentCall } from './tool-calls.ts';
-import { type Locator, TurnDraft } from './turn-draft.ts';
+import { gitDirsOf, type Locator, TurnDraft } from './turn-draft.ts';
 
 /** The leading messages and turns that need not be read again while their digest holds. */
 export type Cursor = { messageCount: number; turnCount: number; digest: string } | null;
@@ -73,7 +75,10 @@ function draftTurns(
 async function addTreePaths(snapshots: Snapshots, turn: Turn): Promise<void> {
   const { before, after, root } = turn.locator;
   if (before && after) {
-    const changes = await snapshots.first((repository) => repository.changedPaths(before, after));
+    const changes = await snapshots.first(
+      (repository) => repository.changedPaths(before, after),
+      gitDirsOf(turn.locator),
+    );
     if (changes.state === 'ok')
       turn.paths = turn.paths.concat(changes.value.map(({ path }) => resolveRecorded(root, path)));
     else if (before !== after) turn.locator.lost = true;
@@ -98,12 +103,19 @@ function link(turns: Turn[], heads: MessageHead[], { revertedFrom }: SessionReco
   }));
 }
 
+interface Sources {
+  profile: Profile;
+  store: Store;
+  conversations: Conversations;
+  snapshots: Snapshots;
+}
+
 async function scanConversation(
-  conversations: Conversations,
-  snapshots: Snapshots,
+  sources: Sources,
   entry: SessionEntry<Place>,
   previous?: Scan<Cursor, Locator>,
 ): Promise<Scan<Cursor, Locator>> {
+  const { profile, store, conversations, snapshots } = sources;
   const { nativeId, place } = entry;
   const session = conversations.session(nativeId);
   if (!session) return { session: null, turns: [], problems: [], cursor: null };
@@ -117,22 +129,29 @@ async function scanConversation(
   const settledIds = new Set(settled.map((turn) => turn.nativeId));
   const fresh = draftTurns(survey, conversations, session, heads.slice(resume?.messageCount ?? 0), settledIds);
   if (!fresh || (resume && fresh[0]?.nativeId !== previous?.turns[resume.turnCount]?.nativeId)) {
-    return scanConversation(conversations, snapshots, entry);
+    return scanConversation(sources, entry);
   }
-  for (const turn of fresh) await addTreePaths(snapshots, turn);
+  let stores: SnapshotStore[] | undefined;
+  const allStores = () => (stores ??= listSnapshotStores(new Survey(), store.root));
+  for (const turn of fresh) {
+    if (place.kind === 'v2') await locateTurn(turn, snapshots, session.projectId, allStores);
+    await addTreePaths(snapshots, turn);
+    turn.outsideTools &&= turn.outsideTools.filter((tool) => !profile.ownTools?.includes(tool));
+  }
 
   const turns = link([...settled, ...fresh], heads, session);
   const turnCount = Math.max(0, turns.length - UNSETTLED_TURNS);
   const messageCount = heads.findIndex(({ id }) => id === turns[turnCount]?.nativeId);
   const canResume = turnCount > 0 && survey.problems.length === 0;
-  const isUnnamed = /^(?:New|Child) session - \d{4}-/.test(session.title);
+  const isUnnamed = /^$|^(?:New|Child) session - \d{4}-/.test(session.title);
+  const forkedFrom = session.copy?.id === nativeId ? session.copy.from : session.forkedFrom;
   return {
     session: {
       title: ((isUnnamed && turns[0]?.prompt.trim().split('\n', 1)[0]?.slice(0, 200)) || session.title).trim(),
       workspace: session.directory || null,
       createdAtMs: session.createdAtMs,
       updatedAtMs: Math.max(session.updatedAtMs, turns.at(-1)?.endedAtMs ?? 0),
-      ...(session.copy?.id === nativeId && { forkedFrom: session.copy.from }),
+      ...(forkedFrom && { forkedFrom }),
       ...(session.parentId && { subagentOf: session.parentId }),
     },
     turns,
@@ -142,6 +161,7 @@ async function scanConversation(
 }
 
 export async function scanSession(
+  profile: Profile,
   store: Store,
   entry: SessionEntry<Place>,
   previous?: Scan<Cursor, Locator>,
@@ -150,7 +170,7 @@ export async function scanSession(
   let conversations: Conversations | undefined;
   try {
     conversations = openConversations(store, entry.place);
-    return await scanConversation(conversations, snapshots, entry, previous);
+    return await scanConversation({ profile, store, conversations, snapshots }, entry, previous);
   } catch (error) {
     // A busy database is not damage, and a scan that fails is tried again.
     if (codeOf(error)?.startsWith('SQLITE_BUSY')) throw error;
@@ -167,7 +187,8 @@ function endsMidTurn(store: Store, { nativeId, place }: SessionEntry<Place>): bo
   try {
     conversations = openConversations(store, place);
     const last = conversations.heads(nativeId).at(-1);
-    if (!last) return false;
+    const isBusy = conversations.isBusy?.(nativeId, last?.id);
+    if (isBusy !== undefined || !last) return isBusy ?? false;
     const read = conversations.message(nativeId, last.id);
     if (read.state !== 'ok' || read.value.role === 'user') return true;
     const { time, finish, error } = read.value;

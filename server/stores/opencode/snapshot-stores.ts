@@ -56,7 +56,7 @@ export function storesOf(stores: SnapshotStore[], { directory, projectId }: Sess
 /** Rules out a store of some folder above the session's, such as the home folder, and a flat one that it never used. */
 export function ownStoresOf(stores: SnapshotStore[], { record, place }: ListedSession): SnapshotStore[] {
   return storesOf(stores, record).filter(({ name, workTree, projectId }) => {
-    if (name === null && place.kind === 'database' && !isOlderThan(record.version, 1, 19)) return false;
+    if (name === null && place.kind !== 'json' && !isOlderThan(record.version, 1, 19)) return false;
     return projectId === record.projectId || workTree === record.directory || workTree === null;
   });
 }
@@ -66,7 +66,8 @@ export function openSnapshotStore(store: Store, gitDir: string): Promise<GitRead
   const listed = readText(join(gitDir, 'objects', 'info', 'alternates'));
   const recorded = listed.state === 'ok' ? listed.value.split(/\r?\n/).filter(Boolean) : [];
   const alternates = recorded.map((path) => mapPath(store.pathMap, path)).filter((path) => !recorded.includes(path));
-  return openRepository(gitDir, { alternates });
+  // Kilo borrows from a folder inside the store too, by an absolute path that a copy of the store outlives.
+  return openRepository(gitDir, { alternates: [...alternates, ...[join(gitDir, 'seed-objects')].filter(existsSync)] });
 }
 
 /** A session's stores, each opened when it is first needed. */
@@ -81,9 +82,12 @@ export class Snapshots {
   }
 
   /** The first store that answers, or else the most telling failure. */
-  async first<Value>(read: (repository: Repository) => Promise<GitRead<Value>>): Promise<GitRead<Value>> {
+  async first<Value>(
+    read: (repository: Repository) => Promise<GitRead<Value>>,
+    gitDirs = this.#gitDirs,
+  ): Promise<GitRead<Value>> {
     let failure: GitFailure = { state: 'missing', detail: 'No snapshot store has it.' };
-    for (const gitDir of this.#gitDirs) {
+    for (const gitDir of gitDirs) {
       const opening = this.#opened.get(gitDir) ?? openSnapshotStore(this.#store, gitDir);
       this.#opened.set(gitDir, opening);
       const opened = await opening;

@@ -3,9 +3,11 @@ import type { Part } from './records.ts';
 
 /** MCP tools are named `<server>_<tool>` with no marker, so the rule is: whatever OpenCode does not ship. */
 const OWN_TOOLS = new Set(
-  `apply_patch bash batch codesearch edit glob grep invalid list lsp multiedit patch plan_enter plan_exit question read
-  shell skill task todoread todowrite webfetch websearch write`.split(/\s+/),
+  `apply_patch batch codesearch edit glob grep invalid list lsp multiedit patch plan_enter plan_exit question read
+  skill task todoread todowrite webfetch websearch write`.split(/\s+/),
 );
+
+const SHELL_TOOLS = new Set(['bash', 'shell', 'background_process']);
 
 /** What one call of a file tool says about one file. Null is absent; left out is not said. */
 export interface FileCall {
@@ -23,11 +25,11 @@ function ran({ type, state }: Part): boolean {
 }
 
 export function commandOf(part: Part): string | undefined {
-  return ran(part) && (part.tool === 'bash' || part.tool === 'shell') ? part.state?.input?.command : undefined;
+  return ran(part) && SHELL_TOOLS.has(part.tool ?? '') ? part.state?.input?.command : undefined;
 }
 
 export function outsideToolOf(part: Part): string | undefined {
-  return ran(part) && part.tool && !OWN_TOOLS.has(part.tool) ? part.tool : undefined;
+  return ran(part) && part.tool && !OWN_TOOLS.has(part.tool) && !SHELL_TOOLS.has(part.tool) ? part.tool : undefined;
 }
 
 export const isSubagentCall = (part: Part): boolean => ran(part) && part.tool === 'task';
@@ -41,7 +43,11 @@ export function fileCallsOf({ tool, state }: Part, cwd: string): FileCall[] {
   const { input = {}, metadata = {} } = state;
   if (tool === 'apply_patch') {
     return (metadata.files ?? []).flatMap(({ filePath, type, movePath, before, after }): FileCall[] => {
-      const source = { path: resolveRecorded(cwd, filePath), existed: type !== 'add', before };
+      const source = {
+        path: resolveRecorded(cwd, filePath),
+        existed: type === undefined ? undefined : type !== 'add',
+        before,
+      };
       if (movePath)
         return [
           { ...source, after: null },

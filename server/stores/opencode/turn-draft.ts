@@ -20,6 +20,8 @@ export interface Locator {
   /** Trees are relative to this folder, and only `cwd` within it is kept up to date. */
   root: string;
   cwd: string;
+  /** The store that has its trees, where that is none of the session's own. */
+  gitDir?: string;
   /** The turn's first and last tree. */
   before?: string;
   after?: string;
@@ -32,6 +34,9 @@ export interface Locator {
   /** The trees could not be compared when the turn was scanned. */
   lost?: boolean;
 }
+
+/** Undefined for the session's own stores. */
+export const gitDirsOf = ({ gitDir }: Locator): string[] | undefined => (gitDir ? [gitDir] : undefined);
 
 const emptyGap = (): Gap => ({ paths: [], opaque: false });
 const unlessEmpty = (gap: Gap) => (gap.opaque || gap.paths.length > 0 ? gap : undefined);
@@ -71,7 +76,8 @@ export class TurnDraft {
     this.#endedAtMs = this.#startedAtMs;
     this.#summarised = message.summary?.diffs.map(({ file }) => file) ?? [];
     this.#locator = { root: session.directory, cwd: session.directory };
-    if (this.isCompaction) this.marks.push({ kind: 'compaction', text: '', atMs: this.#startedAtMs });
+    if (this.isCompaction) this.marks.push({ kind: 'compaction', text: this.#typed, atMs: this.#startedAtMs });
+    for (const part of parts) if (part.type === 'tool') this.#addPart(part);
   }
 
   /** Text that was left for the model, which nobody typed and nothing answered. */

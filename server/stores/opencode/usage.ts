@@ -3,13 +3,14 @@ import { resolveRecorded } from '../../domain/recorded-path.ts';
 import type { Claim, FileBackups, UsageClassifier } from '../parts.ts';
 import type { IndexedSession, Store } from '../store.ts';
 import { isTemporaryPack, looseObjectFiles } from '../support/git-folder.ts';
-import { distinctSessions, type Place, takeInventory } from './inventory.ts';
+import { DIFF_CACHES, distinctSessions, type Place, takeInventory } from './inventory.ts';
+import type { Profile } from './profile.ts';
 import type { Cursor } from './scan.ts';
 import { ownStoresOf, Snapshots } from './snapshot-stores.ts';
 import type { Locator } from './turn-draft.ts';
 
-export async function classify(store: Store): Promise<UsageClassifier> {
-  const inventory = takeInventory(store);
+export async function classify(profile: Profile, store: Store): Promise<UsageClassifier> {
+  const inventory = takeInventory(profile, store);
   const sessions = distinctSessions(inventory);
   const ids = new Set(sessions.map(({ record }) => record.id));
   const owned = (name = '') => [basename(name, '.json')].filter((id) => ids.has(id));
@@ -27,7 +28,7 @@ export async function classify(store: Store): Promise<UsageClassifier> {
     claim(file) {
       const [top = '', second = '', third = '', fourth] = relative(store.root, file).split(sep);
       if (inventory.databases.includes(file.replace(/-wal$/, ''))) return { category: 'transcripts', owners: [] };
-      if (top === 'log' || top === 'tool-output') return { category: 'logs', owners: [] };
+      if (['log', 'tool-output', 'shell'].includes(top)) return { category: 'logs', owners: [] };
       if (top === 'snapshot') {
         const project = join(store.root, top, second);
         const claim = claims.get(join(project, third)) ??
@@ -35,7 +36,7 @@ export async function classify(store: Store): Promise<UsageClassifier> {
         return isTemporaryPack(file) ? { ...claim, category: 'temporary', owners: [] } : claim;
       }
       if (top !== 'storage') return undefined;
-      if (second === 'session_diff') return { category: 'checkpoints', owners: owned(third) };
+      if (DIFF_CACHES.includes(second)) return { category: 'checkpoints', owners: owned(third) };
       if (!['session', 'message', 'part'].includes(second)) return undefined;
       return { category: 'transcripts', owners: owned(second === 'session' ? fourth : third) };
     },

@@ -5,7 +5,7 @@ import { writeDated } from '../../support/building.ts';
 import { START_MS, type StoreHome } from '../../testing/store-home.ts';
 import { storeNameOf } from '../snapshot-stores.ts';
 
-export const databaseFile = ({ store }: StoreHome): string => join(store.root, 'opencode.db');
+export const databaseFile = ({ store }: StoreHome): string => join(store.root, `${store.source}.db`);
 
 /** Where the builder keeps a workspace's snapshots. */
 export function gitDirOf(place: StoreHome, workspace = place.workspace): string {
