@@ -10,6 +10,7 @@ it.each([
       '/home/dev/.local/share/opencode',
       '/home/dev/.gemini',
       '/home/dev/.cline/data',
+      '/home/dev/.local/share/kilo',
     ],
   ],
   [
@@ -21,6 +22,7 @@ it.each([
       '/Users/dev/.gemini',
       '/Users/dev/.cache/.gemini',
       '/Users/dev/.cline/data',
+      '/Users/dev/.local/share/kilo',
     ],
   ],
   [
@@ -31,6 +33,7 @@ it.each([
       'C:\\用户\\.local\\share\\opencode',
       'C:\\用户\\.gemini',
       'C:\\用户\\.cline\\data',
+      'C:\\用户\\.local\\share\\kilo',
     ],
   ],
   [
@@ -39,7 +42,7 @@ it.each([
       home: 'C:\\dev',
       variables: { CLAUDE_CONFIG_DIR: 'D:/cc/', DSH_HOME: '~\\d', XDG_DATA_HOME: 'E:\\data', GEMINI_CLI_HOME: 'F:\\' },
     },
-    ['D:\\cc', 'C:\\dev\\d', 'E:\\data\\opencode', 'F:\\.gemini', 'C:\\dev\\.cline\\data'],
+    ['D:\\cc', 'C:\\dev\\d', 'E:\\data\\opencode', 'F:\\.gemini', 'C:\\dev\\.cline\\data', 'E:\\data\\kilo'],
   ],
   [
     {
@@ -47,7 +50,7 @@ it.each([
       home: '/h',
       variables: { CLAUDE_CONFIG_DIR: '', DSH_HOME: '', XDG_DATA_HOME: '', GEMINI_CLI_HOME: '' },
     },
-    ['/h/.claude', '/h/.dsh', '/h/.local/share/opencode', '/h/.gemini', '/h/.cline/data'],
+    ['/h/.claude', '/h/.dsh', '/h/.local/share/opencode', '/h/.gemini', '/h/.cline/data', '/h/.local/share/kilo'],
   ],
 ])('finds the agents of %j', (machine, roots) => {
   expect([...new Set(adapters.flatMap((adapter) => adapter.locate(machine)))]).toEqual(roots);

@@ -6,6 +6,7 @@ import { dshDock } from './dsh-dock/adapter.ts';
 import { dshRewind } from './dsh-rewind/adapter.ts';
 import { dshSnapshots } from './dsh-snapshots/adapter.ts';
 import { geminiCli } from './gemini-cli/adapter.ts';
+import { kilo } from './kilo/adapter.ts';
 import { openCode } from './opencode/adapter.ts';
 import type { StoreAdapter } from './store.ts';
 
@@ -23,6 +24,7 @@ export const registry: Registration[] = [
   { adapter: openCode, loadBuilder: async () => (await import('./opencode/builder.ts')).openCodeBuilder },
   { adapter: geminiCli, loadBuilder: async () => (await import('./gemini-cli/builder.ts')).geminiCliBuilder },
   { adapter: cline, loadBuilder: async () => (await import('./cline/builder.ts')).clineBuilder },
+  { adapter: kilo, loadBuilder: async () => (await import('./kilo/builder.ts')).kiloBuilder },
 ];
 
 export const adapters: StoreAdapter[] = registry.map(({ adapter }) => withKeptSessions(adapter));

@@ -8,7 +8,7 @@ import { afterAll } from 'vitest';
 const home = mkdtempSync(join(tmpdir(), 'rewindow-no-home-'));
 process.env.HOME = home;
 process.env.USERPROFILE = home;
-for (const name of ['CLAUDE_CONFIG_DIR', 'DSH_HOME', 'XDG_DATA_HOME', 'GEMINI_CLI_HOME', 'OPENCODE_DB']) {
+for (const name of ['CLAUDE_CONFIG_DIR', 'DSH_HOME', 'XDG_DATA_HOME', 'GEMINI_CLI_HOME', 'OPENCODE_DB', 'KILO_DB']) {
   delete process.env[name];
 }
 afterAll(() => rmSync(home, { recursive: true, force: true }));
