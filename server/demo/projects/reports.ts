@@ -78,6 +78,20 @@ export const reports: SampleProject = {
       ],
     },
     {
+      title: '检查重复订单',
+      store: 7,
+      hoursAgo: 3 * DAYS,
+      turns: [
+        {
+          prompt: '写个脚本，看看有没有完全重复的订单',
+          changes: {
+            'check.py':
+              'from report import load\n\nrows = [tuple(order.values()) for order in load("data/orders.csv")]\nprint(len(rows) - len(set(rows)), "条重复")\n',
+          },
+        },
+      ],
+    },
+    {
       title: '月报加上税额',
       store: 1,
       hoursAgo: 1 * DAYS + 3,
