@@ -1,6 +1,6 @@
 import { asBuffer } from '../../domain/content-format.ts';
 import { fold, isLossy } from './file-text.ts';
-import { acrossHunks, type Hunk, mayBeIncomplete } from './hunks.ts';
+import { acrossHunks, type Hunk, mayBeIncomplete, spannedText } from './hunks.ts';
 import { afterSeeing, drifted, type KnownSide, logged, modeOf, type Reading, sideWith, textIn } from './readings.ts';
 import type { Edit } from './turn-log.ts';
 
@@ -55,16 +55,45 @@ export function editing(load: () => Edit | undefined): Change {
   };
 }
 
-export function patching(hunks: Hunk[]): Change {
+export function patching(hunks: Hunk[], mayBeCut = mayBeIncomplete(hunks)): Change {
   const across = (from: 'old' | 'new') => (readings: Reading[]) =>
     readings.flatMap((reading) => {
       const file = textIn(reading.side);
       const text = file && acrossHunks(file.text, hunks, from);
       if (!file || text === undefined) return [];
       const result = { ...reading, side: sideWith({ ...file, text }, reading.side) };
-      return mayBeIncomplete(hunks) ? drifted(result, { reason: 'from-log-text' }) : result;
+      return mayBeCut ? drifted(result, { reason: 'from-log-text' }) : result;
     });
   return { forward: across('old'), backward: across('new') };
+}
+
+/** Nothing but habit says that a target was new, so any reading from before goes first, and none is confirmed. */
+export const GUESSED_NEW: Reading = { ...MAY_BE_NEW, drift: { reason: 'may-have-existed', isLikely: true } };
+
+const ABSENT: Reading = { side: { state: 'absent' } };
+
+const written = (text: string | undefined, like?: Reading): Reading[] =>
+  text === undefined ? [] : [{ side: { state: 'present', bytes: Buffer.from(text), mode: modeOf(like?.side) } }];
+
+export const adding = (load: () => string | undefined, isNew = false): Change => ({
+  forward: ([before]) => written(load(), before),
+  backward: () => [isNew ? ABSENT : GUESSED_NEW],
+});
+
+export const deleting = (load: () => string | undefined): Change => ({
+  forward: () => [ABSENT],
+  backward: () => written(load()),
+});
+
+/** Hunks that are never cut. */
+export function updating(load: () => Hunk[] | undefined): Change {
+  const across = (direction: keyof Change, to: 'old' | 'new') => (readings: Reading[]) => {
+    const hunks = load();
+    if (!hunks) return [];
+    const whole = spannedText(hunks, to);
+    return whole === undefined ? patching(hunks, false)[direction](readings) : written(whole, readings[0]);
+  };
+  return { forward: across('forward', 'new'), backward: across('backward', 'old') };
 }
 
 /** A removal, or a write of known bytes, which keeps the file's mode. */

@@ -1,17 +1,22 @@
 import type { Store } from '../store.ts';
 import { type Part, partsOf } from './parts.ts';
 import { speller } from './spelling.ts';
-import type { Action, Command, Outcome, TurnLog } from './turn-log.ts';
-import { type Span, statOf } from './workspace.ts';
+import type { Action, Command, Outcome, Patch, TurnLog } from './turn-log.ts';
+import { type Span, statOf, wasBornIn } from './workspace.ts';
 
 export type Run = Omit<Command, 'outcome'> & Span & { parts: Part[]; outcome: Outcome };
 
+/** `isNew` where the disk shows that this patch made the file. */
+export type Patched = Patch & Span & { isNew?: boolean };
+
 /** A turn's action, with its commands taken apart. Commands that only read are no deeds. */
-export type Deed = Exclude<Action, { type: 'command' }> | Run;
+export type Deed = Exclude<Action, { type: 'command' | 'patch' }> | Run | Patched;
 
 export function deedsOf(store: Store, { actions, workspace }: TurnLog): Deed[] {
   let spell: ((path: string) => string) | undefined;
   return actions().flatMap((action): Deed[] => {
+    if (action.type === 'patch' && (action.does === 'add' || action.does === 'move'))
+      return [{ ...action, isNew: wasBornIn(store, workspace, action.path, action) }];
     if (action.type !== 'command') return [action];
     const { command, folder, hookFor } = action;
     spell ??= speller(workspace);

@@ -35,6 +35,27 @@ export function acrossHunks(text: string, hunks: Hunk[], from: 'old' | 'new'): s
 export const wholeText = (hunks: Hunk[], side: 'old' | 'new'): string | undefined =>
   hunks.length === 1 ? acrossHunks('', hunks, side === 'old' ? 'new' : 'old') : undefined;
 
+/** Hunks with context show all of a file if there is one, and it has none left to show at either end. */
+export function spannedText(hunks: Hunk[], side: 'old' | 'new'): string | undefined {
+  const [hunk] = hunks;
+  const last = hunk?.lines.findLast((line) => !line.startsWith('\\'));
+  const reachesEnd = last !== undefined && (!last.startsWith(' ') || last !== hunk?.lines.at(-1));
+  return hunk && hunks.length === 1 && hunk.oldStart <= 1 && reachesEnd ? sideOf(hunk, side)?.join('') : undefined;
+}
+
+/** The hunks of one file's unified diff. A carriage return is part of its line. */
+export function parseHunks(diff: string): Hunk[] {
+  const hunks: Hunk[] = [];
+  for (const line of diff.split('\n')) {
+    const [, oldStart, oldLines = 1, newStart, newLines = 1] =
+      /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/.exec(line) ?? [];
+    if (oldStart && newStart)
+      hunks.push({ oldStart: +oldStart, oldLines: +oldLines, newStart: +newStart, newLines: +newLines, lines: [] });
+    else if (/^[-+ \\]/.test(line)) hunks.at(-1)?.lines.push(line);
+  }
+  return hunks;
+}
+
 const LONG_DIFF_LINES = 300;
 
 /** A log may cut a long diff between two hunks, and may drop the note that the last newline came or went. */

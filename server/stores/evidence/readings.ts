@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import type { InferredReason, UnknownReason } from '../../../shared/reasons.ts';
 import { asBuffer } from '../../domain/content-format.ts';
 import type { RecordedSide } from '../store.ts';
@@ -30,7 +31,7 @@ export const MOST_READINGS = 4;
 export const isSure = ({ side, drift }: Reading): boolean => !side.inferred && !drift;
 
 /** A reading that was probably overtaken can match another by chance, as when a command discards the user's edits. */
-const isFair = ({ drift }: Reading): boolean => !drift?.isLikely;
+export const isFair = ({ drift }: Reading): boolean => !drift?.isLikely;
 
 export const readingOf = (side: RecordedSide | undefined, more?: Omit<Reading, 'side'>): Reading[] =>
   side && side.state !== 'unknown' ? [{ side, ...more }] : [];
@@ -65,12 +66,17 @@ export function logged(text: string, like: Reading | undefined): Reading {
 
 const comparable = (text: string): string => fold(text).replace(/^\uFEFF/, '');
 
+const OTHER_ENCODINGS = ['gb18030', 'big5', 'shift_jis', 'euc-kr', 'windows-1252', 'windows-1251', 'utf-16be'];
+
 /** Whether the bytes could have given this text in a log. */
 export function showsAs(side: RecordedSide, text: string): boolean {
   if (side.state !== 'present' || side.link) return false;
   // Some tools read everything as UTF-8.
   const readings = [decode(side.bytes).text, ...(isLossy(text) ? [asBuffer(side.bytes).toString()] : [])];
-  return readings.some((each) => comparable(each) === comparable(text));
+  const matches = (each: string) => comparable(each) === comparable(text);
+  if (readings.some(matches)) return true;
+  // Others guess the encoding.
+  return !isUtf8(side.bytes) && OTHER_ENCODINGS.some((name) => matches(new TextDecoder(name).decode(side.bytes)));
 }
 
 /** Of two sides that say the same, the one with the truer bytes. Undefined where they differ. */

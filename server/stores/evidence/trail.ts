@@ -1,8 +1,8 @@
 import { relativeInside, resolveRecorded } from '../../domain/recorded-path.ts';
 import type { RecordedSide } from '../store.ts';
 import { inferredSide } from '../support/tree-sides.ts';
-import { appending, type Change, editing, patching, replacing } from './changes.ts';
-import type { Deed, Run } from './deeds.ts';
+import { adding, appending, type Change, deleting, editing, patching, replacing, updating } from './changes.ts';
+import type { Deed, Patched, Run } from './deeds.ts';
 import { fold, fromLog } from './file-text.ts';
 import { wholeText } from './hunks.ts';
 import { isAtOrBelow, type Part, reaches } from './parts.ts';
@@ -71,6 +71,24 @@ function byPart(part: Part, path: string): Happening[] {
   }
 }
 
+function byPatch(patch: Patched, path: string): Happening[] {
+  if (patch.does === 'move' && patch.from === path) return [{ type: 'leave', to: patch.path, isSure: true }];
+  if (patch.path !== path) return [];
+  const by = (change: Change): Happening[] => [{ type: 'change', change, isSure: true }];
+  switch (patch.does) {
+    case 'add':
+      return by(adding(patch.load, patch.isNew));
+    case 'delete':
+      return by(deleting(patch.load));
+    case 'update':
+      return by(updating(patch.load));
+    case 'move':
+      return [{ type: 'arrive', from: patch.from, isSure: true, isMove: true, mayReplace: !patch.isNew }];
+    case 'fail':
+      return touch('likely');
+  }
+}
+
 /** A command that failed may have done any part of its work, and one in the background may do it at any time. */
 function byOutcome({ outcome }: Run, happenings: Happening[]): Happening[] {
   if (outcome === 'done') return happenings;
@@ -120,6 +138,7 @@ function eventsOf(deed: Deed, index: number, path: string): Event[] {
   }
   if (deed.type === 'lost' || deed.type === 'tool')
     return all(touch('path' in deed && deed.path === path ? 'likely' : 'possible'));
+  if (deed.type === 'patch') return all(byPatch(deed, path));
   if (deed.path !== path) return [];
   if (deed.type === 'notice') return all(touch('likely'));
   if (deed.type === 'read') return all([{ type: 'text', load: deed.load, isLoose: true }]);
@@ -145,7 +164,7 @@ function withoutStrayNotices(events: Event[]): Event[] {
 
 /** A command that was still running after the file's last edit may have written it after that, too. */
 function withOutlasting(events: Event[]): Event[] {
-  const index = events.findLastIndex(({ deed }) => deed.type === 'edit');
+  const index = events.findLastIndex(({ deed }) => deed.type === 'edit' || deed.type === 'patch');
   const edit = events[index];
   const outlasting = edit && events.slice(0, index).findLast(({ type, toMs }) => type === 'touch' && toMs > edit.toMs);
   return outlasting

@@ -32,6 +32,7 @@ export type Action = { fromMs: number; toMs: number } & (
   | { type: 'read'; path: string; load(): string | undefined }
   /** The agent saw that something other than its own edit had changed the file. */
   | { type: 'notice'; path: string }
+  | Patch
   | Command
   /** A tool that may write, or a hook whose command is not known. `path` is the file that it was run for. */
   | { type: 'tool'; name?: string; path?: string }
@@ -51,6 +52,16 @@ export interface Command {
   hookFor?: string;
   diff?: ShellDiff;
 }
+
+/** One file's part of a patch whose texts are the very bytes. `add` and `move` replace a file that is there, unseen. */
+export type Patch = { type: 'patch'; path: string; bySubagent?: boolean } & (
+  | { does: 'add' | 'delete'; load(): string | undefined }
+  /** The hunks have at least one line of context wherever the file has one. */
+  | { does: 'update'; load(): Hunk[] | undefined }
+  | { does: 'move'; from: string }
+  /** The patch stopped somewhere, and may have written this file. */
+  | { does: 'fail' }
+);
 
 /** What the agent saw change while a command ran. Files that git ignores are never in it. */
 export interface ShellDiff {

@@ -5,6 +5,7 @@ import { inferredSide } from '../support/tree-sides.ts';
 import { MAY_BE_NEW } from './changes.ts';
 import {
   agreement,
+  isFair,
   isSure,
   modeOf,
   type Reading,
@@ -23,7 +24,7 @@ const lossOf = (...copies: (RecordedSide | undefined)[]): UnknownReason | undefi
   copies.find((copy) => copy?.state === 'unknown')?.reason;
 
 const neverRecorded = ({ events }: Trail): UnknownReason =>
-  events.some(({ deed }) => deed.type === 'edit') ? 'not-recorded' : 'shell-only';
+  events.some(({ deed }) => deed.type === 'edit' || deed.type === 'patch') ? 'not-recorded' : 'shell-only';
 
 /**
  * Whether a file that git does not have may be new in this turn, and not merely ignored. `rm`, `mv` and `sed` need one
@@ -49,9 +50,39 @@ function byBirth(store: Store, events: Event[], path: string): Reading[] {
 
 const isNoGuessOfAbsence = ({ side }: Reading): boolean => side.state === 'present' || !side.inferred;
 
+const isPatch = (event: Event | undefined): event is Event => event?.deed.type === 'patch';
+
+/** The readings from beyond the turn that its nearest patch fits. */
+const fitting = (readings: Reading[], patch: Event, direction: 'forward' | 'backward'): Reading[] =>
+  readings.filter((each) => patch.type !== 'change' || patch.change[direction]([each]).length > 0);
+
+/**
+ * Patches are all that such a log has, and text that they fit is a fair guess however far it was carried. Replay from
+ * earlier goes first for both sides, so that a diff never mixes two lines of evidence.
+ */
+function settlePatched(earlier: Reading[], later: Reading[], otherwise: UnknownReason): RecordedSide {
+  const side = settle({ inner: earlier, outer: later }, otherwise);
+  const guess = [...later, ...earlier].find(isFair);
+  return side.state === 'unknown' && guess ? shown(guess) : side;
+}
+
+async function beforePatch(store: Store, walk: Walk, trail: Trail, first: Event): Promise<RecordedSide> {
+  const isNoNewFile = 'does' in first.deed && first.deed.does !== 'add' && first.type === 'change';
+  const isPossible = isNoNewFile || !mayBeNew(store, trail) ? isNoGuessOfAbsence : () => true;
+  const later = (await walk.backward(trail)).filter(isPossible);
+  const sure = later.find(isSure)?.side;
+  if (sure && (sure.state === 'absent' || sure.mode !== undefined)) return sure;
+  const earlier = fitting(await walk.forward(trail, -Infinity), first, 'forward').filter(isPossible);
+  // A patch does not say what mode a deleted file had.
+  if (sure) return withMode(sure, earlier.map(({ side }) => modeOf(side)).find(Boolean));
+  return settlePatched(earlier, later, 'not-recorded');
+}
+
 export async function beforeOf(store: Store, walk: Walk, trail: Trail): Promise<RecordedSide> {
   const { atPrompt, copies, events, path } = trail;
   if (atPrompt && atPrompt.state !== 'unknown') return atPrompt;
+  const first = events.find(isWrite);
+  if (isPatch(first)) return beforePatch(store, walk, trail, first);
   // A file that no known write explains is listed because it changed, so what it held later says nothing.
   const inner = events.some(isWrite) ? [...(await walk.backward(trail)), ...byBirth(store, events, path)] : [];
   const sure = inner.find(isSure);
@@ -81,6 +112,8 @@ export async function afterOf(walk: Walk, trail: Trail): Promise<RecordedSide> {
   const sure = inner.find(isSure);
   if (sure) return confirmed(sure, next, walk.inWorkspace(trail));
   const outer = await walk.backward(trail, Infinity);
+  const last = trail.events.findLast(isWrite);
+  if (isPatch(last)) return settlePatched(inner, fitting(outer, last, 'backward'), 'changed-since');
   // A formatter may find nothing to do. Only the very next copy shows that: later, the user may have taken its work back.
   const [copy] = readingOf(next);
   const isUnchanged = copy && isSure(copy) && inner.some((each) => each.drift?.isLikely && agreement(each, copy));

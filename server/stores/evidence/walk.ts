@@ -1,6 +1,6 @@
 import type { RecordedSide, Store } from '../store.ts';
 import { isSameContent } from '../support/sides.ts';
-import { afterReading } from './changes.ts';
+import { afterReading, GUESSED_NEW } from './changes.ts';
 import type { Deed } from './deeds.ts';
 import type { ProjectGit } from './project-git.ts';
 import { afterSeeing, type Drift, drifted, isSure, MOST_READINGS, type Reading, readingOf } from './readings.ts';
@@ -88,8 +88,7 @@ export class Walk {
     for (const event of events.slice(0, end < 0 ? undefined : end + 1).reverse()) {
       if (event.type === 'change') readings = unlessSure(event.change.backward(readings), event.isSure);
       else if (event.type === 'arrive') {
-        const side = { state: 'absent', inferred: event.mayReplace ? 'may-have-existed' : undefined } as const;
-        readings = unlessSure([{ side }], event.isSure).map((each) => (event.mayReplace ? guessed(each) : each));
+        readings = event.mayReplace ? [GUESSED_NEW] : unlessSure([{ side: { state: 'absent' } }], event.isSure);
       } else if (event.type === 'leave') {
         const target = await this.backward(this.trail(trail.turn, event.to), event.at);
         readings = unlessSure(carried(target, true), event.isSure);
@@ -213,6 +212,3 @@ function carried(readings: Reading[], isMove: boolean): Reading[] {
       : [],
   );
 }
-
-/** Nothing but habit says that a target was new, so any reading from before goes first, and none is confirmed. */
-const guessed = (reading: Reading): Reading => ({ ...reading, drift: { reason: 'may-have-existed', isLikely: true } });

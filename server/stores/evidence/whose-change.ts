@@ -41,6 +41,8 @@ export function authorOf(sources: Sources, surroundings: Surroundings, walk: Wal
   const steps = events.filter(({ type }) => type !== 'text');
   const writes = steps.filter(isWrite);
   if (steps.length === 0 || (writes.length > 0 && isSpared(sources, trail, writes))) return 'nobody';
+  const patches = writes.flatMap(({ deed }) => (deed.type === 'patch' ? deed : []));
+  if (patches.length > 0) return patches.some(({ bySubagent }) => bySubagent) ? 'subagent' : 'agent';
   if (writes.some(({ part }) => part && part.does !== 'anything')) return 'shell';
   const isOnlyMentioned = (event: Event) =>
     event.type === 'touch' && event.odds === 'likely' && event.part !== undefined;

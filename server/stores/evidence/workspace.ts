@@ -31,6 +31,13 @@ export function wasWrittenIn(store: Store, path: string, spans: Span[]): boolean
   return stat !== undefined && !stat.isDirectory() && spans.some((span) => isWithin(stat.mtimeMs, span));
 }
 
+/** Some systems give the time of the last change for a date of birth. The workspace's own folder shows if this one does. */
+export function wasBornIn(store: Store, workspace: string, path: string, span: Span): boolean {
+  if (!isWithin(statOf(store, path)?.birthtimeMs ?? 0, span)) return false;
+  const folder = statOf(store, workspace);
+  return folder !== undefined && folder.birthtimeMs < folder.ctimeMs;
+}
+
 /** The file as it is now. A workspace that is gone does not make its files absent. */
 export function sideNow(store: Store, workspace: string, path: string): RecordedSide {
   const { side } = workspaceSide(store, path);
