@@ -54,7 +54,7 @@ export function readSnapshot(store: WorkspaceStore, name: string): Snapshot | un
   return snapshots.get(file);
 }
 
-type Times = Pick<ScannedTurn, 'startedAtMs' | 'endedAtMs' | 'endsWithHook' | 'commands'>;
+type Times = Pick<ScannedTurn, 'startedAtMs' | 'endedAtMs' | 'endsWithHook' | 'leavesRunning' | 'commands'>;
 
 interface Placed extends SnapshotName {
   position: number;
@@ -107,7 +107,7 @@ export function spansIn(
     return before && { before, isClean: isEnd(before) && startedAtMs - doneAt(before) <= ROW_SLACK_MS };
   });
 
-  return turns.map(({ startedAtMs, endedAtMs, endsWithHook, commands }, at): Span | undefined => {
+  return turns.map(({ startedAtMs, endedAtMs, endsWithHook, leavesRunning, commands }, at): Span | undefined => {
     const start = starts[at];
     if (!start) return undefined;
     const { before } = start;
@@ -121,7 +121,8 @@ export function spansIn(
     const [first, last] = [before, after].map((name) => name && readSnapshot(store, name.name));
     const outlives =
       isCleanEnd &&
-      (last?.background.some((id) => !first?.background.includes(id)) ||
+      (leavesRunning ||
+        last?.background.some((id) => !first?.background.includes(id)) ||
         commands.some((command) => DETACHES.test(command)));
     const afterEnd = since.filter(({ position }) => position > (end?.position ?? Infinity));
     const late = afterEnd.slice(0, afterEnd.findIndex(({ atMs }) => atMs >= endedAtMs) + 1).map(({ name }) => name);

@@ -194,6 +194,8 @@ export interface ScannedTurn<Locator = unknown> {
   unrecorded?: boolean;
   /** One of the user's own hooks ran as it ended. */
   endsWithHook?: boolean;
+  /** One of its commands went on after it, which the agent does not tell its hooks. */
+  leavesRunning?: boolean;
   /** No adapter sets this. */
   span?: Span;
   /**
