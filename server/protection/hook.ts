@@ -14,7 +14,7 @@ async function run(): Promise<void> {
   const protocol = rules.agents[source];
   const payload = JSON.parse(readFileSync(0, 'utf8'));
   const event = protocol?.events[payload.hook_event_name];
-  if (!event) return;
+  if (!event || (event === 'start' && payload[protocol.promptField ?? ''] === '')) return;
   const tasks: { id?: string }[] | undefined = payload[protocol.backgroundField ?? ''];
   const background = tasks?.map((task) => String(task.id));
   const occasion = {

@@ -109,7 +109,8 @@ export function withHooks(file: SettingsFile, installation: Installation): strin
       'bad_request',
       `Cannot use ${file.file}. Its "hooks" are not in the form that the agent reads.`,
     );
-  const group = { hooks: [{ type: 'command', command, timeout: AGENTS_PATIENCE_MS / part.timeoutUnitMs }] };
+  const more = process.platform === 'win32' ? part.windowsFields : undefined;
+  const group = { hooks: [{ type: 'command', command, timeout: AGENTS_PATIENCE_MS / part.timeoutUnitMs, ...more }] };
   const bare = withoutHooks(file, installation);
   return events.reduce(
     (text, event) => appended(text, ['hooks', event], undefined, group),

@@ -174,6 +174,8 @@ export interface HookProtocol {
   companions: string[];
   /** The field of the end event that lists the tasks in the background. */
   backgroundField?: string;
+  /** For an agent that also sends its start event in mid-turn: the field that is empty then. */
+  promptField?: string;
 }
 
 export interface HookPart {
@@ -182,6 +184,12 @@ export interface HookPart {
   timeoutUnitMs: number;
   /** What runs a hook's command on Windows. */
   windowsShell: 'sh' | 'powershell';
+  /** What a hook's entry must also say to get that shell. */
+  windowsFields?: Record<string, string>;
+  /** No hook is set until the agent has made its folder, even on a machine where no agent has run yet. */
+  needsFolder?: boolean;
+  /** What the user has to do in the agent before it runs the hook. Rewindow never does that for them. */
+  consent?: LocalText;
 }
 
 // Continuing

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { LocalText } from '../model.ts';
 import type { Endpoint } from './endpoint.ts';
 
 const Pattern = z
@@ -31,7 +32,14 @@ export const ProtectPreview = z.object({
   /** When protecting, each with what its first snapshot will hold. */
   folders: z.array(FolderPreview),
   /** The agents that will run the hook, or that stop running it. */
-  agents: z.array(z.object({ label: z.string(), file: z.string() })),
+  agents: z.array(
+    z.object({
+      label: z.string(),
+      file: z.string(),
+      /** What the user must still do in the agent before it runs the hook. */
+      consent: LocalText.optional(),
+    }),
+  ),
 });
 export type ProtectPreview = z.infer<typeof ProtectPreview>;
 
@@ -45,6 +53,8 @@ export const ProtectionProblem = z.object({
   path: z.string(),
   /** The cause in English, or the agent's name. */
   detail: z.string(),
+  /** For `missed`: what the user must do in that agent before it runs the hook. */
+  consent: LocalText.optional(),
 });
 export type ProtectionProblem = z.infer<typeof ProtectionProblem>;
 

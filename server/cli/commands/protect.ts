@@ -79,6 +79,8 @@ export function protectCommand(program: Command): void {
               ? 'No longer protected.'
               : 'Protected. Restart an agent that is already running, so that it finds the hook.',
           );
+        // Last, since it is the one thing that is left to do.
+        for (const { consent } of json ? [] : (plan.protection?.agents ?? [])) if (consent) printLine(consent.en);
       });
     });
 }

@@ -111,7 +111,8 @@ export function protectionPlanner(parts: PlannerParts): Planner<'protect' | 'unp
       : withoutFolders(before, paths, request);
     const known = hookedAgents(dir, roots.machines);
     // On a new machine it is not known yet which agent will be used.
-    const agents = known.some(({ isPresent }) => isPresent) ? known.filter(({ isPresent }) => isPresent) : known;
+    const isNewMachine = !known.some(({ isPresent }) => isPresent);
+    const agents = known.filter(({ isPresent, part }) => isPresent || (isNewMachine && !part.needsFolder));
 
     const found = all
       ? history.sessions.workspaces().flatMap(({ path }) => (existsSync(path) ? realPathOf(path) : []))
@@ -143,12 +144,14 @@ export function protectionPlanner(parts: PlannerParts): Planner<'protect' | 'unp
           throw new RewindowError('plan_stale', "An agent's settings have changed since the preview.");
       },
     };
-    const affected = agents.filter(({ file }) => isProtecting || rewrites.some(({ path }) => path === file));
+    const affected = agents
+      .filter(({ file }) => isProtecting || rewrites.some(({ path }) => path === file))
+      .map(({ label, file, part }) => ({ label, file, consent: isProtecting ? part.consent : undefined }));
     return {
       subject: { protection: { folders: paths, all } },
       work,
       skipped,
-      preview: { protection: { folders: previews, agents: affected.map(({ label, file }) => ({ label, file })) } },
+      preview: { protection: { folders: previews, agents: affected } },
     };
   };
 }

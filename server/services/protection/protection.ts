@@ -34,9 +34,9 @@ const WORTH_A_LOOK_MS = 24 * 3_600_000;
 
 const WORDS: Record<ProtectionProblem['code'], (problem: ProtectionProblem) => [message: string, advice: string]> = {
   failed: ({ path, detail }) => [`${path} could not be recorded. ${detail}`, 'The next turn tries again.'],
-  missed: ({ path, detail }) => [
+  missed: ({ path, detail, consent }) => [
     `${detail} has worked in ${path} without running the hook.`,
-    'Restart the agent. If Node has moved, run "rewindow protect" there again.',
+    consent?.en ?? 'Restart the agent. If Node has moved, run "rewindow protect" there again.',
   ],
   'no-hook': ({ path, detail }) => [`${detail} has no hook in ${path}.`, 'Run "rewindow protect" again.'],
 };
@@ -153,8 +153,10 @@ export class Protection {
         return turn && !turn.span && turn.startedAtMs > sinceMs && turn.commands.length + turn.namedPaths.length > 0;
       });
       if (failure) problems.set(cover.path, { code: 'failed', path: cover.path, detail: failure.message });
-      else if (missed)
-        problems.set(cover.path, { code: 'missed', path: cover.path, detail: adapterFor(missed.source).info.label });
+      else if (missed) {
+        const { info, hooks } = adapterFor(missed.source);
+        problems.set(cover.path, { code: 'missed', path: cover.path, detail: info.label, consent: hooks?.consent });
+      }
     }
     return [...problems.values()];
   }

@@ -3,6 +3,7 @@ import { useTranslation } from 'react-i18next';
 import type { FolderPreview, ProtectRequest } from '../../../../shared/api/protection.ts';
 import { LIMITS } from '../../../../shared/limits.ts';
 import { formatBytes } from '../../lib/format.ts';
+import { localText } from '../../lib/language.ts';
 import { useApplyPlan, usePlan } from '../../lib/plans.ts';
 import { useDebounced } from '../../lib/use-debounced.ts';
 import { useShortPath } from '../../lib/use-short-path.ts';
@@ -12,6 +13,7 @@ import { Field, Input } from '../../ui/input.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { Card } from '../../ui/page.tsx';
 import { ErrorNotice, LoadingState } from '../../ui/states.tsx';
+import { showToast } from '../../ui/toasts.tsx';
 import { toastOutcome } from '../../ui/undo-toast.ts';
 
 const REASONS = ['ignored', 'sensitive', 'too-large', 'unreadable'] as const;
@@ -53,8 +55,13 @@ export function ProtectDialog({ request, onClose }: { request: ProtectRequest; o
   const query = usePlan({ ...request, include });
   const plan = query.error ? undefined : query.data;
   const { folders = [], agents = [] } = plan?.protection ?? {};
+  const consents = [...new Set(agents.flatMap(({ consent }) => (consent ? localText(consent) : [])))];
   const apply = useApplyPlan((outcome) => {
     toastOutcome(t(`done.${kind}`), outcome, kind === 'protect' ? t('done.restart') : undefined);
+    // It stays until it is closed, since nothing is recorded before that step.
+    const cancel = { label: t('common:close'), onClick() {} };
+    for (const description of consents)
+      showToast('warning', t('done.oneMoreStep'), { description, cancel, duration: Infinity });
     onClose();
   });
   const footer = (
@@ -90,6 +97,11 @@ export function ProtectDialog({ request, onClose }: { request: ProtectRequest; o
       {plan?.skipped.map(({ path, note }) => (
         <Notice key={path} tone="warn">
           {note?.en}
+        </Notice>
+      ))}
+      {consents.map((consent) => (
+        <Notice key={consent} tone="warn">
+          {consent}
         </Notice>
       ))}
       {kind === 'protect' && (

@@ -6,9 +6,9 @@ import { useTranslation } from 'react-i18next';
 import { putProtection } from '../../../../shared/api/protection.ts';
 import { workspacesQuery } from '../../lib/common-queries.ts';
 import { useAction } from '../../lib/query.ts';
-import { useShortPath } from '../../lib/use-short-path.ts';
 import { buttonClass, IconButton } from '../../ui/button.tsx';
 import { Notice } from '../../ui/notice.tsx';
+import { ProblemText } from './problem-text.tsx';
 import { ProtectButton } from './protect-button.tsx';
 import { protectionQuery } from './queries.ts';
 
@@ -18,7 +18,6 @@ const OFFERED = 20;
 /** A failure to record or, until it is taken up or dismissed, the offer to protect. */
 export function ProtectionBanner(): ReactNode {
   const { t } = useTranslation('protection');
-  const shortPath = useShortPath();
   const { all, offerDismissed = true, problems = [] } = useQuery(protectionQuery).data ?? {};
   const workspaces = useQuery({ ...workspacesQuery, enabled: !offerDismissed }).data ?? [];
   const dismiss = useAction(putProtection, ['settings']);
@@ -31,7 +30,7 @@ export function ProtectionBanner(): ReactNode {
     );
     return (
       <Notice banner tone="warn" icon={ShieldAlert} action={details}>
-        {t(`problems.${problem.code}`, { ...problem, path: shortPath(problem.path) })}
+        <ProblemText problem={problem} />
       </Notice>
     );
   }

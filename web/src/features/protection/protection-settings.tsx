@@ -13,6 +13,7 @@ import { Button } from '../../ui/button.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { Card, CardRow, Section } from '../../ui/page.tsx';
 import { ErrorNotice } from '../../ui/states.tsx';
+import { ProblemText } from './problem-text.tsx';
 import { ProtectButton } from './protect-button.tsx';
 import { protectionQuery } from './queries.ts';
 
@@ -52,7 +53,6 @@ function WorkspaceRow({ workspace, onStopPinning }: { workspace: Workspace; onSt
 
 export function ProtectionSettings(): ReactNode {
   const { t } = useTranslation('protection');
-  const shortPath = useShortPath();
   const { all, problems = [] } = useQuery(protectionQuery).data ?? {};
   const pinned = useQuery(queryFor(getKeepRules, {}, { topics: ['settings'] })).data?.workspaces ?? [];
   const savePinned = useAction(putKeepRules, ['settings']);
@@ -75,7 +75,7 @@ export function ProtectionSettings(): ReactNode {
     <Section id="protection" title={t('title')} description={t('hint')}>
       {problems.map((problem) => (
         <Notice key={problem.path} tone="warn" action={repair}>
-          {t(`problems.${problem.code}`, { ...problem, path: shortPath(problem.path) })}
+          <ProblemText problem={problem} />
         </Notice>
       ))}
       <Card>

@@ -52,12 +52,14 @@ export const protection = {
   done: {
     protect: 'Protected',
     unprotect: 'No longer protected',
+    oneMoreStep: 'One step is left for you',
     restart: 'Restart an agent that is already running, so that it finds the hook.',
   },
   problems: {
     failed: '{{path}} could not be recorded. {{detail}}',
     missed:
       '{{detail}} has worked in {{path}} without running the hook. Restart it, or protect the workspace again if Node has moved.',
+    untrusted: '{{detail}} has worked in {{path}} without running the hook. {{consent}}',
     'no-hook': '{{detail}} has no hook in {{path}}, so its turns are not recorded.',
   },
 } as const;

@@ -53,10 +53,16 @@ export const protection: Translation<typeof en> = {
       unprotect: '{{agent}} 的钩子会从 {{file}} 中移除',
     },
   },
-  done: { protect: '已开启保护', unprotect: '已停止保护', restart: '请重启正在运行的智能体，让它加载钩子。' },
+  done: {
+    protect: '已开启保护',
+    unprotect: '已停止保护',
+    oneMoreStep: '还有一步需要你来完成',
+    restart: '请重启正在运行的智能体，让它加载钩子。',
+  },
   problems: {
     failed: '无法记录 {{path}}。{{detail}}',
     missed: '{{detail}} 在 {{path}} 中工作时没有运行钩子。请重启它；如果 Node 的位置变了，请重新保护该工作区。',
+    untrusted: '{{detail}} 在 {{path}} 中工作时没有运行钩子。{{consent}}',
     'no-hook': '{{path}} 中没有 {{detail}} 的钩子，它的轮次不会被记录。',
   },
 };
