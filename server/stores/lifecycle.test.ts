@@ -40,7 +40,8 @@ describe.each(adapters.map((adapter) => [adapter.info.source, adapter] as const)
 
     const workspace = snapshotFolder(place.workspace);
     const { mode } = lstatSync(join(place.workspace, 'run.sh'));
-    const restore = await run({ kind: 'undo', checkpointId: module?.id ?? '' });
+    // Only a file's date of birth shows that Codex made it, and a builder cannot set that.
+    const restore = await run({ kind: 'undo', checkpointId: module?.id ?? '', bestEffort: source === 'codex' });
     expect(readFileSync(join(place.workspace, 'run.sh'), 'utf8')).toBe('echo 2\n');
     expect(lstatSync(join(place.workspace, 'run.sh')).mode).toBe(mode);
     await undo(restore);

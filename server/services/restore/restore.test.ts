@@ -27,7 +27,9 @@ describe.each(registry.map(({ adapter }) => adapter.info.source))('%s', (source)
     const statuses = async () => (await app.timeline('Work')).flatMap((each) => (each.fileCount ? each.status : []));
     const last = (await app.timeline('Work')).length;
 
-    await app.run('revert', 1);
+    // Only a file's date of birth shows that Codex made it, and a builder cannot set that.
+    const bestEffort = source === 'codex';
+    await app.run('revert', 1, { bestEffort });
     expect([files(), await statuses()]).toEqual([
       ['a1\n', 'b0\n', null],
       ['active', 'undone', 'undone'],
@@ -38,7 +40,7 @@ describe.each(registry.map(({ adapter }) => adapter.info.source))('%s', (source)
     await app.run('keep', last);
     expect(files()).toEqual(['a2\n', 'b4\n', 'new\n']);
     expect(codesOf(await app.plan('undo', last))).toEqual(['kept']);
-    const rewound = await app.run('rewind', 1);
+    const rewound = await app.run('rewind', 1, { bestEffort });
     expect(files()).toEqual(['a0\n', 'b0\n', null]);
     await app.takeBack(rewound);
     expect(await statuses()).toEqual(['kept', 'kept', 'kept']);

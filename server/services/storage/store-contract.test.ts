@@ -7,7 +7,7 @@ import { createPlan } from '../../../shared/api/plans.ts';
 import { putRetention } from '../../../shared/api/retention.ts';
 import { getStorage } from '../../../shared/api/storage.ts';
 import { DAY_MS } from '../../../shared/expiry.ts';
-import { adapters } from '../../stores/registry.ts';
+import { registry } from '../../stores/registry.ts';
 import { writeDated } from '../../stores/support/building.ts';
 import { testHome } from '../../testing/running-app.ts';
 import { expectSafeRemoval, freshApp, planAndApply, readEverything } from './testing/cleanup-checks.ts';
@@ -15,7 +15,7 @@ import { expectSafeRemoval, freshApp, planAndApply, readEverything } from './tes
 const noise = () => `${randomBytes(4000).toString('hex')}\n`;
 
 // What every store in the registry must do once it is behind the services.
-describe.each(adapters.map(({ info }) => info))('$source', ({ source, unsupported }) => {
+describe.each(registry.map(({ adapter }) => adapter))('$info.source', ({ info: { source, unsupported }, clean }) => {
   /** Two sessions in one workspace, and a deleted one in another that shares a version with them. */
   async function recorded() {
     const common = noise();
@@ -35,22 +35,25 @@ describe.each(adapters.map(({ info }) => info))('$source', ({ source, unsupporte
     return { place, app, long: of('Long'), short: of('Short') };
   }
 
-  test('cleans what a deleted session left, undoes it, and frees it when the trash is emptied', async () => {
-    const { place, app, long, short } = await recorded();
-    const before = await app.api.call(getStorage);
-    expect(before.reclaimableBytes).toBeGreaterThan(0);
-    const plan = await expectSafeRemoval(app, place, { kind: 'cleanup' }, [...long, ...short]);
-    expect(plan.freedBytes).toBe(before.reclaimableBytes);
+  test.runIf(clean)(
+    'cleans what a deleted session left, undoes it, and frees it when the trash is emptied',
+    async () => {
+      const { place, app, long, short } = await recorded();
+      const before = await app.api.call(getStorage);
+      expect(before.reclaimableBytes).toBeGreaterThan(0);
+      const plan = await expectSafeRemoval(app, place, { kind: 'cleanup' }, [...long, ...short]);
+      expect(plan.freedBytes).toBe(before.reclaimableBytes);
 
-    await planAndApply(app, { kind: 'cleanup' });
-    const cleaned = await app.api.call(getStorage);
-    expect(cleaned.reclaimableBytes).toBe(0);
-    expect(cleaned.trashBytes).toBeGreaterThan(0);
-    await planAndApply(app, { kind: 'empty-trash' });
-    const { trashBytes, vaultBytes, totalBytes } = await app.api.call(getStorage);
-    expect(trashBytes).toBe(0);
-    expect(totalBytes - vaultBytes).toBe(before.totalBytes - plan.freedBytes);
-  });
+      await planAndApply(app, { kind: 'cleanup' });
+      const cleaned = await app.api.call(getStorage);
+      expect(cleaned.reclaimableBytes).toBe(0);
+      expect(cleaned.trashBytes).toBeGreaterThan(0);
+      await planAndApply(app, { kind: 'empty-trash' });
+      const { trashBytes, vaultBytes, totalBytes } = await app.api.call(getStorage);
+      expect(trashBytes).toBe(0);
+      expect(totalBytes - vaultBytes).toBe(before.totalBytes - plan.freedBytes);
+    },
+  );
 
   test('cleans chosen sessions and leaves the others whole, or says why it cannot', async () => {
     const { place, app, long, short } = await recorded();

@@ -100,10 +100,10 @@ export function storeContract(adapter: StoreAdapter, builder: StoreBuilder, dama
       const claims = Object.keys(snapshotFolder(place.store.root)).map((file) =>
         classifier.claim(join(place.store.root, file)),
       );
-      expect(claims.map((claim) => claim?.category)).toContain('checkpoints');
+      expect(claims.map((claim) => claim?.category)).toContain(adapter.clean ? 'checkpoints' : 'transcripts');
       const backups = await adapter.usage.backupsByFile(place.store, indexed);
       expect(backups.flatMap((file) => file.storeFiles).filter((file) => !existsSync(file))).toEqual([]);
-      await adapter.clean.planRemoval(place.store, {
+      await adapter.clean?.planRemoval(place.store, {
         targets: [{ ...indexed, turnIds: 'all' }],
         unreferenced: true,
         nowMs: Date.now(),
@@ -141,8 +141,12 @@ export function storeContract(adapter: StoreAdapter, builder: StoreBuilder, dama
       expect(listing.complete).toBe(false);
       expect(listing.problems).not.toEqual([]);
       expect(listing.sessions.filter((session) => session.state === 'deleted')).toEqual([]);
-      const plan = await adapter.clean.planRemoval(place.store, { targets: [], unreferenced: true, nowMs: Date.now() });
-      expect(plan.groups).toEqual([]);
+      const plan = await adapter.clean?.planRemoval(place.store, {
+        targets: [],
+        unreferenced: true,
+        nowMs: Date.now(),
+      });
+      expect(plan?.groups ?? []).toEqual([]);
     });
   });
 }
