@@ -2,12 +2,14 @@ import { withKeptSessions } from '../protection/kept-sessions.ts';
 import type { StoreBuilder } from './builder.ts';
 import { claudeCode } from './claude-code/adapter.ts';
 import { cline } from './cline/adapter.ts';
+import { codex } from './codex/adapter.ts';
 import { dshDock } from './dsh-dock/adapter.ts';
 import { dshRewind } from './dsh-rewind/adapter.ts';
 import { dshSnapshots } from './dsh-snapshots/adapter.ts';
 import { geminiCli } from './gemini-cli/adapter.ts';
 import { kilo } from './kilo/adapter.ts';
 import { openCode } from './opencode/adapter.ts';
+import { qwenCode } from './qwen-code/adapter.ts';
 import type { StoreAdapter } from './store.ts';
 
 interface Registration {
@@ -25,6 +27,8 @@ export const registry: Registration[] = [
   { adapter: geminiCli, loadBuilder: async () => (await import('./gemini-cli/builder.ts')).geminiCliBuilder },
   { adapter: cline, loadBuilder: async () => (await import('./cline/builder.ts')).clineBuilder },
   { adapter: kilo, loadBuilder: async () => (await import('./kilo/builder.ts')).kiloBuilder },
+  { adapter: codex, loadBuilder: async () => (await import('./codex/builder.ts')).codexBuilder },
+  { adapter: qwenCode, loadBuilder: async () => (await import('./qwen-code/builder.ts')).qwenCodeBuilder },
 ];
 
 export const adapters: StoreAdapter[] = registry.map(({ adapter }) => withKeptSessions(adapter));
