@@ -10,6 +10,7 @@ import { Rollout } from './rollout.ts';
 
 const logs = new FollowedLogs((file) => new Rollout(file));
 const unpacked = new LRUCache<string, Buffer>({ max: 2, ttl: 60_000, ttlAutopurge: true });
+const readings = new WeakMap<Buffer, Followed<Rollout>>();
 
 export const isPacked = (file: string): boolean => file.endsWith('.zst');
 
@@ -48,6 +49,9 @@ export function readRollout(file: string): Followed<Rollout> {
   const followed: Followed<Rollout> = { sink: new Rollout(file), problems: [] };
   try {
     const bytes = unpack(file);
+    const known = readings.get(bytes);
+    if (known) return known;
+    readings.set(bytes, followed);
     for (let start = 0, end = bytes.indexOf(10); end >= 0; start = end + 1, end = bytes.indexOf(10, start))
       feed(followed, file, bytes.toString('utf8', start, end), [start, end - start]);
   } catch (error) {

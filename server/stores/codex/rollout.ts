@@ -76,6 +76,7 @@ export class Rollout implements RowSink {
   /** The first row's payload, less the model's instructions. */
   meta: Fields | undefined;
   readonly #file: string;
+  readonly #endedProcesses = new Set<unknown>();
   #cwd = '/';
   #calledAtMs = 0;
 
@@ -147,6 +148,7 @@ export class Rollout implements RowSink {
       }
       case 'CommandExecution': {
         turn.pending.delete(`process ${item.process_id}`);
+        this.#endedProcesses.add(item.process_id);
         if (item.status === 'declined') break;
         const command = commandOf(item.command);
         const isLate = !turn.isOpen || turn !== this.turns.at(-1);
@@ -193,7 +195,8 @@ export class Rollout implements RowSink {
       turn.pending.delete(`call ${id}`);
       if (step && isLegacy) turn.steps.push({ ...step, toMs: atMs });
       else if (step) {
-        for (const [, pid] of text.matchAll(LIVE_PROCESS)) turn.pending.set(`process ${pid}`, step);
+        for (const [, pid] of text.matchAll(LIVE_PROCESS))
+          if (!this.#endedProcesses.has(pid)) turn.pending.set(`process ${pid}`, step);
         // It was cut short before its command ended.
         if (/^aborted\b/i.test(text)) turn.steps.push({ ...step, toMs: atMs });
       }

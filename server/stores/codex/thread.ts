@@ -117,7 +117,9 @@ export function readThread(inventory: Inventory, { id, own, current }: Thread): 
         ...{ id: turn.id, parentId: parent?.id ?? null, prompt: turn.prompt, startedAtMs: turn.startedAtMs },
         ...{ endedAtMs: steps.reduce((last, { toMs }) => Math.max(last, toMs), turn.endedAtMs), steps, stretch },
         marks: [...turn.marks],
-        leavesRunning: turn.pending.size > 0 || steps.some((step) => 'outcome' in step && step.outcome === 'running'),
+        leavesRunning:
+          [...turn.pending.keys()].some((key) => key.startsWith('process')) ||
+          steps.some((step) => 'outcome' in step && step.outcome === 'running'),
         inherited: reader.fileOf(turn)?.threadId !== id || (!!forkedFrom && turn.startedAtMs < first.createdAtMs),
         abandoned: !standing.has(turn.id),
       };

@@ -75,7 +75,11 @@ async function beforePatch(store: Store, walk: Walk, trail: Trail, first: Event)
   const earlier = fitting(await walk.forward(trail, -Infinity), first, 'forward').filter(isPossible);
   // A patch does not say what mode a deleted file had.
   if (sure) return withMode(sure, earlier.map(({ side }) => modeOf(side)).find(Boolean));
-  return settlePatched(earlier, later, 'not-recorded');
+  // Text that was certain within this very turn has the user's uncommitted edits, which a commit lacks.
+  const isFromTurn = later.some(({ drift }) => drift?.reason === 'shell-ran-before' && !drift.isLikely);
+  return isFromTurn
+    ? settle({ inner: later, outer: earlier }, 'not-recorded')
+    : settlePatched(earlier, later, 'not-recorded');
 }
 
 export async function beforeOf(store: Store, walk: Walk, trail: Trail): Promise<RecordedSide> {

@@ -7,6 +7,7 @@ import { lastWriteMs, StampedCache } from '../support/file-stamps.ts';
 import { isRecent } from '../support/recent.ts';
 import { Survey } from '../support/survey.ts';
 import { backupFolder, type Place, SESSION_ID } from './layout.ts';
+import { transcripts } from './transcript.ts';
 
 /** All that is on disk under one session's id. */
 export interface Found extends Place {
@@ -78,9 +79,10 @@ export function inventoryOf(
     const read = runtime ? runtimes.get(runtime, () => readJson(runtime, Runtime)) : undefined;
     const { pid, schema_version: version = 1 } = read?.state === 'ok' ? read.value : {};
     session.modifiedAtMs = lastWriteMs(transcript ? [transcript, ...subagentLogs] : [runtime ?? '', session.backups]);
-    // A process in a container cannot be seen from here, and a headless run may leave no runtime file.
+    // A process in a container cannot be seen from here, and a headless run leaves no marker.
     const isActive = transcript !== undefined && isRecent(session.modifiedAtMs, nowMs);
-    session.isRunning = pid ? marked.has(`${pid}.json`) && (isActive || isAlive(pid)) : isActive;
+    const isOpen = pid !== undefined && marked.has(`${pid}.json`) && (isActive || isAlive(pid));
+    session.isRunning = isOpen || (isActive && transcripts.read(transcript).sink.isMidTurn);
     // Without a transcript, any other file of the session may be its conversation.
     session.novelty = version > 1 ? runtime : transcript ? undefined : strangers.get(id);
   }

@@ -100,6 +100,7 @@ export class Transcript implements RowSink {
       const isCancelled = fieldsOf(row.toolCallResult).status === 'cancelled';
       this.isMidTurn = row.type === 'assistant' ? this.tip.calls.size > 0 : !isCancelled;
     }
+    if (row.forkedFrom) this.isMidTurn = false;
   }
 
   #begin(id: string, row: Fields, atMs: number): void {
