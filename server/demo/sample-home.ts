@@ -68,7 +68,10 @@ export async function writeSampleHome(home: string, dataDir: string, nowMs: numb
     writeProject(workspace, project.files, nowMs - 1000 * HOUR_MS);
     const hook = project.isProtected ? await protectSample(home, dataDir, workspace) : undefined;
     for (const sample of project.sessions) {
-      const builder = builders[sample.store % builders.length] as StoreBuilder;
+      const { store } = sample;
+      const builder =
+        typeof store === 'number' ? builders[store % builders.length] : builders.find(({ source }) => source === store);
+      if (!builder) throw new Error(`No builder writes ${store}.`);
       await writeSession(builder, home, workspace, sample, nowMs - sample.hoursAgo * HOUR_MS, hook);
     }
     for (const [path, change] of Object.entries(project.byHand ?? {}))

@@ -13,8 +13,8 @@ export interface SampleTurn {
 
 export interface SampleSession {
   title: string;
-  /** A place in the store registry, counted round when there are fewer stores. */
-  store: number;
+  /** A source, or a place in the store registry, counted round when there are fewer stores. */
+  store: number | string;
   hoursAgo: number;
   deleted?: boolean;
   turns: SampleTurn[];

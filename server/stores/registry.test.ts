@@ -11,6 +11,8 @@ it.each([
       '/home/dev/.gemini',
       '/home/dev/.cline/data',
       '/home/dev/.local/share/kilo',
+      '/home/dev/.codex',
+      '/home/dev/.qwen',
     ],
   ],
   [
@@ -23,6 +25,8 @@ it.each([
       '/Users/dev/.cache/.gemini',
       '/Users/dev/.cline/data',
       '/Users/dev/.local/share/kilo',
+      '/Users/dev/.codex',
+      '/Users/dev/.qwen',
     ],
   ],
   [
@@ -34,6 +38,8 @@ it.each([
       'C:\\用户\\.gemini',
       'C:\\用户\\.cline\\data',
       'C:\\用户\\.local\\share\\kilo',
+      'C:\\用户\\.codex',
+      'C:\\用户\\.qwen',
     ],
   ],
   [
@@ -42,7 +48,16 @@ it.each([
       home: 'C:\\dev',
       variables: { CLAUDE_CONFIG_DIR: 'D:/cc/', DSH_HOME: '~\\d', XDG_DATA_HOME: 'E:\\data', GEMINI_CLI_HOME: 'F:\\' },
     },
-    ['D:\\cc', 'C:\\dev\\d', 'E:\\data\\opencode', 'F:\\.gemini', 'C:\\dev\\.cline\\data', 'E:\\data\\kilo'],
+    [
+      'D:\\cc',
+      'C:\\dev\\d',
+      'E:\\data\\opencode',
+      'F:\\.gemini',
+      'C:\\dev\\.cline\\data',
+      'E:\\data\\kilo',
+      'C:\\dev\\.codex',
+      'C:\\dev\\.qwen',
+    ],
   ],
   [
     {
@@ -50,7 +65,16 @@ it.each([
       home: '/h',
       variables: { CLAUDE_CONFIG_DIR: '', DSH_HOME: '', XDG_DATA_HOME: '', GEMINI_CLI_HOME: '' },
     },
-    ['/h/.claude', '/h/.dsh', '/h/.local/share/opencode', '/h/.gemini', '/h/.cline/data', '/h/.local/share/kilo'],
+    [
+      '/h/.claude',
+      '/h/.dsh',
+      '/h/.local/share/opencode',
+      '/h/.gemini',
+      '/h/.cline/data',
+      '/h/.local/share/kilo',
+      '/h/.codex',
+      '/h/.qwen',
+    ],
   ],
 ])('finds the agents of %j', (machine, roots) => {
   expect([...new Set(adapters.flatMap((adapter) => adapter.locate(machine)))]).toEqual(roots);

@@ -125,5 +125,31 @@ export const reports: SampleProject = {
         },
       ],
     },
+    {
+      title: '补充使用说明',
+      store: 'qwen-code',
+      hoursAgo: 1 * DAYS + 1,
+      turns: [
+        {
+          prompt: '在说明里写上怎么导出 Excel',
+          changes: { '说明.md': [['`。\n', '`。\n\n双击 `run.bat` 可导出 `月报.xlsx`。\n']] },
+        },
+        { prompt: '列出依赖', changes: { 'requirements.txt': 'openpyxl\n' } },
+      ],
+    },
+    {
+      title: 'Skip orders with no amount',
+      store: 'codex',
+      hoursAgo: 1 * DAYS,
+      turns: [
+        {
+          prompt: 'Orders with an empty amount crash the report. Skip them',
+          changes: {
+            'report.py': [['list(csv.DictReader(file))', '[row for row in csv.DictReader(file) if row["amount"]]']],
+          },
+          commands: ['cat report.py'],
+        },
+      ],
+    },
   ],
 };
