@@ -1,7 +1,9 @@
 import { posix, win32 } from 'node:path';
 import type { StoreAdapter } from '../store.ts';
+import { writeImportFile } from './import-file.ts';
 import { listSessions, type Place } from './listing.ts';
 import type { Locator } from './locator.ts';
+import { passagesOf } from './passages.ts';
 import { TurnReader } from './reader.ts';
 import { ONE_HISTORY, planRemoval } from './removal.ts';
 import { type Cursor, midTurnOf, scanSession } from './scan.ts';
@@ -50,6 +52,15 @@ export const geminiCli: StoreAdapter<Place, Cursor, Locator> = {
   usage: { classify, backupsByFile },
   clean: { planRemoval },
   settings: settingsEditor,
+  continuing: {
+    start: ['gemini'],
+    read: async (_store, { place }, turns) =>
+      passagesOf(
+        place.chats,
+        turns.map(({ nativeId }) => nativeId),
+      ),
+    write: writeImportFile,
+  },
   hooks: {
     protocol: {
       events: { BeforeAgent: 'start', AfterAgent: 'end', SessionEnd: 'close' },

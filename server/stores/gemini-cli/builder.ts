@@ -34,7 +34,7 @@ function editCall({ file, before, after }: FileWrite): object | undefined {
   if (!after || original === undefined || written === undefined) return undefined;
   const isCrlf = before?.length ? hasCrlf(before) : process.platform === 'win32';
   if (isCrlf && !withCrlf(after).equals(after)) return undefined;
-  const shown = { fileName: basename(file), filePath: file, isNewFile: before === null };
+  const shown = { fileName: basename(file), filePath: file, isNewFile: before === null, diffStat: {} };
   if (!original || hasCrlf(after) !== isCrlf) {
     const resultDisplay = { ...shown, originalContent: original, newContent: written };
     return { name: 'write_file', args: { file_path: file, content: written }, resultDisplay };

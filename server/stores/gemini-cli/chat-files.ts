@@ -6,7 +6,7 @@ import { type Bookmark, bookmarkAt, hasOnlyGrown, isUntouched, readBefore, readR
 import { type Fields, fieldsOf, isFields, parseJson, stringOf, timeOf } from '../support/json-fields.ts';
 import { visitLines } from '../support/log-lines.ts';
 import { Chat, type ChatState, type RowPlace } from './chat.ts';
-import { hasUnknownType, messagesOf } from './rows.ts';
+import { unknownPartsOf } from './rows.ts';
 
 const GLANCE_BYTES = 32_768;
 const LISTED_PROBLEMS = 100;
@@ -51,47 +51,42 @@ export interface ChatReading {
   resume?: { file: string; bookmark: Bookmark; lineCount: number };
 }
 
-function replayRow(chat: Chat, row: Fields, place: RowPlace, problems: Problem[]): void {
-  chat.add(row, place);
-  for (const { type } of messagesOf(row).filter(hasUnknownType)) {
-    const name = JSON.stringify(type ?? null).slice(0, 80);
-    const detail = `Messages of type ${name} are not understood, so prompts or edits may be missing.`;
-    if (problems.length >= LISTED_PROBLEMS || problems.some((problem) => problem.detail === detail)) continue;
-    problems.push({ code: 'unknown-format', file: place.file, detail });
-  }
+interface ChatVisitor {
+  row(row: Fields, place: RowPlace): void;
+  problem(problem: Problem): void;
 }
 
-function replayOlderChat(chat: Chat, file: string, { size }: Stats, problems: Problem[]): void {
+function replayOlderChat(file: string, { size }: Stats, visitor: ChatVisitor): void {
   if (size > LIMITS.contentBytes) throw new Error(`It has ${size} bytes; the limit is ${LIMITS.contentBytes}.`);
   const place: RowPlace = { file, range: [0, size] };
   const row = rowIn(readRange(file, place.range));
-  if (isFields(row)) replayRow(chat, row, place, problems);
-  else if (size > 0) problems.push({ code: 'bad-record', file, detail: 'It is not a JSON object.' });
+  if (isFields(row)) visitor.row(row, place);
+  else if (size > 0) visitor.problem({ code: 'bad-record', file, detail: 'It is not a JSON object.' });
 }
 
-function replayLog(chat: Chat, file: string, stat: Stats, problems: Problem[], from?: ChatReading['resume']) {
+function replayLog(file: string, stat: Stats, visitor: ChatVisitor, from?: ChatReading['resume']) {
   let lineCount = from?.lineCount ?? 0;
   let hasOpenLine = false;
   const take = (chunk: Buffer, start: number, end: number, offset: number): boolean => {
     const row = rowIn(chunk.subarray(start, end));
-    if (isFields(row)) replayRow(chat, row, { file, range: [offset, end - start] }, problems);
+    if (isFields(row)) visitor.row(row, { file, range: [offset, end - start] });
     return isFields(row);
   };
   const offset = visitLines(file, from?.bookmark.offset ?? 0, {
     line(chunk, start, end, fileOffset) {
       lineCount++;
       if (take(chunk, start, end, fileOffset) || chunk.toString('utf8', start, end).trim() === '') return;
-      problems.push({ code: 'bad-line', file, line: lineCount, detail: 'The line is not a JSON object.' });
+      visitor.problem({ code: 'bad-line', file, line: lineCount, detail: 'The line is not a JSON object.' });
     },
     tooLong() {
       const detail = `The line is longer than ${LIMITS.logLineBytes} bytes.`;
-      problems.push({ code: 'line-too-long', file, line: ++lineCount, detail });
+      visitor.problem({ code: 'line-too-long', file, line: ++lineCount, detail });
     },
     tail(...line) {
       const isRow = take(...line);
       // A last line may still be being written, but a chat that is one broken line must not pass for an empty one.
       const isUnreadable = !isRow && lineCount === 0;
-      if (isUnreadable) problems.push({ code: 'bad-line', file, line: 1, detail: NO_ROW });
+      if (isUnreadable) visitor.problem({ code: 'bad-line', file, line: 1, detail: NO_ROW });
       hasOpenLine = isRow || isUnreadable;
     },
   });
@@ -108,20 +103,41 @@ function canResume({ resume }: ChatReading, files: string[]): boolean {
   }
 }
 
-/** Replays the files of one chat in order. A message in a later file replaces its copy in an earlier one. */
-export function readChat(files: string[], previous?: ChatReading | null): ChatReading {
-  const earlier = previous && canResume(previous, files) ? previous : undefined;
-  const chat = new Chat(earlier?.chat);
-  const problems = [...(earlier?.problems ?? [])];
+/** Gives the rows of a chat's files in order, and returns where a later reading can go on. */
+export function replayFiles(
+  files: string[],
+  visitor: ChatVisitor,
+  from?: ChatReading['resume'],
+): ChatReading['resume'] {
   let resume: ChatReading['resume'];
   for (const file of files) {
     try {
       const stat = statSync(file);
-      if (isOlderChat(file)) replayOlderChat(chat, file, stat, problems);
-      else resume = replayLog(chat, file, stat, problems, earlier?.resume);
+      if (isOlderChat(file)) replayOlderChat(file, stat, visitor);
+      else resume = replayLog(file, stat, visitor, from);
     } catch (error) {
-      problems.push({ code: 'cannot-read', file, detail: causeOf(error) });
+      visitor.problem({ code: 'cannot-read', file, detail: causeOf(error) });
     }
   }
-  return { chat: chat.state, problems, resume: files.length === 1 ? resume : undefined };
+  return files.length === 1 ? resume : undefined;
+}
+
+/** A message in a later file replaces its copy in an earlier one. */
+export function readChat(files: string[], previous?: ChatReading | null): ChatReading {
+  const earlier = previous && canResume(previous, files) ? previous : undefined;
+  const chat = new Chat(earlier?.chat);
+  const problems = [...(earlier?.problems ?? [])];
+  const visitor: ChatVisitor = {
+    row(row, place) {
+      chat.add(row, place);
+      for (const part of unknownPartsOf(row)) {
+        const detail = `${part} are not understood. A newer Gemini CLI may have written them, and prompts or edits may be missing.`;
+        if (problems.length >= LISTED_PROBLEMS || problems.some((problem) => problem.detail === detail)) continue;
+        problems.push({ code: 'unknown-format', file: place.file, detail });
+      }
+    },
+    problem: (problem) => problems.push(problem),
+  };
+  const resume = replayFiles(files, visitor, earlier?.resume);
+  return { chat: chat.state, problems, resume };
 }

@@ -7,6 +7,7 @@ import {
   awaitsMore,
   type Call,
   callsOf,
+  isImportNotice,
   isSlashCommand,
   messagesOf,
   typedCommandOf,
@@ -38,6 +39,8 @@ export interface ChatTurn {
   /** It counts as a turn only once it has a call. */
   isTentative?: boolean;
   abandoned?: boolean;
+  /** It came with `--session-file`, from another session. */
+  isImported?: boolean;
   /** The id of the message with which `/restore` took its edits back. */
   undoneBy?: string;
 }
@@ -51,6 +54,7 @@ export interface ChatState {
   projectHash: string;
   startedAtMs: number;
   isMidTurn: boolean;
+  beganWithImport?: boolean;
   /** The turn that the conversation is in. */
   current: number;
   lastCompaction: string;
@@ -85,6 +89,12 @@ export class Chat {
     return { ...this.#state, live: [...this.#live] };
   }
 
+  /** The id of the turn that a prompt or a reply belongs to. */
+  turnOf(messageId: unknown): string | undefined {
+    const live = this.#live.get(String(messageId));
+    return live?.kind === 'prompt' || live?.kind === 'reply' ? this.#state.turns[live.turn]?.id : undefined;
+  }
+
   add(row: Fields, place: RowPlace): void {
     const state = this.#state;
     const settings = fieldsOf(row.$set ?? (row.id === undefined ? row : {}));
@@ -116,11 +126,15 @@ export class Chat {
     if (!id) return;
     const atMs = timeOf(message.timestamp);
     state.isMidTurn = awaitsMore(message);
+    if (isImportNotice(message)) state.beganWithImport = true;
     let live = this.#live.get(id);
     if (!live) {
       const isPrompt = message.type === 'user' && this.#addPrompt(id, message, row);
       live = { kind: isPrompt ? 'prompt' : kindOf(message), turn: state.current };
       this.#live.set(id, live);
+      // An import has only the copy of a turn from before a compression, which no longer says what was edited.
+      const current = state.turns[state.current];
+      if (current?.isImported && atMs < state.startedAtMs && live.kind.endsWith('copy')) current.isTentative = true;
     }
     if (live.kind !== 'reply') return;
     const calls = callsOf(message).map((call) => ({ ...call, row }));
@@ -159,7 +173,8 @@ export class Chat {
   #startTurn(id: string, prompt: string, atMs: number): number {
     const state = this.#state;
     const turn = { id, parent: state.current, prompt, key: '', startedAtMs: atMs, endedAtMs: atMs };
-    state.current = state.turns.push({ ...turn, calls: [], marks: [] }) - 1;
+    const isImported = state.beganWithImport && atMs < state.startedAtMs;
+    state.current = state.turns.push({ ...turn, calls: [], marks: [], ...(isImported && { isImported }) }) - 1;
     this.#turnsById.set(id, state.current);
     return state.current;
   }

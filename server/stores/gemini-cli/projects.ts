@@ -47,6 +47,9 @@ export interface Project {
 export const projectHashOf = (workspace: string): string => hash('sha256', workspace, 'hex');
 export const isHashedName = (name: string): boolean => /^[0-9a-f]{64}$/.test(name);
 
+/** A chat, or what Gemini CLI leaves when it writes one anew. */
+const KNOWN_FILE = /\.jsonl?(?:\.(?:unreadable|tmp)-\d+)?$/;
+
 const Registry = z.object({ projects: z.record(z.string(), z.string()) });
 const TypedLines = z.array(
   z
@@ -95,6 +98,7 @@ function listProjectSessions(survey: Survey, tmpFolders: string[]): ProjectSessi
 
   // Migration copies the hashed folder, so a name that comes again stands for the same file.
   const chats = new Map<string, ChatFile>();
+  const strays: string[] = [];
   const subagentChats = new Map<string, { parentId: string; chat: ChatFile }>();
   for (const folder of tmpFolders.map((tmp) => join(tmp, 'chats'))) {
     for (const entry of survey.entries(folder)) {
@@ -104,8 +108,16 @@ function listProjectSessions(survey: Survey, tmpFolders: string[]): ProjectSessi
           subagentChats.set(basename(chat.file), { parentId: entry.name, chat });
       } else if (entry.name.startsWith('session-')) {
         for (const chat of chatFileOf(survey, path)) chats.set(entry.name, chat);
+        if (!KNOWN_FILE.test(entry.name)) strays.push(path);
       }
     }
+  }
+  // A file beside a chat of the same name is someone's backup of it.
+  for (const file of strays.filter(
+    (it) => !['.json', '.jsonl'].some((end) => chats.has(basename(it).replace(/\..*/, end))),
+  )) {
+    const detail = 'It is named like a chat, in a format that is not known. A newer Gemini CLI may have written it.';
+    survey.problems.push({ code: 'unknown-format', file, detail });
   }
   const known = [...sessions.keys(), ...[...chats.values()].flatMap(({ sessionId }) => sessionId ?? [])];
   const byShortId = new Map(known.map((id) => [id.slice(0, 8), id]));

@@ -2,10 +2,13 @@ import { LIMITS } from '../../../shared/limits.ts';
 import { shortCommand } from '../../domain/effects/shorten.ts';
 import { type Fields, fieldsOf, isFields, listOf, stringOf, timeOf } from '../support/json-fields.ts';
 
-const EDIT_TOOLS = ['write_file', 'replace'];
+export const EDIT_TOOLS = ['write_file', 'replace'];
 const MESSAGE_TYPES: unknown[] = ['user', 'gemini', 'info', 'warning', 'error'];
+const OPERATIONS = ['$set', '$patch', '$rewindTo'];
 const SHELL_TOOL = 'run_shell_command';
 const TYPED_COMMAND = /^I ran the following shell command:\n```sh\n([\s\S]*?)\n```/;
+
+const NOT_TYPED = /^\s*<(hook_context|rewindow_note)>[\s\S]*?(?:<\/\1>|$)/;
 
 /** A finished edit, a shell command, or a tool from outside the agent. */
 export interface Call {
@@ -44,14 +47,29 @@ export function messagesOf(row: Fields): Fields[] {
   return (typeof row.id === 'string' ? [row] : listOf(messages)).filter(isFields);
 }
 
-export const hasUnknownType = ({ type }: Fields): boolean => !MESSAGE_TYPES.includes(type);
+/** A chat names no version, so a newer format shows only in rows and messages of new kinds. */
+export function unknownPartsOf(row: Fields): string[] {
+  const quoted = (name: unknown) => JSON.stringify(name ?? null).slice(0, 80);
+  const isKnown = typeof row.id === 'string' || ['sessionId', 'messages', ...OPERATIONS].some((key) => key in row);
+  if (!isKnown) return [`Rows that begin with ${quoted(Object.keys(row)[0])}`];
+  return messagesOf(row).flatMap(({ type }) =>
+    MESSAGE_TYPES.includes(type) ? [] : `Messages of type ${quoted(type)}`,
+  );
+}
+
+/** Gemini CLI does not send a resumed chat's `<hook_context>` messages to the model, so a note has a tag of its own. */
+export const noteText = (note: string): string =>
+  `<rewindow_note>\n${note.replaceAll('</rewindow_note>', '')}\n</rewindow_note>`;
+
+/** The message with which `--session-file` begins its copy of a chat. */
+export const isImportNotice = ({ id, type }: Fields): boolean => type === 'info' && /^import-\d+$/.test(String(id));
 
 /** What the user said, without the context that Gemini CLI adds. Empty for a tool's answer. */
 export function userTextOf(content: unknown): string {
   const parts = partsOf(content);
   if (parts.some((part) => part.functionResponse)) return '';
   return parts
-    .map((part) => (stringOf(part.text) ?? '').replace(/^\s*<hook_context>[\s\S]*?(?:<\/hook_context>|$)/, ''))
+    .map((part) => (stringOf(part.text) ?? '').replace(NOT_TYPED, ''))
     .filter((text) => !text.trimStart().startsWith('<session_context>'))
     .join('')
     .trim()

@@ -57,7 +57,7 @@ async function scanChat(
   const files = new TurnFiles(workspace ?? '', shadow, snapshots, all);
   const turns: ScannedTurn<Locator>[] = [];
   for (const turn of all.filter(isShown)) {
-    const { id, prompt, calls, marks, abandoned, undoneBy } = turn;
+    const { id, prompt, calls, marks, abandoned, undoneBy, isImported } = turn;
     const locator = await files.next(turn);
     const outsideTools = calls.flatMap(({ outsideTool }) => outsideTool ?? []);
     turns.push({
@@ -71,6 +71,9 @@ async function scanChat(
       ...(outsideTools.length > 0 && { outsideTools }),
       ...(marks.length > 0 && { marks }),
       ...(abandoned && { abandoned }),
+      ...(isImported && { inherited: true }),
+      // An import keeps both, and an id is unique only within its chat.
+      lineage: `${id} ${turn.startedAtMs}`,
       ...(undoneBy && { status: 'undone', undoneFrom: 'active', revertBatch: undoneBy }),
       locator,
     });
@@ -79,7 +82,7 @@ async function scanChat(
     title: summary.trim(),
     workspace,
     createdAtMs: startedAtMs || turns[0]?.startedAtMs || modifiedAtMs,
-    updatedAtMs: turns.at(-1)?.endedAtMs || startedAtMs,
+    updatedAtMs: Math.max(turns.at(-1)?.endedAtMs ?? 0, startedAtMs),
   };
   return {
     // Every launch leaves a chat, whether or not anything is typed.

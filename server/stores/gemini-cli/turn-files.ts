@@ -67,7 +67,7 @@ export class TurnFiles {
     return spelled;
   }
 
-  #editedFiles({ calls, startedAtMs }: ChatTurn, opaque: ChatCall[]): Record<string, EditedFile> {
+  #editedFiles({ calls, startedAtMs, isImported }: ChatTurn, opaque: ChatCall[]): Record<string, EditedFile> {
     const files: Record<string, EditedFile> = {};
     const isOwn = (snapshot?: Snapshot) => snapshot !== undefined && snapshot.atMs >= wholeSecond(startedAtMs);
     const [first, last] = [opaque[0], opaque.at(-1)];
@@ -76,7 +76,8 @@ export class TurnFiles {
     const commands = new CommandPaths(this.#workspace || '/', opaque);
     for (const call of calls) {
       const path = this.#pathOf(call);
-      if (!path) continue;
+      // An imported turn may have run in another folder, whose files are not this session's to restore.
+      if (!path || (isImported && relativeInside(this.#workspace, path) === null)) continue;
       const { row, messageId, index, endedAtMs: atMs } = call;
       const snapshot = lastUpTo(this.#snapshots, atMs);
       // Calls of one message may run in any order.

@@ -1,4 +1,4 @@
-import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { DAY_MS } from '../../../shared/expiry.ts';
@@ -34,6 +34,25 @@ describe('cleanup', () => {
       paths: [],
       kept: ['unsupported', 'unsupported'],
     });
+  });
+
+  test('a chat of a newer format is named as such, and keeps its workspace’s snapshots', async () => {
+    const { place, id } = await recorded();
+    appendRows(place, id, { $move: { to: 'elsewhere' } });
+    setFileTime(chatFileOf(place, id), START_MS);
+    expect((await place.scan(id)).scan.problems).toMatchObject([
+      { code: 'unknown-format', detail: expect.stringContaining('newer') },
+    ]);
+    expect(await cleanupOf(geminiCli, place, [id])).toEqual({ paths: [], kept: ['unreadable'] });
+  });
+
+  test('a chat in a file of a new kind does not make its session deleted', async () => {
+    const { place, id } = await recorded();
+    renameSync(chatFileOf(place, id), chatFileOf(place, id).replace('.jsonl', '.db'));
+    const { sessions, problems } = await place.list();
+    expect(problems.map(({ code }) => code)).toEqual(['unknown-format']);
+    expect(sessions.map(({ state }) => state)).not.toContain('deleted');
+    expect((await cleanupOf(geminiCli, place)).paths).toEqual([]);
   });
 
   test('a deleted session leaves the list with its snapshots, and a new history does not bring it back', async () => {
