@@ -1,3 +1,4 @@
+import { continuing } from '../dsh/continuing.ts';
 import { AGENT, locateHome } from '../dsh/home.ts';
 import { dropOrphanedLock, takeLockFile } from '../dsh/lock-file.ts';
 import { midTurnOf } from '../dsh/mid-turn.ts';
@@ -36,6 +37,7 @@ export const dshDock: StoreAdapter<LogPlace, SessionLog[], DockLocator> = {
   scan: scanDock,
   open: openDock,
   midTurn: midTurnOf,
+  continuing,
   restoreRules: { inOrder: true, wholeTurns: true, yieldsToOtherSessions: true },
   usage: { classify: classifyDock, backupsByFile: dockBackups },
   clean: { planRemoval: planDockRemoval },

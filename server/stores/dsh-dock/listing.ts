@@ -4,7 +4,14 @@ import { LRUCache } from 'lru-cache';
 import type { Problem } from '../../../shared/model.ts';
 import { PLUGIN_DATA } from '../dsh/home.ts';
 import { stampRecords } from '../dsh/record-stamps.ts';
-import { type LogPlace, listSessions, nothingFound, pluginListing, sessionEntry } from '../dsh/sessions.ts';
+import {
+  type LogPlace,
+  listSessions,
+  nothingFound,
+  pluginListing,
+  sessionEntry,
+  unrecordedForks,
+} from '../dsh/sessions.ts';
 import type { Listing, Store } from '../store.ts';
 import { listFolder } from '../support/disk.ts';
 import { stampOf } from '../support/file-stamps.ts';
@@ -37,6 +44,7 @@ export async function listDock({ root }: Store, nowMs: number): Promise<Listing<
     const id = records.files.length > 0 ? identify(records.folder, problems) : undefined;
     if (id !== undefined) found.set(id, records);
   }
+  for (const id of unrecordedForks(sessions, found)) found.set(id, { digest: '', modifiedAtMs: 0 });
   // A session of shell commands alone leaves no record here. The other plugins record, and so list, every session.
   if (![PLUGIN_DATA.snapshots, PLUGIN_DATA.rewindTable].some((data) => existsSync(join(root, data)))) {
     for (const [id, { log, isSubagent }] of sessions.byId) {

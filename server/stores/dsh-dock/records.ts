@@ -1,6 +1,7 @@
 import { basename, dirname, join } from 'node:path';
 import { z } from 'zod';
 import type { Problem } from '../../../shared/model.ts';
+import { NEWER_PLUGIN } from '../dsh/home.ts';
 import { cachedByStamp, entriesOf, mayBeFolder, readRegularFile } from '../dsh/store-files.ts';
 import { type Read, readJson } from '../support/disk.ts';
 import { dockPaths, isTemporaryName, sessionKey } from './layout.ts';
@@ -61,7 +62,7 @@ export const readRecord = cachedByStamp((file): Read<DockRecord> => {
   if (read.state === 'failed' && read.problem.detail.startsWith('version:')) {
     return {
       state: 'failed',
-      problem: { code: 'unknown-format', file, detail: 'The record is not of version 1 or 2.' },
+      problem: { code: 'unknown-format', file, detail: NEWER_PLUGIN },
     };
   }
   if (read.state !== 'ok') return read;

@@ -1,3 +1,4 @@
+import { continuing } from '../dsh/continuing.ts';
 import { AGENT, locateHome } from '../dsh/home.ts';
 import { midTurnOf } from '../dsh/mid-turn.ts';
 import type { StoreAdapter } from '../store.ts';
@@ -35,6 +36,7 @@ export const dshRewind: StoreAdapter<RewindPlace, RewindCursor, RewindLocator> =
   scan: scanRewind,
   open: openRewind,
   midTurn: midTurnOf,
+  continuing,
   usage: { classify: classifyRewind, backupsByFile: rewindBackups },
   clean: { planRemoval: planRewindRemoval, mergeUndo: mergeTable },
 };

@@ -11,6 +11,7 @@ import {
   nothingFound,
   pluginListing,
   sessionEntry,
+  unrecordedForks,
 } from '../dsh/sessions.ts';
 import type { ExpiryRule, Listing, Store } from '../store.ts';
 import { stampOf } from '../support/file-stamps.ts';
@@ -54,13 +55,14 @@ export async function listRewind(store: Store, nowMs: number): Promise<Listing<R
     return stamp;
   }
 
-  const entries = [...bySession].flatMap(([id, { records, digest }]) => {
+  const entries = [...bySession.keys(), ...unrecordedForks(sessions, bySession)].map((id) => {
+    const { records = [], digest } = bySession.get(id) ?? {};
     const [oldest, newest] = [records[0], records.at(-1)];
-    if (!oldest || !newest) return [];
     const ancestors = ancestorsOf(sessions, id).map((ancestor) => ancestor.id);
     const inherited = ancestors.map((ancestor) => bySession.get(ancestor)?.digest);
-    const stamps = [digest, inherited, contentStamp(oldest), contentStamp(newest)];
-    const data = { stamps, modifiedAtMs: newest.time, expiry: expiryOf(records, newest), place: { ancestors } };
+    const stamps = [digest, inherited, oldest && contentStamp(oldest), newest && contentStamp(newest)];
+    const expiry = newest ? expiryOf(records, newest) : {};
+    const data = { stamps, modifiedAtMs: newest?.time ?? 0, expiry, place: { ancestors } };
     return sessionEntry(sessions, id, data, nowMs);
   });
   const tables = [tableFile(store.root), optionPath(store, DATABASE_OPTION) ?? []].flat();

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import type { Problem } from '../../../shared/model.ts';
 import { causeOf } from '../../domain/system-error.ts';
 import { isObjectId } from '../../git/objects.ts';
-import { optionPath, PLUGIN_DATA } from '../dsh/home.ts';
+import { NEWER_PLUGIN, optionPath, PLUGIN_DATA } from '../dsh/home.ts';
 import { cachedByStamp } from '../dsh/store-files.ts';
 import type { Store } from '../store.ts';
 import { type Read, readJson } from '../support/disk.ts';
@@ -83,7 +83,7 @@ function parseTable(file: string, version: unknown, rows: [string, unknown][], i
   if (!KNOWN_VERSIONS.includes(Number(version))) {
     return {
       state: 'failed',
-      problem: { code: 'unknown-format', file, detail: 'The table is not of version 1 or 2.' },
+      problem: { code: 'unknown-format', file, detail: NEWER_PLUGIN },
     };
   }
   const table: Table = { records: [], problems: [] };

@@ -1,3 +1,4 @@
+import { continuing } from '../dsh/continuing.ts';
 import { AGENT, locateHome } from '../dsh/home.ts';
 import { takeLockFile } from '../dsh/lock-file.ts';
 import { midTurnOf } from '../dsh/mid-turn.ts';
@@ -39,6 +40,7 @@ export const dshSnapshots: StoreAdapter<SnapshotsPlace, SessionLog[], SnapshotsL
   scan: scanSnapshots,
   open: openSnapshots,
   midTurn: midTurnOf,
+  continuing,
   usage: { classify: classifySnapshots, backupsByFile: snapshotBackups },
   clean: { planRemoval: planSnapshotsRemoval, mergeUndo: async (_store, file) => mergeManifest(file) },
   lock: { take: (store) => takeLockFile(layoutOf(store).lock, STALE_LOCK_MS) },

@@ -1,4 +1,4 @@
-import { basename } from 'node:path';
+import { basename, join } from 'node:path';
 import type { Problem } from '../../../shared/model.ts';
 import { type RecordStamps, stampRecords } from '../dsh/record-stamps.ts';
 import {
@@ -10,11 +10,12 @@ import {
   type Sessions,
   sessionEntry,
   stateOf,
+  unrecordedForks,
 } from '../dsh/sessions.ts';
 import type { Listing, Store } from '../store.ts';
 import { listFolder, type Read } from '../support/disk.ts';
 import { StampedCache } from '../support/file-stamps.ts';
-import { type Layout, layoutOf } from './layout.ts';
+import { folderName, type Layout, layoutOf } from './layout.ts';
 import { isRecordName, readSnapshot, sessionFolders } from './records.ts';
 
 export interface SnapshotsPlace extends LogPlace {
@@ -90,6 +91,15 @@ export async function listSnapshots(store: Store, nowMs: number): Promise<Listin
   const gaps: Problem[] = [];
   const recorded = recordedSessions(layout, gaps);
   const neighbours = neighboursOf(recorded, sessions);
+  for (const id of unrecordedForks(sessions, recorded)) {
+    recorded.set(id, {
+      folder: join(layout.sessions, folderName(id)),
+      files: [],
+      digest: '',
+      modifiedAtMs: 0,
+      heads: [],
+    });
+  }
   const expiry = { keepsLast: layout.keptRecords };
   const entries = Array.from(recorded, ([id, { folder, digest, modifiedAtMs }]) => {
     const lent = neighbours.get(id) ?? [];

@@ -1,6 +1,7 @@
 import { basename, join } from 'node:path';
 import { z } from 'zod';
 import type { Problem } from '../../../shared/model.ts';
+import { NEWER_PLUGIN } from '../dsh/home.ts';
 import { cachedByStamp, entriesOf, mayBeFolder } from '../dsh/store-files.ts';
 import { type Read, readJson } from '../support/disk.ts';
 import { isFields } from '../support/json-fields.ts';
@@ -50,7 +51,7 @@ export interface SnapshotFolder {
 export const readSnapshot = cachedByStamp((file): Read<Snapshot> => {
   const read = readJson(file, Snapshot);
   if (read.state !== 'failed' || !read.problem.detail.startsWith('v:')) return read;
-  return { state: 'failed', problem: { code: 'unknown-format', file, detail: 'The record is not of version 1 or 2.' } };
+  return { state: 'failed', problem: { code: 'unknown-format', file, detail: NEWER_PLUGIN } };
 });
 
 /** Hidden names are what macOS leaves beside a file that it copies. */

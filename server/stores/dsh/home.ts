@@ -1,4 +1,4 @@
-import { dirname, posix, resolve, win32 } from 'node:path';
+import { dirname, join, posix, resolve, win32 } from 'node:path';
 import { mapPath, rulesOf } from '../../domain/recorded-path.ts';
 import type { Machine, Store } from '../store.ts';
 
@@ -11,6 +11,8 @@ export const PLUGIN_DATA = {
   rewindTable: 'storages/checkpoints.json',
   rewindCopies: 'dsh-checkpoint-rewind',
 } as const;
+
+export const NEWER_PLUGIN = 'It is not of version 1 or 2, so a newer release of the plugin may have written it.';
 
 /** The value of a root's option that names a file or folder. A relative one starts at the DSH home. */
 export function optionPath({ root, options }: Store, key: string): string | undefined {
@@ -42,6 +44,11 @@ export function escapeName(text: string): string {
 
 export function unescapeName(name: string): string {
   return name.replace(/~([0-9A-F]{4})/g, (_, hex: string) => String.fromCharCode(Number.parseInt(hex, 16)));
+}
+
+export function sessionFolder(root: string, cwd: string, sessionId: string): string {
+  const project = escapeName(cwd.replace(/[/\\:]+/g, '-').replace(/^-+/, '') || 'root').slice(0, 251);
+  return join(root, 'sessions', `--${project}--`, escapeName(sessionId));
 }
 
 export function turnId(sessionId: string, turn: number): string {

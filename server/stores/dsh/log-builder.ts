@@ -6,7 +6,7 @@ import type { SessionScript, StoreBuilder, TurnScript } from '../builder.ts';
 import { setFileTime, writeDated } from '../support/building.ts';
 import type { Fields } from '../support/json-fields.ts';
 import { removalCommand } from '../support/scripted-writes.ts';
-import { escapeName } from './home.ts';
+import { sessionFolder } from './home.ts';
 import { loadZstd } from './zstd.ts';
 
 export type LogEvent = [type: string, data: Fields];
@@ -39,11 +39,10 @@ export class LogBuilder {
   private readonly replaced = new Map<number, Map<string, Buffer | null>>();
 
   private constructor(home: string, script: SessionScript, id: string) {
-    const project = escapeName(script.workspace.replace(/[/\\:]+/g, '-').replace(/^-+/, '')).slice(0, 251);
     this.root = join(home, '.dsh');
     this.id = id;
     this.script = script;
-    this.file = join(this.root, 'sessions', `--${project}--`, escapeName(id), 'session.jsonl.zstd');
+    this.file = join(sessionFolder(this.root, script.workspace, id), 'session.jsonl.zstd');
   }
 
   /** Starts the log, or joins the one that another plugin's builder started. `header` adds to its first line. */

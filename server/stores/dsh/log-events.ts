@@ -21,6 +21,9 @@ const WANTED = new Set([
 ]);
 
 export interface LogHeader {
+  /** Of the log's format. */
+  version: number;
+  cwd?: string;
   createdAtMs: number;
   parentId?: string;
   isSubagent: boolean;
@@ -77,6 +80,8 @@ const numberOf = (value: unknown): number => (typeof value === 'number' && Numbe
 
 export function readHeader(row: Fields): LogHeader {
   return {
+    version: numberOf(row.version),
+    cwd: stringOf(row.cwd),
     createdAtMs: numberOf(row.createdAt),
     parentId: stringOf(row.parentSession),
     isSubagent: row.origin === 'subagent',

@@ -15,6 +15,11 @@ const STILL_NEEDED: LocalText = {
   zh: '其他检查点仍在使用它的部分文件内容。这些内容会保留，回收站另存一份副本供撤销，因此回收站的大小会超过释放的空间。',
 };
 
+const NEWER_FORMAT: LocalText = {
+  en: 'Part of the store is in a newer format than Rewindow knows, so nothing in it is cleaned.',
+  zh: '存储的一部分采用了 Rewindow 尚不认识的较新格式，因此不会清理其中的任何数据。',
+};
+
 export const trash = (path: string): StoreStep => ({ type: 'trash', path });
 
 /** Logs count too, since a DSH in a container or under WSL is not in this machine's process list. */
@@ -28,7 +33,8 @@ export function blockedPlan(request: RemovalRequest, reason: KeepReason, path?: 
   return { groups: [], kept: owners.map((sessionId) => ({ sessionId, reason, path, note })) };
 }
 
-export function unreadablePlan(request: RemovalRequest, { file, detail }: Problem): RemovalPlan {
+export function unreadablePlan(request: RemovalRequest, { code, file, detail }: Problem): RemovalPlan {
+  if (code === 'unknown-format') return blockedPlan(request, 'unreadable', file, NEWER_FORMAT);
   return blockedPlan(request, 'unreadable', file, {
     en: `Part of the store cannot be read, so nothing in it is known to be unused. ${detail}`,
     zh: `存储的一部分无法读取，因此无法确定哪些数据不再使用。${detail}`,

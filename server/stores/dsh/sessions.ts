@@ -14,12 +14,15 @@ import { entriesOf, mayBeFolder, sha1 } from './store-files.ts';
 import { loadZstd } from './zstd.ts';
 
 export const LOCK_NAME = 'session.lock';
+export const NEWEST_FORMAT = 4;
 const WATCHED_SESSIONS = 16;
-const LOG_NAME = /^session(?:\.v(\d+))?\.jsonl(\.zstd)?$/;
+const LOG_NAME = /^session(?:\.v\d+)?\.jsonl(?:\.zstd)?$/;
 
 export interface SessionFolder {
   folder: string;
   log: string | null;
+  /** The highest that the name of a file in it gives. */
+  format: number;
   stamp: string;
   modifiedAtMs: number;
   /** A DSH process has the session open. */
@@ -82,13 +85,14 @@ export async function listSessions(root: string): Promise<Sessions> {
   }
   await loadZstd();
   linkSubagents(byId);
+  gaps.push(...newerLogIn(byId));
   const hasDatabase = projects.some(({ name }) => name === '.segments');
   return { root, byId, archived: archivedIds(root, problems), gaps, hasDatabase, problems };
 }
 
 function readFolder(folder: string, isHeld: (lockFile: string) => boolean, problems: Problem[]): SessionFolder {
   const names = entriesOf(folder, problems).map(({ name }) => name);
-  const generation = (name: string) => Number(LOG_NAME.exec(name)?.[1] ?? 0);
+  const generation = (name: string) => Number(/^session\.v(\d+)\./.exec(name)?.[1] ?? 0);
   // An upgrade writes a new log beside the old one, which stays frozen.
   const newest = names
     .filter((name) => LOG_NAME.test(name))
@@ -98,6 +102,7 @@ function readFolder(folder: string, isHeld: (lockFile: string) => boolean, probl
   const session: SessionFolder = {
     folder,
     log: null,
+    format: Math.max(0, ...names.map(generation)),
     stamp: '',
     modifiedAtMs: 0,
     held,
@@ -128,27 +133,52 @@ function headerOf(session: SessionFolder | undefined): LogHeader | null {
   return header;
 }
 
+/** The sessions that it was forked from, nearest first, as far as they still exist. */
+function forkLineOf(sessions: Sessions, id: string): { id: string; forkedAtMs: number; isMoved: boolean }[] {
+  const line = new Map<string, { id: string; forkedAtMs: number; isMoved: boolean }>();
+  let header = headerOf(sessions.byId.get(id));
+  while (header?.parentId && !header.isSubagent && header.parentId !== id && !line.has(header.parentId)) {
+    if (!sessions.byId.has(header.parentId)) break;
+    const parent = headerOf(sessions.byId.get(header.parentId));
+    const isMoved = parent !== null && parent.cwd !== header.cwd;
+    line.set(header.parentId, { id: header.parentId, forkedAtMs: header.createdAtMs, isMoved });
+    header = parent;
+  }
+  return [...line.values()];
+}
+
 /**
  * The sessions that hold the checkpoints of the turns that a fork inherited, nearest first.
- * A deleted one lends nothing, so that cleaning it up changes no other session.
+ * A deleted one lends nothing, so that cleaning it up changes no other session. Nor does one in another folder, whose
+ * files are not the fork's to restore.
  */
 export function ancestorsOf(sessions: Sessions, id: string): { id: string; forkedAtMs: number }[] {
-  const ancestors: { id: string; forkedAtMs: number }[] = [];
-  const seen = new Set([id]);
-  let header = headerOf(sessions.byId.get(id));
-  while (header?.parentId && !header.isSubagent && !seen.has(header.parentId) && sessions.byId.has(header.parentId)) {
-    seen.add(header.parentId);
-    ancestors.push({ id: header.parentId, forkedAtMs: header.createdAtMs });
-    header = headerOf(sessions.byId.get(header.parentId));
+  const line = forkLineOf(sessions, id);
+  const moved = line.findIndex(({ isMoved }) => isMoved);
+  return moved < 0 ? line : line.slice(0, moved);
+}
+
+/** Forks of a plugin's sessions that have no record yet. The plugin lists them, so that their ids last. */
+export function unrecordedForks(sessions: Sessions, recorded: { has(id: string): boolean }): string[] {
+  return [...sessions.byId.keys()].filter(
+    (id) => !recorded.has(id) && forkLineOf(sessions, id).some((parent) => recorded.has(parent.id)),
+  );
+}
+
+/** A newer DSH may keep conversations where we do not look, so one such log puts the whole listing in doubt. */
+function newerLogIn(byId: Map<string, SessionFolder>): Problem[] {
+  for (const session of byId.values()) {
+    const format = Math.max(session.format, headerOf(session)?.version ?? 0);
+    if (format <= NEWEST_FORMAT) continue;
+    const detail = `Its log is in format ${format}, from a newer DeepSeek Harness. Formats up to ${NEWEST_FORMAT} are known.`;
+    return [{ code: 'unknown-format', file: session.folder, detail }];
   }
-  return ancestors;
+  return [];
 }
 
 function linkSubagents(byId: Map<string, SessionFolder>): void {
   const parents = new Map<string, string>();
   for (const [id, session] of byId) {
-    // DSH gives this prefix to sessions that a person starts, so their headers need no look.
-    if (id.startsWith('session-')) continue;
     const header = headerOf(session);
     session.isSubagent = header?.isSubagent ?? false;
     if (header?.isSubagent && header.parentId) parents.set(id, header.parentId);

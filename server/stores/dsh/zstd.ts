@@ -73,3 +73,17 @@ export function decodeFrame(
     return frame.mostBytes > limitBytes && OUTPUT_FULL.test(String(error)) ? 'too-large' : 'damaged';
   }
 }
+
+/** One frame of raw blocks. The compressor would have to be loaded first, which a synchronous caller cannot wait for. */
+export function storedFrame(plain: Buffer): Buffer {
+  // No size and no checksum, and a window of one block.
+  const parts: Buffer[] = [FRAME_MAGIC, Buffer.of(0, (Math.log2(MAX_BLOCK_BYTES) - 10) << 3)];
+  for (let start = 0, last = false; !last; start += MAX_BLOCK_BYTES) {
+    const block = plain.subarray(start, start + MAX_BLOCK_BYTES);
+    const header = Buffer.alloc(3);
+    last = start + block.length === plain.length;
+    header.writeUIntLE((block.length << 3) | Number(last), 0, 3);
+    parts.push(header, block);
+  }
+  return Buffer.concat(parts);
+}
