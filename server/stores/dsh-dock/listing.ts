@@ -1,8 +1,6 @@
-import { existsSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import type { Problem } from '../../../shared/model.ts';
-import { PLUGIN_DATA } from '../dsh/home.ts';
 import { stampRecords } from '../dsh/record-stamps.ts';
 import {
   type LogPlace,
@@ -12,6 +10,7 @@ import {
   sessionEntry,
   unrecordedForks,
 } from '../dsh/sessions.ts';
+import { entriesOf } from '../dsh/store-files.ts';
 import type { Listing, Store } from '../store.ts';
 import { listFolder } from '../support/disk.ts';
 import { stampOf } from '../support/file-stamps.ts';
@@ -33,6 +32,16 @@ function identify(folder: string, problems: Problem[]): string | undefined {
   return id;
 }
 
+/** Whether `listDock` has records of a session, without a look at each of them. */
+export function recordedByDock({ root }: Store): (sessionId: string) => boolean {
+  const folders = new Set(recordFolders(root, []));
+  return (id) => {
+    const folder = folders.size > 0 ? recordFolder(root, id) : '';
+    const hasFiles = folders.has(folder) && entriesOf(folder, []).some(({ name }) => !isTemporaryName(name));
+    return hasFiles && identify(folder, []) === id;
+  };
+}
+
 export async function listDock({ root }: Store, nowMs: number): Promise<Listing<LogPlace>> {
   const paths = dockPaths(root);
   if (listFolder(paths.store).state === 'missing') return nothingFound(paths.records);
@@ -45,12 +54,6 @@ export async function listDock({ root }: Store, nowMs: number): Promise<Listing<
     if (id !== undefined) found.set(id, records);
   }
   for (const id of unrecordedForks(sessions, found)) found.set(id, { digest: '', modifiedAtMs: 0 });
-  // A session of shell commands alone leaves no record here. The other plugins record, and so list, every session.
-  if (![PLUGIN_DATA.snapshots, PLUGIN_DATA.rewindTable].some((data) => existsSync(join(root, data)))) {
-    for (const [id, { log, isSubagent }] of sessions.byId) {
-      if (log !== null && !isSubagent && !found.has(id)) found.set(id, { digest: '', modifiedAtMs: 0 });
-    }
-  }
   const interrupted = interruptedRestore(root);
   if (interrupted) problems.push(journalProblem(interrupted));
   const expiry = expiryRule(root);

@@ -16,7 +16,7 @@ import type { Listing, Store } from '../store.ts';
 import { listFolder, type Read } from '../support/disk.ts';
 import { StampedCache } from '../support/file-stamps.ts';
 import { folderName, type Layout, layoutOf } from './layout.ts';
-import { isRecordName, readSnapshot, sessionFolders } from './records.ts';
+import { isRecordName, readSnapshot, recordFiles, sessionFolders } from './records.ts';
 
 export interface SnapshotsPlace extends LogPlace {
   folder: string;
@@ -77,6 +77,15 @@ export function neighboursOf(recorded: Map<string, Recorded>, sessions: Sessions
     if (stateOf(sessions, sessionId) !== 'deleted') nextLent.set(cwd, head);
   }
   return neighbours;
+}
+
+/** Whether `listSnapshots` has records of a session, without a look at each of them. */
+export function recordedBySnapshots(store: Store): (sessionId: string) => boolean {
+  const folders = new Map(sessionFolders(layoutOf(store), []).map((folder) => [basename(folder), folder]));
+  return (id) => {
+    const folder = folders.get(folderName(id));
+    return folder !== undefined && recordFiles(folder, []).length > 0;
+  };
 }
 
 export async function listSnapshots(store: Store, nowMs: number): Promise<Listing<SnapshotsPlace>> {

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { compress } from '@bokuweb/zstd-wasm';
@@ -15,12 +16,26 @@ export type LogEvent = [type: string, data: Fields];
 const openLogs = new LRUCache<string, LogBuilder>({ max: 256 });
 
 /** The events of one call and its result. */
-export function toolEvents(callId: string, name: string, input: Fields, output = '', isError = false): LogEvent[] {
+export function toolEvents(
+  callId: string,
+  name: string,
+  input: Fields,
+  output = '',
+  isError = false,
+  meta?: Fields,
+): LogEvent[] {
   const content = [{ type: 'tool-result', toolCallId: callId, content: [{ type: 'text', text: output }], isError }];
   return [
     ['tool/call', { callId, name, arguments: JSON.stringify(input) }],
-    ['tool/result', { message: { source: { kind: 'tool', callId }, content } }],
+    ['tool/result', { message: { source: { kind: 'tool', callId }, content }, meta }],
   ];
+}
+
+/** What `write` records of the text that it replaced, as one hunk. */
+function diffsOf(path: string, old: Buffer | null, content: string | Uint8Array): Fields[] {
+  if (!old || !isUtf8(old) || typeof content !== 'string') return [];
+  const [oldText, newText] = [old.toString(), content].map((text) => text.replaceAll('\r\n', '\n').replace(/\n$/, ''));
+  return [{ path, oldText: old.length > 0 ? oldText : null, newText }];
 }
 
 /** Writes a session's log as DSH does, one zstd frame to a batch, and makes its turns' changes in the workspace. */
@@ -97,7 +112,9 @@ export class LogBuilder {
 
   /** Runs the turn's tools, all in its first step. */
   act(turn: number, { commands = [], writes = {}, atMs }: TurnScript): void {
-    const calls: [name: string, input: Fields, output?: string][] = commands.map((command) => ['bash', { command }]);
+    const calls: [name: string, input: Fields, output?: string, isError?: boolean, meta?: Fields][] = commands.map(
+      (command) => ['bash', { command }],
+    );
     const replaced = new Map<string, Buffer | null>();
     for (const [path, content] of Object.entries(writes)) {
       const file = join(this.script.workspace, path);
@@ -106,7 +123,14 @@ export class LogBuilder {
       writeDated(file, content, atMs);
       const input = { file_path: path, ...(typeof content === 'string' && { content }) };
       if (content === null) calls.push(['bash', { command: removalCommand(path) }]);
-      else calls.push(['write', input, `<content>\n${old ? 'Updated' : 'Created'} file\n</content>`]);
+      else
+        calls.push([
+          'write',
+          input,
+          `<content>\n${old ? 'Updated' : 'Created'} file\n</content>`,
+          false,
+          { diffs: diffsOf(path, old, content) },
+        ]);
     }
     this.replaced.set(turn, replaced);
     if (turn <= this.lastStarted) return;

@@ -5,7 +5,7 @@ import { shortCommand } from '../../domain/effects/shorten.ts';
 import { resolveRecorded } from '../../domain/recorded-path.ts';
 import { type Fields, fieldsOf, stringOf } from '../support/json-fields.ts';
 import type { RowVisitor } from './log-rows.ts';
-import { isCallRow, readCall, readResult, type TextEdit } from './tool-calls.ts';
+import { existedBy, isCallRow, readCall, readResult, type TextEdit } from './tool-calls.ts';
 
 const MOST_PROBLEMS = 20;
 const TITLE_CHARS = 500;
@@ -128,12 +128,12 @@ export function conversationVisitor(conversation: Conversation, keepsEdits = fal
   }
 
   function addResult(turn: LoggedTurn, data: Fields): void {
-    const { callId, failed, existed } = readResult(data);
+    const { callId, failed, text } = readResult(data);
     const call = conversation.unanswered.find((other) => other.callId === callId);
     const write = call && turn.writes[call.index];
     if (!call || !write) return;
     conversation.unanswered = conversation.unanswered.filter((other) => other !== call);
-    write.existed ??= existed;
+    write.existed ??= existedBy(text);
     if (!failed) return;
     turn.writes.splice(call.index, 1);
     for (const other of conversation.unanswered) if (other.index > call.index) other.index -= 1;

@@ -12,7 +12,10 @@ export type ToolCall =
   /** It may have changed anything. */
   | { kind: 'opaque' };
 
-const HARMLESS = new Set(['read', 'read_image', 'glob', 'grep', 'web_search', 'web_fetch', 'todo_write', 'checkpoint']);
+const HARMLESS = new Set([
+  ...['read', 'read_image', 'glob', 'grep', 'web_search', 'web_fetch', 'todo_write', 'checkpoint', 'skill'],
+  ...['ask_user_question', 'exit_plan_mode', 'create_goal', 'get_goal', 'update_goal', 'job_list', 'list_agents'],
+]);
 const SHELLS = new Set(['bash', 'pwsh', 'terminal_send']);
 
 /** A call by the model, or one that its code made in code mode. */
@@ -41,20 +44,23 @@ export function readCall(data: Fields): ToolCall {
 export interface ToolResult {
   callId: string;
   failed: boolean;
-  /** What the `write` tool said of the file. */
-  existed?: boolean;
+  text: string;
+}
+
+/** What the `write` tool said of the file. */
+export function existedBy(resultText: string): boolean | undefined {
+  const verb = /<content>\n(Created|Updated) file\n<\/content>$/.exec(resultText.slice(-40))?.[1];
+  return verb === undefined ? undefined : verb === 'Updated';
 }
 
 export function readResult(data: Fields): ToolResult {
   const message = fieldsOf(data.message);
   const firstBlock = (holder: Fields) => fieldsOf(listOf(holder.content)[0]);
   const block = firstBlock(message);
-  const text = stringOf(block.text) ?? stringOf(firstBlock(block).text) ?? '';
-  const verb = /<content>\n(Created|Updated) file\n<\/content>$/.exec(text.slice(-40))?.[1];
   return {
     callId: stringOf(fieldsOf(message.source).callId) ?? '',
     failed: message.isError === true || block.isError === true,
-    existed: verb === undefined ? undefined : verb === 'Updated',
+    text: stringOf(block.text) ?? stringOf(firstBlock(block).text) ?? '',
   };
 }
 
