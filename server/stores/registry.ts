@@ -4,6 +4,7 @@ import { claudeCode } from './claude-code/adapter.ts';
 import { cline } from './cline/adapter.ts';
 import { codex } from './codex/adapter.ts';
 import { dshDock } from './dsh-dock/adapter.ts';
+import { dshLog } from './dsh-log/adapter.ts';
 import { dshRewind } from './dsh-rewind/adapter.ts';
 import { dshSnapshots } from './dsh-snapshots/adapter.ts';
 import { geminiCli } from './gemini-cli/adapter.ts';
@@ -29,6 +30,7 @@ export const registry: Registration[] = [
   { adapter: kilo, loadBuilder: async () => (await import('./kilo/builder.ts')).kiloBuilder },
   { adapter: codex, loadBuilder: async () => (await import('./codex/builder.ts')).codexBuilder },
   { adapter: qwenCode, loadBuilder: async () => (await import('./qwen-code/builder.ts')).qwenCodeBuilder },
+  { adapter: dshLog, loadBuilder: async () => (await import('./dsh-log/builder.ts')).dshLogBuilder },
 ];
 
 export const adapters: StoreAdapter[] = registry.map(({ adapter }) => withKeptSessions(adapter));
