@@ -123,6 +123,9 @@ export class StoreRoots {
     }
     for (const store of stores) {
       const others = stores.filter(({ source, root }) => source === store.source && root !== store.root);
+      // Sources that share a folder need to know where the others keep their data.
+      const shared = extraRoots.filter(({ path }) => path === store.root).map(({ options }) => options);
+      store.options = Object.assign({}, ...shared, store.options);
       store.protectedDir = this.protectedDir;
       if (others.length > 0) store.otherRoots = [...new Set(others.map(({ root }) => root))];
     }
