@@ -1,5 +1,5 @@
 import type { RangeGap } from '../../shared/api/restore.ts';
-import type { CheckpointStatus, Gap, LineCounts, Mark } from '../../shared/model.ts';
+import type { CheckpointStatus, Gap, LineCounts, LocalText, Mark } from '../../shared/model.ts';
 import type { SessionRow } from '../db/index-schema.ts';
 import type { StoredTurn } from '../db/turn-row.ts';
 import type { ScannedSession, Span, Store } from '../stores/store.ts';
@@ -68,6 +68,7 @@ export interface Turn extends TurnFacts {
   commands: string[];
   outsideTools?: string[];
   marks: Mark[];
+  note?: LocalText;
   /** Null until it is resolved. */
   lines: LineCounts | null;
   expiresAtMs: number | null;

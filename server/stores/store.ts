@@ -1,5 +1,14 @@
 import type { PathMapping } from '../../shared/api/roots.ts';
-import type { ChangedBy, CheckpointStatus, Gap, Mark, Problem, SessionState, SourceInfo } from '../../shared/model.ts';
+import type {
+  ChangedBy,
+  CheckpointStatus,
+  Gap,
+  LocalText,
+  Mark,
+  Problem,
+  SessionState,
+  SourceInfo,
+} from '../../shared/model.ts';
 import type { DeletedReason, InferredReason, UnknownReason } from '../../shared/reasons.ts';
 import type { CleanPart, ContinuePart, HookPart, RecordWriter, SettingsEditor, StoreLock, UsagePart } from './parts.ts';
 
@@ -171,6 +180,8 @@ export interface ScannedTurn<Locator = unknown> {
   /** Names of calls to tools outside the agent (MCP). */
   outsideTools?: string[];
   marks?: Mark[];
+  /** Shown on the checkpoint: something that it holds and that no restore puts back. */
+  note?: LocalText;
   /** The conversation was rewound past it. */
   abandoned?: boolean;
   /** Copied from the session that this one was forked from, where the store says so. */

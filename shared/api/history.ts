@@ -1,6 +1,16 @@
 import { z } from 'zod';
 import { Effect } from '../effects.ts';
-import { Checkpoint, CheckpointStatus, FileChange, Gap, Id, Session, SessionLink, SessionState } from '../model.ts';
+import {
+  Checkpoint,
+  CheckpointStatus,
+  FileChange,
+  Gap,
+  Id,
+  LocalText,
+  Session,
+  SessionLink,
+  SessionState,
+} from '../model.ts';
 import { type Endpoint, IdParams, PageQuery, pageOf } from './endpoint.ts';
 
 export const SessionQuery = PageQuery.extend({
@@ -92,6 +102,8 @@ export const CheckpointDetail = Checkpoint.extend({
   effects: z.array(Effect),
   /** Every shell command of the turn, read-only ones too. */
   commands: z.array(z.string()),
+  /** Its store's word on something that it holds and that no restore puts back. */
+  note: LocalText.optional(),
 });
 export type CheckpointDetail = z.infer<typeof CheckpointDetail>;
 

@@ -45,7 +45,14 @@ export class Checkpoints {
   async detail(id: string): Promise<CheckpointDetail> {
     const turn = await this.history.resolver.readOne(this.history.turns.get(id));
     const [effects = []] = await effectsOfTurns(this.pool, [turn]);
-    return { ...checkpointOf(turn), files: allFilesOf(turn), gaps: turn.gaps, effects, commands: turn.commands };
+    return {
+      ...checkpointOf(turn),
+      files: allFilesOf(turn),
+      gaps: turn.gaps,
+      effects,
+      commands: turn.commands,
+      note: turn.note,
+    };
   }
 
   /** Newest first. With a path, only those that changed that file. */

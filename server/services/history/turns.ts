@@ -79,6 +79,7 @@ function turnOf(row: Row, session: KnownSession): Turn {
     commands: scanned.commands,
     outsideTools: scanned.outsideTools,
     marks: scanned.marks ?? [],
+    note: scanned.note,
     lines: row.resolved ? { added: row.addedLines, deleted: row.deletedLines } : null,
     expiresAtMs: row.expiresAtMs,
     expiresInTurns: row.expiresInTurns,

@@ -3,9 +3,11 @@ import { type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import type { CheckpointDetail } from '../../../../shared/api/history.ts';
 import { promptLine } from '../../lib/format.ts';
+import { localText } from '../../lib/language.ts';
 import { useResize } from '../../lib/use-resize.ts';
 import { CommandLine, CopyButton } from '../../ui/copy-button.tsx';
 import { Expiry, expiresSoon } from '../../ui/expiry.tsx';
+import { Notice } from '../../ui/notice.tsx';
 import { Popover } from '../../ui/popover.tsx';
 import { Time } from '../../ui/time.tsx';
 import { TurnBadges, TurnSize } from '../../ui/turn-facts.tsx';
@@ -78,6 +80,7 @@ export function CheckpointHeader({ turn, actions }: { turn: CheckpointDetail; ac
         )}
         {changed && turn.pinnedBy !== 'rewindow' && !turn.snapshotted && expiresSoon(turn) && <Expiry of={turn} />}
       </div>
+      {turn.note && <Notice>{localText(turn.note)}</Notice>}
     </header>
   );
 }
