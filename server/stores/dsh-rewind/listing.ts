@@ -18,6 +18,7 @@ import { stampOf } from '../support/file-stamps.ts';
 import { gitMissingProblem } from '../support/git-folder.ts';
 import { copyFolder } from './copies.ts';
 import { DATABASE_OPTION, type RewindRecord, readRecords, tableFile } from './records.ts';
+import { latestSettings } from './settings-note.ts';
 
 export const DEFAULT_KEPT = 50;
 const GIT_EXPIRY_MS = 14 * DAY_MS;
@@ -41,11 +42,13 @@ function repositoryStamp(folder: string): string {
 }
 
 export async function listRewind(store: Store, nowMs: number): Promise<Listing<RewindPlace>> {
-  const { state, bySession, problems } = readRecords(store);
+  const table = readRecords(store);
+  const { state, bySession, problems } = table;
   if (state === 'missing') return nothingFound(dirname(tableFile(store.root)));
   const sessions = await listSessions(store.root);
   const usesGit = [...bySession.values()].some(({ records }) => records.some(({ provider }) => provider === 'git'));
   const lacksGit = usesGit && !(await isGitInstalled());
+  const settings = latestSettings(table);
   const repositories = new Map<string, string>();
 
   function contentStamp(record: RewindRecord): string {
@@ -60,7 +63,7 @@ export async function listRewind(store: Store, nowMs: number): Promise<Listing<R
     const [oldest, newest] = [records[0], records.at(-1)];
     const ancestors = ancestorsOf(sessions, id).map((ancestor) => ancestor.id);
     const inherited = ancestors.map((ancestor) => bySession.get(ancestor)?.digest);
-    const stamps = [digest, inherited, oldest && contentStamp(oldest), newest && contentStamp(newest)];
+    const stamps = [digest, inherited, settings, oldest && contentStamp(oldest), newest && contentStamp(newest)];
     const expiry = newest ? expiryOf(records, newest) : {};
     const data = { stamps, modifiedAtMs: newest?.time ?? 0, expiry, place: { ancestors } };
     return sessionEntry(sessions, id, data, nowMs);

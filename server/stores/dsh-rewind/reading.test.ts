@@ -14,6 +14,21 @@ const editRecords = (table: string, edit: (records: Record<string, unknown>[]) =
     tables.checkpoints = { ...edit(Object.values(tables.checkpoints)) };
   });
 
+test('a checkpoint whose settings are not the latest says so, and how to put them back', async () => {
+  const { place, id, writer, start, edit, scan } = await recorded();
+  edit(1, { a: 'a1' });
+  const { entry, scan: before } = await place.scan(id);
+  expect(before.turns[0]?.note).toBeUndefined();
+  const later = await start('later', 2, { config: { maxSnapshots: 20 } });
+  edit(3, { a: 'a2' }, later);
+  expect((await place.scan(id)).entry.fingerprint).not.toBe(entry.fingerprint);
+  const words = expect.stringMatching(/maxSnapshots: 50 → 20.*\/rewind config [0-9a-f]{8}/);
+  expect((await scan()).turns[0]?.note).toEqual({ en: words, zh: words });
+  expect((await place.scan(later.nativeId)).scan.turns[0]?.note).toBeUndefined();
+  writer.log.delete();
+  expect((await scan()).turns[0]?.note?.en).toMatch(/Set them in DeepSeek Harness/);
+});
+
 describe.each(['copy', 'git'] as const)('steps fold into turns with the %s provider', (provider) => {
   test('changes between turns belong to neither, and checkpoints made by hand are marks', async () => {
     const { place, writer, shell, edit, sides, scan } = await recorded({ provider });

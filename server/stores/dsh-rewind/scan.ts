@@ -17,6 +17,7 @@ import { copyFolder } from './copies.ts';
 import { DEFAULT_KEPT, type RewindPlace } from './listing.ts';
 import { isLoss, type SnapshotRef } from './provider.ts';
 import { type RewindRecord, readRecords, recordsOf } from './records.ts';
+import { latestSettings, settingsNote } from './settings-note.ts';
 import { Snapshots } from './snapshots.ts';
 import { type Span, spanOf } from './spans.ts';
 
@@ -209,13 +210,17 @@ export async function scanRewind(
   const own = recordsOf(all, entry.nativeId);
   const ancestors = entry.place.ancestors.map((id) => recordsOf(all, id));
   const inherited = (number: number) => ancestors.find((records) => records.some(({ turn }) => turn <= number)) ?? [];
+  const settings = latestSettings(all);
   const snapshots = new Snapshots(store);
   const reading: Reading = { store, snapshots, transcript, running: entry.running, problems: new Map() };
   try {
     const numbers = own.map(({ turn }) => Math.max(turn, 1));
-    const turns = await scanTurns(entry.nativeId, transcript, numbers, (number, logged) =>
-      describeTurn(reading, logged?.inherited ? inherited(number) : own, number, logged),
-    );
+    const turns = await scanTurns(entry.nativeId, transcript, numbers, async (number, logged) => {
+      const records = logged?.inherited ? inherited(number) : own;
+      const taken = records.filter(({ turn }) => Math.max(turn, 1) === number);
+      const note = settingsNote(taken, settings, records === own && entry.state !== 'deleted');
+      return { ...(await describeTurn(reading, records, number, logged)), ...(note && { note }) };
+    });
     const copies = own
       .filter(({ provider }) => provider === 'copy')
       .map((record) => ({ folder: copyFolder(store, record), atMs: record.time }));
