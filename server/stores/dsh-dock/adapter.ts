@@ -4,6 +4,7 @@ import { dropOrphanedLock, takeLockFile } from '../dsh/lock-file.ts';
 import { midTurnOf } from '../dsh/mid-turn.ts';
 import type { SessionLog } from '../dsh/session-log.ts';
 import type { LogPlace } from '../dsh/sessions.ts';
+import { replayingMovedForks } from '../dsh-log/moved-forks.ts';
 import type { StoreAdapter } from '../store.ts';
 import { dockSettings } from './config.ts';
 import { dockPaths } from './layout.ts';
@@ -34,8 +35,7 @@ export const dshDock: StoreAdapter<LogPlace, SessionLog[], DockLocator> = {
   },
   locate: locateHome,
   list: listDock,
-  scan: scanDock,
-  open: openDock,
+  ...replayingMovedForks({ scan: scanDock, open: openDock }),
   midTurn: midTurnOf,
   continuing,
   restoreRules: { inOrder: true, wholeTurns: true, yieldsToOtherSessions: true },

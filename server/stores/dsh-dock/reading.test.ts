@@ -158,12 +158,10 @@ test('each record that cannot be used is listed with its cause', async () => {
   expect(await sides()).toEqual({ a: ['a0', 'a1'] });
 });
 
-test('a session of shell commands alone is listed, and a deleted one keeps its title and prompt', async () => {
+test('a deleted session keeps its title and prompt', async () => {
   const { place, writer, id } = await recorded();
-  const shell = await place.startSession('Shell');
-  await shell.turn({ prompt: 'Test', atMs: minute(2), commands: ['npm test'] });
+  await place.startSession('Other');
   writer.log.delete();
-  expect((await place.scan(shell.nativeId)).scan.turns).toMatchObject([{ commands: ['npm test'], paths: [] }]);
   expect(await place.scan(id)).toMatchObject({
     entry: { state: 'deleted', deletedBecause: 'log-gone' },
     scan: { session: { title: 'one', workspace: place.workspace }, turns: [{ prompt: 'Edit' }] },

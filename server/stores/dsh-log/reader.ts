@@ -8,7 +8,6 @@ import type { ScannedTurn, SessionEntry, SessionReader, Store } from '../store.t
 import { actionsOf, type Reading } from './actions.ts';
 import { type Call, type LoggedCalls, readCalls } from './calls.ts';
 import { LastNewlines } from './last-newlines.ts';
-import type { LogLocator } from './scan.ts';
 
 const DELEGATING = new Set(['subagent', 'subagent_fork']);
 
@@ -72,7 +71,7 @@ function turnLogsOf({ workspace, turns, isNewer }: WholeSession, reading: Readin
 }
 
 /** Tells the shared evidence what the log's calls did. */
-export async function openLog(store: Store, entry: SessionEntry<LogPlace>): Promise<SessionReader<LogLocator>> {
+export async function openLog(store: Store, entry: SessionEntry<LogPlace>): Promise<SessionReader> {
   const key = `${entry.place.log} ${entry.fingerprint}`;
   const whole = wholeSessions.get(key) ?? (await readWhole(entry.place));
   if (whole.turns.length > 0) wholeSessions.set(key, whole);

@@ -1,6 +1,7 @@
 import { continuing } from '../dsh/continuing.ts';
 import { AGENT, locateHome } from '../dsh/home.ts';
 import { midTurnOf } from '../dsh/mid-turn.ts';
+import { replayingMovedForks } from '../dsh-log/moved-forks.ts';
 import type { StoreAdapter } from '../store.ts';
 import { listRewind, type RewindPlace } from './listing.ts';
 import { openRewind } from './reader.ts';
@@ -33,8 +34,7 @@ export const dshRewind: StoreAdapter<RewindPlace, RewindCursor, RewindLocator> =
   },
   locate: locateHome,
   list: listRewind,
-  scan: scanRewind,
-  open: openRewind,
+  ...replayingMovedForks({ scan: scanRewind, open: openRewind }),
   midTurn: midTurnOf,
   continuing,
   usage: { classify: classifyRewind, backupsByFile: rewindBackups },

@@ -3,6 +3,7 @@ import { AGENT, locateHome } from '../dsh/home.ts';
 import { takeLockFile } from '../dsh/lock-file.ts';
 import { midTurnOf } from '../dsh/mid-turn.ts';
 import type { SessionLog } from '../dsh/session-log.ts';
+import { replayingMovedForks } from '../dsh-log/moved-forks.ts';
 import type { StoreAdapter } from '../store.ts';
 import { mergeManifest } from './inventory.ts';
 import { FOLDER_OPTION, layoutOf } from './layout.ts';
@@ -37,8 +38,7 @@ export const dshSnapshots: StoreAdapter<SnapshotsPlace, SessionLog[], SnapshotsL
   },
   locate: locateHome,
   list: listSnapshots,
-  scan: scanSnapshots,
-  open: openSnapshots,
+  ...replayingMovedForks({ scan: scanSnapshots, open: openSnapshots }),
   midTurn: midTurnOf,
   continuing,
   usage: { classify: classifySnapshots, backupsByFile: snapshotBackups },

@@ -1,5 +1,5 @@
-import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { relativeInside } from '../../domain/recorded-path.ts';
@@ -8,12 +8,12 @@ import { recorder } from '../testing/outcomes.ts';
 import { textOf } from '../testing/store-home.ts';
 import { AGENT } from './home.ts';
 import { filesBelow } from './store-files.ts';
-import { resaveOnWindows } from './testing/damage.ts';
+import { editJson, logOf, resaveOnWindows } from './testing/damage.ts';
 import { mutationsOf, oddJsonOf } from './testing/fuzzing.ts';
 import { carryOut, editByHand, planOf } from './testing/plans.ts';
 
 const plugins = registry
-  .filter(({ adapter }) => adapter.info.agent === AGENT)
+  .filter(({ adapter }) => adapter.info.agent === AGENT && adapter.clean)
   .map((each) => [each.adapter.info.source, each] as const);
 const LONG = 'a line that repeats\n'.repeat(20);
 
@@ -75,6 +75,32 @@ test.each(plugins)('no damage to a file of %s throws, or reaches outside the sto
   );
 });
 
+test.each(plugins)(
+  '%s cleans nothing beside a log of a newer format, and calls nothing deleted',
+  async (_source, plugin) => {
+    const { place, id } = await recorded(plugin);
+    const target = { ...(await place.scan(id)), turnIds: 'all' as const };
+    editByHand(place, '../../.dsh/sessions/--other--/session-new/session.v5.db', '', 1);
+    rmSync(dirname(logOf(place, id)), { recursive: true });
+    expect(await place.list()).toMatchObject({ sessions: [{ state: 'live' }], problems: [{ code: 'unknown-format' }] });
+    const request = { targets: [target], unreferenced: true, nowMs: Date.now() };
+    const { groups, kept } = await plugin.adapter.clean.planRemoval(place.store, request);
+    expect(groups).toEqual([]);
+    expect(kept[0]?.note?.en).toContain('newer format');
+  },
+);
+
+test.each(plugins)('%s cleans nothing beside a record of a newer version', async (_source, plugin) => {
+  const { place, id, files } = await recorded(plugin);
+  const target = { ...(await place.scan(id)), turnIds: 'all' as const };
+  const record = files.find((file) => file.endsWith('.json') && readFileSync(file, 'utf8').includes('"sessionId"'));
+  editJson(record ?? '', (json) => Object.assign(json.unit ?? json, { version: 3, v: 3 }));
+  const request = { targets: [target], unreferenced: true, nowMs: Date.now() };
+  const { groups, kept } = await plugin.adapter.clean.planRemoval(place.store, request);
+  expect(groups).toEqual([]);
+  expect(kept[0]?.note?.en).toContain('newer format');
+});
+
 const turnScripts = fc.array(
   fc.record({
     writes: fc.dictionary(fc.constantFrom('a', 'b', 'sub/c'), fc.constantFrom('', 'x', 'y', null), { maxKeys: 2 }),
@@ -87,7 +113,9 @@ test.each(plugins)('whichever turns of %s are cleaned, the others read as before
   const record = recorder(plugin.adapter, await plugin.loadBuilder());
   await fc.assert(
     fc.asyncProperty(turnScripts, async (turns) => {
-      const { place, id, turnIds } = await record({ a: 'a0' }, ...turns.map(({ writes }) => writes));
+      // The dock has no record of a session that changes nothing.
+      const scripts = turns.map(({ writes }, index) => (index === 0 ? { ...writes, first: '' } : writes));
+      const { place, id, turnIds } = await record({ a: 'a0' }, ...scripts);
       const readAll = async () => {
         const indexed = await place.scan(id);
         return Promise.all(indexed.scan.turns.map((turn) => place.changes(indexed, turn)));

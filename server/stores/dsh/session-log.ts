@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { causeOf, isMissing } from '../../domain/system-error.ts';
 import { readBefore, readRange } from '../support/byte-range.ts';
 import { fieldsOf, parseJson } from '../support/json-fields.ts';
@@ -54,4 +55,14 @@ export function peekHeader(file: string): LogHeader | null {
   if (typeof bytes === 'string') return null;
   const row = fieldsOf(parseJson(new TextDecoder().decode(bytes).split('\n', 1)[0] ?? ''));
   return row.type === 'session' ? readHeader(row) : null;
+}
+
+/** A copy that Rewindow wrote is uncompressed within its frames, and ends with a row dated as its header is. */
+export function isUnusedCopy(file: string, { seedLength, createdAtMs }: LogHeader): boolean {
+  const ending = `"session/end-seed","seq":${seedLength},"time":${createdAtMs},"data":{}}\n`;
+  try {
+    return seedLength > 0 && readBefore(file, statSync(file).size, ending.length).toString() === ending;
+  } catch {
+    return false;
+  }
 }

@@ -8,7 +8,7 @@ import { isRecent } from '../support/recent.ts';
 import { unescapeName } from './home.ts';
 import { lockHolders } from './liveness.ts';
 import type { LogHeader } from './log-events.ts';
-import { peekHeader } from './session-log.ts';
+import { isUnusedCopy, peekHeader } from './session-log.ts';
 import { archivedIds, cachedTitle } from './storages.ts';
 import { entriesOf, mayBeFolder, sha1 } from './store-files.ts';
 import { loadZstd } from './zstd.ts';
@@ -47,6 +47,8 @@ export interface Sessions {
 export interface LogPlace {
   log: string | null;
   subagentLogs: string[];
+  /** For a copy in a new folder, or a fork of one: when it left the old folder. */
+  movedAtMs?: number;
 }
 
 /** What a plugin adds to a session's entry. */
@@ -198,7 +200,10 @@ export function stateOf(sessions: Sessions, id: string): SessionState {
 }
 
 export function isRunning(session: SessionFolder, nowMs: number): boolean {
-  return session.held || isRecent(session.modifiedAtMs, nowMs);
+  if (session.held) return true;
+  if (!isRecent(session.modifiedAtMs, nowMs)) return false;
+  const header = headerOf(session);
+  return !(session.log && header && isUnusedCopy(session.log, header));
 }
 
 export function sessionEntry<Place>(
@@ -212,12 +217,13 @@ export function sessionEntry<Place>(
   const folders = own ? [own, ...subagents] : [];
   const state = stateOf(sessions, id);
   const logStamps = own?.log ? folders.map(({ stamp }) => stamp) : cachedTitle(sessions.root, id);
+  const movedAtMs = forkLineOf(sessions, id).find(({ isMoved }) => isMoved)?.forkedAtMs;
   const running = own?.log
     ? folders.some((folder) => isRunning(folder, nowMs))
     : state !== 'deleted' && isRecent(data.modifiedAtMs, nowMs);
   return {
     nativeId: id,
-    fingerprint: sha1(JSON.stringify([logStamps, data.stamps, running])),
+    fingerprint: sha1(JSON.stringify([logStamps, data.stamps, running, movedAtMs])),
     state,
     ...(state === 'deleted' && { deletedBecause: 'log-gone' }),
     running,
@@ -228,6 +234,7 @@ export function sessionEntry<Place>(
       ...data.place,
       log: own?.log ?? null,
       subagentLogs: subagents.flatMap(({ log }) => log ?? []),
+      ...(movedAtMs !== undefined && { movedAtMs }),
     },
   };
 }

@@ -1,7 +1,11 @@
 import { readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Problem } from '../../../../shared/model.ts';
 import { writeDated } from '../../support/building.ts';
 import type { StoreHome } from '../../testing/store-home.ts';
+import { sessionFolder } from '../home.ts';
+import { visitRows } from '../log-rows.ts';
+import { storedFrame } from '../zstd.ts';
 
 export function hideConversations({ store }: StoreHome): void {
   rmSync(join(store.root, 'sessions'), { recursive: true });
@@ -26,4 +30,25 @@ export function resaveOnWindows(file: string): void {
   const reversed = Object.fromEntries(Object.entries(JSON.parse(readFileSync(file, 'utf8'))).reverse());
   const text = `\uFEFF${JSON.stringify(reversed, null, '\t')}\n`.replaceAll('\n', '\r\n');
   writeDated(file, text, statSync(file).mtimeMs);
+}
+
+export const logOf = ({ store, workspace }: StoreHome, nativeId: string): string =>
+  join(sessionFolder(store.root, workspace, nativeId), 'session.jsonl.zstd');
+
+export function rowsIn(log: string): ReturnType<typeof JSON.parse>[] {
+  const rows: unknown[] = [];
+  const problem = ({ detail }: Problem) => {
+    throw new Error(detail);
+  };
+  visitRows(log, { offset: 0, lines: 0 }, { wants: () => true, row: (_type, row) => rows.push(row), problem });
+  return rows;
+}
+
+/** Changes each row of a log in place, and leaves its time as it was. `file` says where it goes, and how it is encoded. */
+export function rewriteLog(log: string, edit: (row: ReturnType<typeof JSON.parse>) => unknown, file = log): void {
+  const [rows, { mtimeMs }] = [rowsIn(log), statSync(log)];
+  for (const row of rows) edit(row);
+  const lines = rows.map((row) => Buffer.from(`${JSON.stringify(row)}\n`));
+  rmSync(log);
+  writeDated(file, Buffer.concat(file.endsWith('.zstd') ? lines.map(storedFrame) : lines), mtimeMs);
 }
