@@ -61,6 +61,12 @@ export const blog: SampleProject = {
       ],
     },
     {
+      title: 'Say who writes the site',
+      store: 7,
+      hoursAgo: 5 * DAYS,
+      turns: [{ prompt: 'Add a humans.txt', changes: { 'humans.txt': 'Written and built by one person.\n' } }],
+    },
+    {
       title: 'Keep drafts out of search engines',
       store: 6,
       hoursAgo: 4 * DAYS,
