@@ -28,7 +28,8 @@ describe.each(registry.map(({ adapter }) => adapter.info.source))('%s', (source)
     const last = (await app.timeline('Work')).length;
 
     // Only a file's date of birth shows that Codex made it, and a builder cannot set that.
-    const bestEffort = source === 'codex';
+    // DSH's log has only the text of a file from before the session.
+    const bestEffort = source === 'codex' || source === 'dsh-log';
     await app.run('revert', 1, { bestEffort });
     expect([files(), await statuses()]).toEqual([
       ['a1\n', 'b0\n', null],
