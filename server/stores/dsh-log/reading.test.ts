@@ -1,8 +1,13 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { listSessions } from '../../../shared/api/history.ts';
+import { putRoots } from '../../../shared/api/roots.ts';
+import { tempFolder } from '../../testing/folders.ts';
+import { runningApp } from '../../testing/running-app.ts';
 import { LogBuilder, type LogEvent, toolEvents } from '../dsh/log-builder.ts';
 import { logOf, rewriteLog } from '../dsh/testing/damage.ts';
 import { editByHand, minute, sessionScript } from '../dsh/testing/plans.ts';
+import { recorded as recordedByRewind, switchToSqlite } from '../dsh-rewind/testing/recorded.ts';
 import { registry } from '../registry.ts';
 import { writeDated } from '../support/building.ts';
 import { authorsIn, sidesOf } from '../testing/outcomes.ts';
@@ -144,3 +149,16 @@ test.each(['dsh-dock', 'dsh-rewind', 'dsh-snapshots'])(
     expect(await place.list()).toMatchObject({ found: false, problems: [] });
   },
 );
+
+test('a session whose records are in a database that was named for the plugin alone is listed once', async () => {
+  const { place, edit } = await recordedByRewind();
+  edit(1, { a: 'a1' });
+  switchToSqlite(place).close();
+  const app = await runningApp({ home: place.home, dataDir: tempFolder() });
+  const sources = async () => (await app.api.all(listSessions)).map(({ source }) => source);
+  expect(await sources()).toEqual(['dsh-log']);
+  const { root: path, source, options } = place.store;
+  await app.api.call(putRoots, { body: { roots: [{ path, source, options, pathMap: [] }] } });
+  await app.rescan();
+  expect(await sources()).toEqual(['dsh-rewind']);
+});
