@@ -11,7 +11,7 @@ import { openSqlite } from './sqlite.ts';
 export type IndexDb = BetterSQLite3Database & { $client: Database };
 
 /** Raise this when the schema or what an adapter stores changes: an index of another format is rebuilt. */
-const INDEX_FORMAT = 10;
+const INDEX_FORMAT = 11;
 
 const formatOf = (client: Database): unknown => client.pragma('user_version', { simple: true });
 

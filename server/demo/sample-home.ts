@@ -69,8 +69,7 @@ export async function writeSampleHome(home: string, dataDir: string, nowMs: numb
     const hook = project.isProtected ? await protectSample(home, dataDir, workspace) : undefined;
     for (const sample of project.sessions) {
       const { store } = sample;
-      const builder =
-        typeof store === 'number' ? builders[store % builders.length] : builders.find(({ source }) => source === store);
+      const builder = builders.find(({ source }) => source === store);
       if (!builder) throw new Error(`No builder writes ${store}.`);
       await writeSession(builder, home, workspace, sample, nowMs - sample.hoursAgo * HOUR_MS, hook);
     }

@@ -13,8 +13,7 @@ export interface SampleTurn {
 
 export interface SampleSession {
   title: string;
-  /** A source, or a place in the store registry, counted round when there are fewer stores. */
-  store: number | string;
+  store: string;
   hoursAgo: number;
   deleted?: boolean;
   turns: SampleTurn[];

@@ -202,7 +202,7 @@ export interface ContinuePart<Place = unknown, Locator = unknown> {
   /** For an agent whose versions take different copies: which of them works in its folder now. `write` is told. */
   variantIn?(root: string): string;
   /**
-   * Pure: a new session that holds these passages, oldest first. There is at least one. The agent's own undo in it must
+   * Describes a new session that holds these passages, oldest first. There is at least one. The agent's own undo in it must
    * never touch another folder than `target.folder`. Returns why not, for a version whose format is not known to work.
    */
   write(passages: CopiedPassage[], target: NewSessionTarget): NewSession | { unsupported: LocalText };

@@ -11,7 +11,7 @@ import { geminiCli } from './gemini-cli/adapter.ts';
 import { kilo } from './kilo/adapter.ts';
 import { openCode } from './opencode/adapter.ts';
 import { qwenCode } from './qwen-code/adapter.ts';
-import type { StoreAdapter } from './store.ts';
+import type { StoreAdapter } from './store-adapter.ts';
 
 interface Registration {
   adapter: StoreAdapter;

@@ -33,7 +33,7 @@ test('doctor finds damage in the vault and in state.db, and says what to do', as
       { area: 'stores', level: 'ok', message: expect.stringMatching(/^claude-code .*sessions: 2/) },
       { area: 'stores', level: 'ok', message: expect.stringMatching(/^Nothing to read in .*\.dsh, .*\.gemini/) },
       { area: 'state', level: 'error', message: expect.stringContaining('Put back a copy') },
-      { area: 'vault', level: 'ok', message: 'Objects checked: 6.' },
+      { area: 'vault', level: 'ok', message: 'Objects checked: 8.' },
     ]),
   );
   expect(readFileSync(state, 'utf8')).toBe('not a database'.repeat(100));

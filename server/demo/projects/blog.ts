@@ -12,7 +12,7 @@ export const blog: SampleProject = {
   sessions: [
     {
       title: 'RSS feed',
-      store: 0,
+      store: 'claude-code',
       hoursAgo: 33 * DAYS,
       turns: [
         {
@@ -29,7 +29,7 @@ export const blog: SampleProject = {
     },
     {
       title: 'Dark mode',
-      store: 2,
+      store: 'dsh-rewind',
       hoursAgo: 10 * DAYS,
       turns: [
         {
@@ -50,7 +50,7 @@ export const blog: SampleProject = {
     },
     {
       title: '首页加上中文简介',
-      store: 5,
+      store: 'gemini-cli',
       hoursAgo: 5 * DAYS,
       turns: [
         {
@@ -62,13 +62,13 @@ export const blog: SampleProject = {
     },
     {
       title: 'Say who writes the site',
-      store: 7,
+      store: 'kilo',
       hoursAgo: 5 * DAYS,
       turns: [{ prompt: 'Add a humans.txt', changes: { 'humans.txt': 'Written and built by one person.\n' } }],
     },
     {
       title: 'Keep drafts out of search engines',
-      store: 6,
+      store: 'cline',
       hoursAgo: 4 * DAYS,
       turns: [
         {
@@ -83,7 +83,7 @@ export const blog: SampleProject = {
     },
     {
       title: 'New logo',
-      store: 1,
+      store: 'dsh-dock',
       hoursAgo: 2 * DAYS,
       turns: [
         {
@@ -98,7 +98,7 @@ export const blog: SampleProject = {
     },
     {
       title: 'Deploy the site',
-      store: 0,
+      store: 'claude-code',
       hoursAgo: 7,
       turns: [
         { prompt: 'Build and deploy', commands: ['npx prettier --write .', 'rsync -az ./ web.example:/srv/blog'] },

@@ -36,7 +36,7 @@ export const reports: SampleProject = {
   sessions: [
     {
       title: '生成测试订单数据',
-      store: 0,
+      store: 'claude-code',
       hoursAgo: 19 * DAYS,
       deleted: true,
       turns: [
@@ -47,7 +47,7 @@ export const reports: SampleProject = {
     },
     {
       title: '抽样核对九月订单',
-      store: 1,
+      store: 'dsh-dock',
       hoursAgo: 13 * DAYS,
       deleted: true,
       turns: [
@@ -57,7 +57,7 @@ export const reports: SampleProject = {
     },
     {
       title: '金额改用 Decimal',
-      store: 3,
+      store: 'dsh-snapshots',
       hoursAgo: 6 * DAYS,
       turns: [
         {
@@ -79,7 +79,7 @@ export const reports: SampleProject = {
     },
     {
       title: '检查重复订单',
-      store: 7,
+      store: 'dsh-log',
       hoursAgo: 3 * DAYS,
       turns: [
         {
@@ -93,7 +93,7 @@ export const reports: SampleProject = {
     },
     {
       title: '月报加上税额',
-      store: 1,
+      store: 'dsh-dock',
       hoursAgo: 1 * DAYS + 3,
       turns: [
         {

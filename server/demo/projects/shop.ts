@@ -84,7 +84,7 @@ export const shop: SampleProject = {
   sessions: [
     {
       title: 'Keep prices in cents',
-      store: 0,
+      store: 'claude-code',
       hoursAgo: 27 * DAYS,
       turns: [
         {
@@ -110,7 +110,7 @@ export const shop: SampleProject = {
     },
     {
       title: 'Retire the old checkout',
-      store: 1,
+      store: 'dsh-dock',
       hoursAgo: 8 * DAYS,
       turns: [
         {
@@ -137,7 +137,7 @@ export const shop: SampleProject = {
     },
     {
       title: 'Health check endpoint',
-      store: 4,
+      store: 'opencode',
       hoursAgo: 3 * DAYS,
       turns: [
         {
@@ -161,7 +161,7 @@ export const shop: SampleProject = {
     },
     {
       title: 'Tidy price formatting',
-      store: 4,
+      store: 'opencode',
       hoursAgo: 3,
       turns: [
         {
@@ -177,7 +177,7 @@ export const shop: SampleProject = {
     },
     {
       title: 'Cart discount codes',
-      store: 0,
+      store: 'claude-code',
       hoursAgo: 2,
       turns: [
         {

@@ -12,14 +12,14 @@ export const units: SampleProject = {
   sessions: [
     {
       title: 'Exact factors',
-      store: 0,
+      store: 'claude-code',
       hoursAgo: 40 * DAYS,
       deleted: true,
       turns: [{ prompt: 'Use the exact length of a mile', changes: { 'lib/length.js': [['1.609', '1.609344']] } }],
     },
     {
       title: 'Tidy the converters',
-      store: 0,
+      store: 'claude-code',
       hoursAgo: 3 * DAYS,
       turns: [
         {

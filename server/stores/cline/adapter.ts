@@ -1,5 +1,5 @@
 import { posix, win32 } from 'node:path';
-import type { StoreAdapter } from '../store.ts';
+import type { StoreAdapter } from '../store-adapter.ts';
 import { listSessions, midTurnOf, type Place } from './listing.ts';
 import { SESSIONS_OPTION } from './manifest.ts';
 import { TurnReader } from './reader.ts';

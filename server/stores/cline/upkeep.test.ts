@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { DAY_MS } from '../../../shared/expiry.ts';
-import type { StoreAdapter } from '../store.ts';
+import type { StoreAdapter } from '../store-adapter.ts';
 import { writeDated } from '../support/building.ts';
 import { cleanupOf } from '../testing/outcomes.ts';
 import { START_MS } from '../testing/store-home.ts';

@@ -1,5 +1,5 @@
 import { join, posix, win32 } from 'node:path';
-import type { StoreAdapter } from '../store.ts';
+import type { StoreAdapter } from '../store-adapter.ts';
 import { continuing } from './continuing.ts';
 import { listSessions, midTurnOf, type Place } from './listing.ts';
 import { openSession } from './reader.ts';

@@ -2,11 +2,11 @@ import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import type { Problem } from '../../../shared/model.ts';
 import { causeOf } from '../../domain/system-error.ts';
-import { loadZstd } from '../dsh/zstd.ts';
 import { statFile } from '../support/disk.ts';
 import { stampOfStat } from '../support/file-stamps.ts';
 import { type Fields, fieldsOf, parseJson, stringOf, timeOf } from '../support/json-fields.ts';
 import { Survey } from '../support/survey.ts';
+import { loadZstd } from '../support/zstd.ts';
 import { ROLLOUT_NAME } from './layout.ts';
 import { firstLineOf, isPacked } from './rollout-files.ts';
 

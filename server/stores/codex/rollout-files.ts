@@ -2,10 +2,10 @@ import { readFileSync } from 'node:fs';
 import { LRUCache } from 'lru-cache';
 import { LIMITS } from '../../../shared/limits.ts';
 import { causeOf } from '../../domain/system-error.ts';
-import { decodeFrame, measureFrame } from '../dsh/zstd.ts';
 import { type ByteRange, readRange } from '../support/byte-range.ts';
 import { stampOf } from '../support/file-stamps.ts';
 import { type Followed, FollowedLogs, feed } from '../support/followed-logs.ts';
+import { decodeFrame, measureFrame } from '../support/zstd.ts';
 import { Rollout } from './rollout.ts';
 
 const logs = new FollowedLogs((file) => new Rollout(file));

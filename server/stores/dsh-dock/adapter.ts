@@ -5,7 +5,7 @@ import { midTurnOf } from '../dsh/mid-turn.ts';
 import type { SessionLog } from '../dsh/session-log.ts';
 import type { LogPlace } from '../dsh/sessions.ts';
 import { replayingMovedForks } from '../dsh-log/moved-forks.ts';
-import type { StoreAdapter } from '../store.ts';
+import type { StoreAdapter } from '../store-adapter.ts';
 import { dockSettings } from './config.ts';
 import { dockPaths } from './layout.ts';
 import { listDock } from './listing.ts';

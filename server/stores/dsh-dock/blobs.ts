@@ -6,8 +6,8 @@ import type { Problem } from '../../../shared/model.ts';
 import type { UnknownReason } from '../../../shared/reasons.ts';
 import { codeOf } from '../../domain/system-error.ts';
 import { entriesOf, isSha1, readContentFile, readRegularFile, sha1 } from '../dsh/store-files.ts';
-import { decodeFrame, measureFrame } from '../dsh/zstd.ts';
 import type { RecordedSide } from '../store.ts';
+import { decodeFrame, measureFrame } from '../support/zstd.ts';
 import { BLOB_SUFFIXES, blobFile, dockPaths } from './layout.ts';
 
 export const PACKED_MAGIC = Buffer.from('DSKZ\x01');

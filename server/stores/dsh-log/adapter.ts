@@ -4,7 +4,7 @@ import { midTurnOf } from '../dsh/mid-turn.ts';
 import type { SessionLog } from '../dsh/session-log.ts';
 import type { LogPlace } from '../dsh/sessions.ts';
 import { claimAgentFile, segmentsBelow } from '../dsh/usage.ts';
-import type { StoreAdapter } from '../store.ts';
+import type { StoreAdapter } from '../store-adapter.ts';
 import { listLogs } from './listing.ts';
 import { openLog } from './reader.ts';
 import { type LogLocator, scanLog } from './scan.ts';

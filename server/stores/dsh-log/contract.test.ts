@@ -1,6 +1,6 @@
 import { appendFileSync } from 'node:fs';
 import { hideConversations, logOf, rewriteLog } from '../dsh/testing/damage.ts';
-import { storedFrame } from '../dsh/zstd.ts';
+import { storedFrame } from '../support/zstd.ts';
 import { storeContract } from '../testing/contract-suite.ts';
 import { dshLog } from './adapter.ts';
 import { dshLogBuilder } from './builder.ts';

@@ -1,5 +1,6 @@
 import type { LogPlace } from '../dsh/sessions.ts';
-import type { ScannedTurn, SessionEntry, StoreAdapter } from '../store.ts';
+import type { ScannedTurn, SessionEntry } from '../store.ts';
+import type { StoreAdapter } from '../store-adapter.ts';
 import { openLog } from './reader.ts';
 import { scanLog } from './scan.ts';
 

@@ -2,7 +2,7 @@ import { continuing } from '../dsh/continuing.ts';
 import { AGENT, locateHome } from '../dsh/home.ts';
 import { midTurnOf } from '../dsh/mid-turn.ts';
 import { replayingMovedForks } from '../dsh-log/moved-forks.ts';
-import type { StoreAdapter } from '../store.ts';
+import type { StoreAdapter } from '../store-adapter.ts';
 import { listRewind, type RewindPlace } from './listing.ts';
 import { openRewind } from './reader.ts';
 import { DATABASE_OPTION } from './records.ts';

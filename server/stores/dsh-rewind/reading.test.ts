@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { editJson } from '../dsh/testing/damage.ts';
 import { editByHand, minute } from '../dsh/testing/plans.ts';
-import type { StoreAdapter } from '../store.ts';
+import type { StoreAdapter } from '../store-adapter.ts';
 import { authorsIn, sidesOf } from '../testing/outcomes.ts';
 import { dshRewind } from './adapter.ts';
 import { DATABASE_OPTION } from './records.ts';

@@ -4,7 +4,7 @@ import { takeLockFile } from '../dsh/lock-file.ts';
 import { midTurnOf } from '../dsh/mid-turn.ts';
 import type { SessionLog } from '../dsh/session-log.ts';
 import { replayingMovedForks } from '../dsh-log/moved-forks.ts';
-import type { StoreAdapter } from '../store.ts';
+import type { StoreAdapter } from '../store-adapter.ts';
 import { mergeManifest } from './inventory.ts';
 import { FOLDER_OPTION, layoutOf } from './layout.ts';
 import { listSnapshots, type SnapshotsPlace } from './listing.ts';

@@ -9,12 +9,12 @@ import { dshLog } from '../dsh-log/adapter.ts';
 import { dshLogBuilder } from '../dsh-log/builder.ts';
 import { registry } from '../registry.ts';
 import { writeDated } from '../support/building.ts';
+import { storedFrame } from '../support/zstd.ts';
 import { recorder } from '../testing/outcomes.ts';
 import { continuing } from './continuing.ts';
 import { AGENT, sessionFolder } from './home.ts';
 import { passagesOf } from './passages.ts';
 import { logOf, rewriteLog, rowsIn } from './testing/damage.ts';
-import { storedFrame } from './zstd.ts';
 
 const sources = registry.flatMap(({ adapter: { info } }) => (info.agent === AGENT ? info.source : []));
 

@@ -3,11 +3,11 @@ import type { LocalText } from '../../../shared/model.ts';
 import { relativeInside, resolveRecorded, rulesOf } from '../../domain/recorded-path.ts';
 import type { ContinuePart, NewSessionTarget } from '../parts.ts';
 import { type Fields, fieldsOf, isFields, listOf, parseJson, stringOf } from '../support/json-fields.ts';
+import { storedFrame } from '../support/zstd.ts';
 import { sessionFolder } from './home.ts';
 import { passagesOf } from './passages.ts';
 import type { LogPlace } from './sessions.ts';
 import { entriesOf, mayBeFolder } from './store-files.ts';
-import { storedFrame } from './zstd.ts';
 
 const SUBAGENT: LocalText = {
   en: 'This is a subagent’s conversation, which DeepSeek Harness opens only under its parent. Continue the parent instead.',

@@ -7,8 +7,8 @@ import type { SessionScript, StoreBuilder, TurnScript } from '../builder.ts';
 import { setFileTime, writeDated } from '../support/building.ts';
 import type { Fields } from '../support/json-fields.ts';
 import { removalCommand } from '../support/scripted-writes.ts';
+import { loadZstd } from '../support/zstd.ts';
 import { sessionFolder } from './home.ts';
-import { loadZstd } from './zstd.ts';
 
 export type LogEvent = [type: string, data: Fields];
 

@@ -4,7 +4,7 @@ import type { Problem } from '../../../shared/model.ts';
 import { readRange } from '../support/byte-range.ts';
 import { type Fields, fieldsOf, parseJson } from '../support/json-fields.ts';
 import { visitLines } from '../support/log-lines.ts';
-import { decodeFrame, FRAME_MAGIC, measureFrame } from './zstd.ts';
+import { decodeFrame, FRAME_MAGIC, measureFrame } from '../support/zstd.ts';
 
 const WINDOW_BYTES = 1 << 20;
 const MOST_DAMAGED_FRAMES = 1000;

@@ -1,8 +1,8 @@
 import type { Passage } from '../parts.ts';
 import { type Fields, fieldsOf } from '../support/json-fields.ts';
+import { loadZstd } from '../support/zstd.ts';
 import { turnId } from './home.ts';
 import { visitRows } from './log-rows.ts';
-import { loadZstd } from './zstd.ts';
 
 /** Cuts a log after each `turn/end`. A compaction between two turns so goes with the later one. */
 export async function passagesOf(sessionId: string, log: string): Promise<Passage[]> {

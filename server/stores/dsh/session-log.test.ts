@@ -4,11 +4,11 @@ import { compress } from '@bokuweb/zstd-wasm';
 import fc from 'fast-check';
 import { beforeAll, expect, test } from 'vitest';
 import { tempFolder } from '../../testing/folders.ts';
+import { loadZstd } from '../support/zstd.ts';
 import { type LogEvent, toolEvents } from './log-builder.ts';
 import { readLog } from './session-log.ts';
 import { repeatedFrame } from './testing/damage.ts';
 import { mutationsOf, oddJsonOf } from './testing/fuzzing.ts';
-import { loadZstd } from './zstd.ts';
 
 const HEADER = '{"type":"session","version":0,"createdAt":1,"cwd":"/work"}\n';
 const say = (text: string, kind = 'user'): LogEvent => [

@@ -2,9 +2,9 @@ import { statSync } from 'node:fs';
 import { causeOf, isMissing } from '../../domain/system-error.ts';
 import { readBefore, readRange } from '../support/byte-range.ts';
 import { fieldsOf, parseJson } from '../support/json-fields.ts';
+import { decodeFrame, loadZstd, measureFrame } from '../support/zstd.ts';
 import { type Conversation, conversationVisitor, emptyConversation, type LogHeader, readHeader } from './log-events.ts';
 import { type LogPosition, visitRows } from './log-rows.ts';
-import { decodeFrame, loadZstd, measureFrame } from './zstd.ts';
 
 const SEAL_BYTES = 32;
 const HEADER_BYTES = 16 * 1024;

@@ -5,13 +5,13 @@ import type { ExpiryRule, Listing, SessionEntry } from '../store.ts';
 import { statFile } from '../support/disk.ts';
 import { stampOfStat } from '../support/file-stamps.ts';
 import { isRecent } from '../support/recent.ts';
+import { loadZstd } from '../support/zstd.ts';
 import { unescapeName } from './home.ts';
 import { lockHolders } from './liveness.ts';
 import type { LogHeader } from './log-events.ts';
 import { isUnusedCopy, peekHeader } from './session-log.ts';
 import { archivedIds, cachedTitle } from './storages.ts';
 import { entriesOf, mayBeFolder, sha1 } from './store-files.ts';
-import { loadZstd } from './zstd.ts';
 
 export const LOCK_NAME = 'session.lock';
 export const NEWEST_FORMAT = 4;

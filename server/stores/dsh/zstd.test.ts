@@ -1,9 +1,9 @@
 import { compress } from '@bokuweb/zstd-wasm';
 import fc from 'fast-check';
 import { beforeAll, expect, test } from 'vitest';
+import { decodeFrame, loadZstd, measureFrame } from '../support/zstd.ts';
 import { repeatedFrame } from './testing/damage.ts';
 import { mutationsOf } from './testing/fuzzing.ts';
-import { decodeFrame, loadZstd, measureFrame } from './zstd.ts';
 
 /** From the zstd command, shaped like DSH's frames: a checksum and no content size. */
 const STREAMED = Buffer.from(

@@ -1,5 +1,5 @@
 import { posix, win32 } from 'node:path';
-import type { StoreAdapter } from '../store.ts';
+import type { StoreAdapter } from '../store-adapter.ts';
 import { writeImportFile } from './import-file.ts';
 import { listSessions, type Place } from './listing.ts';
 import type { Locator } from './locator.ts';

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import type { NewSessionTarget, Passage } from '../parts.ts';
-import type { StoreAdapter } from '../store.ts';
+import type { StoreAdapter } from '../store-adapter.ts';
 import { type Fields, fieldsOf } from '../support/json-fields.ts';
 import { recorder } from '../testing/outcomes.ts';
 import { MINUTE_MS, START_MS, type StoreHome } from '../testing/store-home.ts';

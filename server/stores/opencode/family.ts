@@ -1,5 +1,5 @@
 import { posix, win32 } from 'node:path';
-import type { StoreAdapter } from '../store.ts';
+import type { StoreAdapter } from '../store-adapter.ts';
 import { continuingOf } from './continuing.ts';
 import { listSessions, type Place } from './inventory.ts';
 import type { Profile } from './profile.ts';

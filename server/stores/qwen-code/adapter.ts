@@ -1,5 +1,5 @@
 import { posix, win32 } from 'node:path';
-import type { StoreAdapter } from '../store.ts';
+import type { StoreAdapter } from '../store-adapter.ts';
 import { continuing } from './continuing.ts';
 import { type Place, settingsFileOf } from './layout.ts';
 import { listSessions } from './listing.ts';

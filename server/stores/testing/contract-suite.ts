@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { snapshotFolder } from '../../testing/folders.ts';
 import type { StoreBuilder } from '../builder.ts';
-import type { StoreAdapter } from '../store.ts';
+import type { StoreAdapter } from '../store-adapter.ts';
 import { MINUTE_MS, START_MS, type StoreHome, storeHome } from './store-home.ts';
 
 /** The ways in which this format can be damaged. Each is applied to a store with one session of three turns. */

@@ -1,7 +1,8 @@
 import { basename, relative } from 'node:path';
 import type { StoreBuilder, TurnScript } from '../builder.ts';
 import type { RemovalTarget } from '../parts.ts';
-import type { RecordedSide, StoreAdapter } from '../store.ts';
+import type { RecordedSide } from '../store.ts';
+import type { StoreAdapter } from '../store-adapter.ts';
 import { MINUTE_MS, START_MS, type StoreHome, storeHome } from './store-home.ts';
 
 /** The bytes as Latin-1, `absent` or `unknown`; then the reason, unless the side is exact. */

@@ -3,7 +3,8 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { tempFolder } from '../../testing/folders.ts';
 import type { StoreBuilder } from '../builder.ts';
-import type { IndexedSession, RecordedChange, RecordedSide, ScannedTurn, Store, StoreAdapter } from '../store.ts';
+import type { IndexedSession, RecordedChange, RecordedSide, ScannedTurn, Store } from '../store.ts';
+import type { StoreAdapter } from '../store-adapter.ts';
 import { writeDated } from '../support/building.ts';
 
 export const MINUTE_MS = 60_000;

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { DAY_MS } from '../../../../shared/expiry.ts';
-import type { StoreAdapter } from '../../store.ts';
+import type { StoreAdapter } from '../../store-adapter.ts';
 import { setFileTime, writeDated } from '../../support/building.ts';
 import { MINUTE_MS } from '../../testing/store-home.ts';
 import { claudeCode } from '../adapter.ts';

@@ -2,7 +2,8 @@ import { existsSync, linkSync, mkdirSync, readdirSync, renameSync, rmSync, symli
 import { basename, dirname, join, relative } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { DAY_MS } from '../../../../shared/expiry.ts';
-import type { IndexedSession, StoreAdapter } from '../../store.ts';
+import type { IndexedSession } from '../../store.ts';
+import type { StoreAdapter } from '../../store-adapter.ts';
 import { setFileTime, writeDated } from '../../support/building.ts';
 import { START_MS, type StoreHome } from '../../testing/store-home.ts';
 import { claudeCode } from '../adapter.ts';

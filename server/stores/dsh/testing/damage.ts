@@ -2,10 +2,10 @@ import { readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Problem } from '../../../../shared/model.ts';
 import { writeDated } from '../../support/building.ts';
+import { storedFrame } from '../../support/zstd.ts';
 import type { StoreHome } from '../../testing/store-home.ts';
 import { sessionFolder } from '../home.ts';
 import { visitRows } from '../log-rows.ts';
-import { storedFrame } from '../zstd.ts';
 
 export function hideConversations({ store }: StoreHome): void {
   rmSync(join(store.root, 'sessions'), { recursive: true });

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { RemovalPlan, RemovalTarget } from '../../parts.ts';
-import type { StoreAdapter } from '../../store.ts';
+import type { StoreAdapter } from '../../store-adapter.ts';
 import { writeDated } from '../../support/building.ts';
 import { MINUTE_MS, START_MS, type StoreHome } from '../../testing/store-home.ts';
 
