@@ -94,4 +94,5 @@ export async function applyOrPreview(
   if (!outcome) return section(endingOf(plan));
   section(`${resultOf(outcome)} To take it back: rewindow restore --take-back ${operationId}`);
   if (resume) section(resume.line);
+  if (resume?.hint) printLine(resume.hint.en);
 }

@@ -249,4 +249,6 @@ export interface NewSession {
   files: ({ path: string; bytes: Uint8Array } | { path: string; contentId: string; mtimeMs: number; mode?: number })[];
   /** Run one after the other in `folder`. The last opens the session. */
   commands: string[][];
+  /** What to do then, where the command cannot name the session. */
+  hint?: LocalText;
 }

@@ -28,6 +28,8 @@ export const Resume = z.object({
   command: z.array(z.string()),
   /** The same, to paste into a shell. */
   line: z.string(),
+  /** Where to find the session, for an agent that cannot be told which one to open. */
+  hint: LocalText.optional(),
 });
 export type Resume = z.infer<typeof Resume>;
 

@@ -80,7 +80,7 @@ export class Continuing {
     const hindrance: Hindrance | null =
       'hindrance' in made ? made.hindrance : isGone ? { code: 'workspace-gone' } : null;
     const draft = 'hindrance' in made ? undefined : made;
-    const resume = draft ? resumeIn(cwd, draft.commands) : null;
+    const resume = draft ? { ...resumeIn(cwd, draft.commands), hint: draft.hint } : null;
 
     const isGuess = folder !== undefined && doubts.length + folder.preview.gaps.length > 0;
     const blockers: Blocker[] = [...(restored?.blockers ?? [])];

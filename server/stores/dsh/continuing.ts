@@ -9,6 +9,11 @@ import { passagesOf } from './passages.ts';
 import type { LogPlace } from './sessions.ts';
 import { entriesOf, mayBeFolder } from './store-files.ts';
 
+const WHERE_IT_IS = {
+  en: 'Then open the newest session under "Ungrouped". If DSH is running, it is already there.',
+  zh: '然后打开“未分组”（Ungrouped）下最新的会话。如果 DSH 正在运行，它已经在那里了。',
+};
+
 const SUBAGENT: LocalText = {
   en: 'This is a subagent’s conversation, which DeepSeek Harness opens only under its parent. Continue the parent instead.',
   zh: '这是子代理的对话，DeepSeek Harness 只能在其父会话下打开它。请改为从父会话继续。',
@@ -82,7 +87,7 @@ const write: ContinuePart['write'] = (passages, target) => {
   const file = compressesLogs(root)
     ? { path: `${path}.zstd`, bytes: Buffer.concat(lines.map(storedFrame)) }
     : { path, bytes: Buffer.concat(lines) };
-  return { nativeId: id, files: [file], commands: [continuing.start] };
+  return { nativeId: id, files: [file], commands: [continuing.start], hint: WHERE_IT_IS };
 };
 
 export const continuing: ContinuePart<LogPlace> = {

@@ -12,7 +12,7 @@ import { followServerEvents } from '../lib/server-events.ts';
 import { handleShortcut } from '../lib/shortcuts.ts';
 import { followTheme } from '../lib/theme.ts';
 import { signIn } from '../lib/token.ts';
-import { loadToaster } from '../ui/toasts.tsx';
+import { loadToaster } from '../ui/layers/toasts.tsx';
 import { router } from './router.tsx';
 
 followTheme((theme) => document.documentElement.setAttribute('data-theme', theme));

@@ -4,12 +4,12 @@ import { KeyRound, Unplug } from 'lucide-react';
 import { type ReactNode, useRef } from 'react';
 import { useTranslation } from 'react-i18next';
 import { ProtectionBanner } from '../features/protection/protection-banner.tsx';
-import { SizeWarning } from '../features/storage/size-warning.tsx';
+import { SizeWarning } from '../features/storage/usage/size-warning.tsx';
 import { errorCodeOf } from '../lib/api.ts';
 import { statusQuery } from '../lib/common-queries.ts';
-import { CommandLine } from '../ui/copy-button.tsx';
-import { Notice } from '../ui/notice.tsx';
-import { EmptyState } from '../ui/states.tsx';
+import { CommandLine } from '../ui/controls/copy-button.tsx';
+import { Notice } from '../ui/feedback/notice.tsx';
+import { EmptyState } from '../ui/feedback/states.tsx';
 import { Sidebar } from './sidebar.tsx';
 
 export function Shell(): ReactNode {

@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import { activeShortcuts } from '../lib/shortcuts.ts';
-import { Dialog } from '../ui/dialog.tsx';
-import { Keys } from '../ui/keys.tsx';
+import { Keys } from '../ui/facts/keys.tsx';
+import { Dialog } from '../ui/layers/dialog.tsx';
 
 export function ShortcutsDialog({ onClose }: { onClose(): void }): ReactNode {
   const { t } = useTranslation();

@@ -8,10 +8,10 @@ import { SearchPalette } from '../features/search/search-palette.tsx';
 import { statusQuery } from '../lib/common-queries.ts';
 import { formatNumber } from '../lib/format.ts';
 import { useShortcut } from '../lib/shortcuts.ts';
-import { Badge } from '../ui/badge.tsx';
-import { IconButton } from '../ui/button.tsx';
-import { ProgressBar } from '../ui/progress-bar.tsx';
-import { SIDEBAR_ROW, SidebarLabel } from '../ui/sidebar-button.tsx';
+import { IconButton } from '../ui/controls/button.tsx';
+import { Badge } from '../ui/feedback/badge.tsx';
+import { ProgressBar } from '../ui/feedback/progress-bar.tsx';
+import { SIDEBAR_ROW, SidebarLabel } from '../ui/layout/sidebar-button.tsx';
 import logo from './logo.svg';
 
 const ShortcutsDialog = lazy(async () => ({ default: (await import('./shortcuts-dialog.tsx')).ShortcutsDialog }));

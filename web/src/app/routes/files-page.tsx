@@ -7,7 +7,7 @@ import type { RecordedVersion } from '../../features/files/version-viewer.tsx';
 import { PinButton } from '../../features/pins/pin-button.tsx';
 import { useRestoreDialog } from '../../features/restore/use-restore-dialog.tsx';
 import { checkpointQuery, sessionQuery } from '../../lib/common-queries.ts';
-import { Button } from '../../ui/button.tsx';
+import { Button } from '../../ui/controls/button.tsx';
 
 function VersionPin({ checkpointId, sessionId }: RecordedVersion): ReactNode {
   const checkpoint = useQuery(checkpointQuery(checkpointId, sessionId)).data;

@@ -26,10 +26,10 @@ import { listOperations, type Operation } from '../../../../shared/api/plans.ts'
 import { summaryOf, titleOfOperation } from '../../lib/describe-operation.ts';
 import { daysAgo, formatDay } from '../../lib/format.ts';
 import { pagesFor } from '../../lib/query.ts';
-import { Page } from '../../ui/page.tsx';
-import { EmptyState, Loaded } from '../../ui/states.tsx';
-import { Time } from '../../ui/time.tsx';
-import { VirtualList } from '../../ui/virtual-list.tsx';
+import { Time } from '../../ui/facts/time.tsx';
+import { EmptyState, Loaded } from '../../ui/feedback/states.tsx';
+import { Page } from '../../ui/layout/page.tsx';
+import { VirtualList } from '../../ui/layout/virtual-list.tsx';
 import { OperationBadges } from './operation-badges.tsx';
 import { OperationDialog } from './operation-dialog.tsx';
 import { UndoButton } from './undo-button.tsx';

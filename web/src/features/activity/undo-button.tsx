@@ -6,11 +6,11 @@ import type { Operation } from '../../../../shared/api/plans.ts';
 import { settingChangesOf, titleOfOperation } from '../../lib/describe-operation.ts';
 import { undo } from '../../lib/plans.ts';
 import { usePlanProgress } from '../../lib/server-events.ts';
-import { Button } from '../../ui/button.tsx';
-import { Dialog } from '../../ui/dialog.tsx';
-import { keepsLess, SettingChanges } from '../../ui/setting-changes.tsx';
-import { toastError } from '../../ui/toasts.tsx';
-import { toastOutcome } from '../../ui/undo-toast.ts';
+import { Button } from '../../ui/controls/button.tsx';
+import { keepsLess, SettingChanges } from '../../ui/facts/setting-changes.tsx';
+import { Dialog } from '../../ui/layers/dialog.tsx';
+import { toastError } from '../../ui/layers/toasts.tsx';
+import { toastOutcome } from '../../ui/layers/undo-toast.ts';
 
 export function UndoButton({ operation, size }: { operation: Operation; size?: 'sm' }): ReactNode {
   const { t } = useTranslation(['operations', 'common', 'storage']);

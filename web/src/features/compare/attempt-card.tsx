@@ -8,9 +8,9 @@ import { lastingEffects } from '../../../../shared/effects.ts';
 import { promptLine, titleOf } from '../../lib/format.ts';
 import { toCheckpoint } from '../../lib/links.ts';
 import { splitPath } from '../../lib/paths.ts';
-import { Badge } from '../../ui/badge.tsx';
-import { LineCounts } from '../../ui/line-counts.tsx';
-import { Select } from '../../ui/select.tsx';
+import { Select } from '../../ui/controls/select.tsx';
+import { LineCounts } from '../../ui/facts/line-counts.tsx';
+import { Badge } from '../../ui/feedback/badge.tsx';
 import { AttemptNote } from './attempt-note.tsx';
 
 const NAMED_FILES = 6;

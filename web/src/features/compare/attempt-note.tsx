@@ -3,8 +3,8 @@ import { useTranslation } from 'react-i18next';
 import { putAttemptNote } from '../../../../shared/api/compare.ts';
 import { LIMITS } from '../../../../shared/limits.ts';
 import { useAction } from '../../lib/query.ts';
-import { Input } from '../../ui/input.tsx';
-import { toastError } from '../../ui/toasts.tsx';
+import { Input } from '../../ui/controls/input.tsx';
+import { toastError } from '../../ui/layers/toasts.tsx';
 
 /** How the attempt that begins with this turn went, in the user's words. It is saved on leaving the field. */
 export function AttemptNote({

@@ -10,13 +10,13 @@ import { comparisonQuery } from '../../lib/comparison-query.ts';
 import { turnList } from '../../lib/format.ts';
 import { toFileHistory } from '../../lib/links.ts';
 import { useShortcut } from '../../lib/shortcuts.ts';
-import { IconButton } from '../../ui/button.tsx';
+import { IconButton } from '../../ui/controls/button.tsx';
 import { fileToShow, totalLines } from '../../ui/diff/change-facts.ts';
 import { FileDiff, type FileDiffProps } from '../../ui/diff/file-diff.tsx';
-import { GapsNotice } from '../../ui/gaps-notice.tsx';
-import { LineCounts } from '../../ui/line-counts.tsx';
-import { Notice } from '../../ui/notice.tsx';
-import { EmptyState, Loaded } from '../../ui/states.tsx';
+import { LineCounts } from '../../ui/facts/line-counts.tsx';
+import { GapsNotice } from '../../ui/feedback/gaps-notice.tsx';
+import { Notice } from '../../ui/feedback/notice.tsx';
+import { EmptyState, Loaded } from '../../ui/feedback/states.tsx';
 import { FileTree, KindCountList } from './file-tree.tsx';
 import { countKinds, treeRows } from './folder-tree.ts';
 

@@ -7,8 +7,8 @@ import { formatNumber } from '../../lib/format.ts';
 import { useShortPath } from '../../lib/use-short-path.ts';
 import { ChangeKindIcon } from '../../ui/diff/changed-files.tsx';
 import { prefetchChange } from '../../ui/diff/text-diff.tsx';
-import { LineCounts } from '../../ui/line-counts.tsx';
-import { VirtualList } from '../../ui/virtual-list.tsx';
+import { LineCounts } from '../../ui/facts/line-counts.tsx';
+import { VirtualList } from '../../ui/layout/virtual-list.tsx';
 import { COUNTED_KINDS, countedKindOf, type KindCounts, type TreeRow } from './folder-tree.ts';
 
 const ROW = 'flex h-7 w-full items-center gap-1.5 rounded-md pr-2 text-left -outline-offset-2';

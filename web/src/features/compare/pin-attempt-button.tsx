@@ -2,8 +2,8 @@ import { Pin } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import type { Checkpoint } from '../../../../shared/model.ts';
-import { Button } from '../../ui/button.tsx';
-import { usePinning } from '../../ui/pinning.tsx';
+import { Button } from '../../ui/controls/button.tsx';
+import { usePinning } from '../../ui/pins/pinning.tsx';
 
 export function PinAttemptButton({ turns }: { turns: Checkpoint[] }): ReactNode {
   const { t } = useTranslation('find');

@@ -11,11 +11,11 @@ import { formatMoment, promptLine, titleOf } from '../../lib/format.ts';
 import { allItemsFor } from '../../lib/query.ts';
 import { useHomeOf } from '../../lib/use-home-of.ts';
 import { useShortPath } from '../../lib/use-short-path.ts';
-import { Button } from '../../ui/button.tsx';
-import { Popover } from '../../ui/popover.tsx';
-import { Select } from '../../ui/select.tsx';
-import { Loaded } from '../../ui/states.tsx';
-import { VirtualList } from '../../ui/virtual-list.tsx';
+import { Button } from '../../ui/controls/button.tsx';
+import { Select } from '../../ui/controls/select.tsx';
+import { Loaded } from '../../ui/feedback/states.tsx';
+import { Popover } from '../../ui/layers/popover.tsx';
+import { VirtualList } from '../../ui/layout/virtual-list.tsx';
 import type { DescribedPoint } from './use-point.ts';
 
 interface PickerProps {

@@ -7,8 +7,8 @@ import { listBranchPoints, listRewound } from '../../../../shared/api/compare.ts
 import type { Checkpoint, Session } from '../../../../shared/model.ts';
 import { HISTORY, sessionCheckpointsQuery } from '../../lib/common-queries.ts';
 import { allItemsFor } from '../../lib/query.ts';
-import { Badge } from '../../ui/badge.tsx';
-import { buttonClass } from '../../ui/button.tsx';
+import { buttonClass } from '../../ui/controls/button.tsx';
+import { Badge } from '../../ui/feedback/badge.tsx';
 
 const allResolved = (turns: Checkpoint[]): boolean => turns.every(({ lines }) => lines !== null);
 

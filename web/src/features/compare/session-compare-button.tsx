@@ -6,7 +6,7 @@ import { useTranslation } from 'react-i18next';
 import { rangeOver } from '../../../../shared/api/compare.ts';
 import type { Session } from '../../../../shared/model.ts';
 import { sessionCheckpointsQuery } from '../../lib/common-queries.ts';
-import { buttonClass } from '../../ui/button.tsx';
+import { buttonClass } from '../../ui/controls/button.tsx';
 
 export function SessionCompareButton({ session }: { session: Session }): ReactNode {
   const { t } = useTranslation('find');

@@ -5,8 +5,8 @@ import { useTranslation } from 'react-i18next';
 import { rangeOver, WORKSPACE_POINT } from '../../../../shared/api/compare.ts';
 import type { CheckpointDetail } from '../../../../shared/api/history.ts';
 import { toCompare } from '../../lib/links.ts';
-import { IconButton } from '../../ui/button.tsx';
-import { Menu, MenuItem, MenuSeparator } from '../../ui/menu.tsx';
+import { IconButton } from '../../ui/controls/button.tsx';
+import { Menu, MenuItem, MenuSeparator } from '../../ui/controls/menu.tsx';
 import { useExportDialog } from './use-export-dialog.tsx';
 
 const FORMATS = [

@@ -2,8 +2,8 @@ import { t } from 'i18next';
 import type { ReactNode } from 'react';
 import type { ExportNotes, LeftOutReason } from '../../../../shared/api/export.ts';
 import { UnknownReason } from '../../../../shared/reasons.ts';
-import { Notice } from '../../ui/notice.tsx';
-import { Checkbox } from '../../ui/toggles.tsx';
+import { Checkbox } from '../../ui/controls/toggles.tsx';
+import { Notice } from '../../ui/feedback/notice.tsx';
 
 function whyLeftOut(reason: LeftOutReason): string {
   const unknown = UnknownReason.safeParse(reason).data;

@@ -10,13 +10,13 @@ import { contentQuery, HISTORY } from '../../lib/common-queries.ts';
 import { promptLine } from '../../lib/format.ts';
 import { toCheckpoint } from '../../lib/links.ts';
 import { queryFor } from '../../lib/query.ts';
-import { AgentBadge } from '../../ui/agent-badge.tsx';
-import { Button } from '../../ui/button.tsx';
+import { Button } from '../../ui/controls/button.tsx';
 import { useEncodings } from '../../ui/diff/encodings.ts';
 import { monacoQuery } from '../../ui/diff/monaco-query.ts';
 import type { LineView } from '../../ui/diff/monaco-views.tsx';
-import { EmptyState, Loaded } from '../../ui/states.tsx';
-import { Time } from '../../ui/time.tsx';
+import { AgentBadge } from '../../ui/facts/agent-badge.tsx';
+import { Time } from '../../ui/facts/time.tsx';
+import { EmptyState, Loaded } from '../../ui/feedback/states.tsx';
 
 /** Lines that follow each other and have one author. */
 interface Run {

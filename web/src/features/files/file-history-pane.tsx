@@ -9,11 +9,11 @@ import { HISTORY } from '../../lib/common-queries.ts';
 import { queryFor } from '../../lib/query.ts';
 import { useShortcut } from '../../lib/shortcuts.ts';
 import { useShortPath } from '../../lib/use-short-path.ts';
-import { Badge } from '../../ui/badge.tsx';
-import { Button } from '../../ui/button.tsx';
-import { FilePath } from '../../ui/file-path.tsx';
-import { EmptyState, Loaded } from '../../ui/states.tsx';
-import { VirtualList } from '../../ui/virtual-list.tsx';
+import { Button } from '../../ui/controls/button.tsx';
+import { FilePath } from '../../ui/facts/file-path.tsx';
+import { Badge } from '../../ui/feedback/badge.tsx';
+import { EmptyState, Loaded } from '../../ui/feedback/states.tsx';
+import { VirtualList } from '../../ui/layout/virtual-list.tsx';
 import { VersionRow } from './version-row.tsx';
 import { type VersionActions, VersionViewer } from './version-viewer.tsx';
 

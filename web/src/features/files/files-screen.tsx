@@ -8,11 +8,11 @@ import { type ListedFile, listFiles } from '../../../../shared/api/files.ts';
 import { HISTORY } from '../../lib/common-queries.ts';
 import { pagesFor } from '../../lib/query.ts';
 import { useDebounced } from '../../lib/use-debounced.ts';
-import { FoundFile } from '../../ui/found-file.tsx';
-import { Page } from '../../ui/page.tsx';
-import { SearchField } from '../../ui/search-field.tsx';
-import { EmptyState, Loaded } from '../../ui/states.tsx';
-import { VirtualList } from '../../ui/virtual-list.tsx';
+import { SearchField } from '../../ui/controls/search-field.tsx';
+import { FoundFile } from '../../ui/facts/found-file.tsx';
+import { EmptyState, Loaded } from '../../ui/feedback/states.tsx';
+import { Page } from '../../ui/layout/page.tsx';
+import { VirtualList } from '../../ui/layout/virtual-list.tsx';
 import { FileHistoryPane } from './file-history-pane.tsx';
 import type { VersionActions } from './version-viewer.tsx';
 

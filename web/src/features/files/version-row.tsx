@@ -5,11 +5,11 @@ import { CornerDownRight } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Appearance, FileVersion } from '../../../../shared/api/files.ts';
 import { formatMoment, promptLine, titleOf } from '../../lib/format.ts';
-import { AgentBadge } from '../../ui/agent-badge.tsx';
-import { Badge } from '../../ui/badge.tsx';
-import { CertaintyBadge } from '../../ui/certainty-badge.tsx';
-import { LineCounts } from '../../ui/line-counts.tsx';
-import { Time } from '../../ui/time.tsx';
+import { AgentBadge } from '../../ui/facts/agent-badge.tsx';
+import { CertaintyBadge } from '../../ui/facts/certainty-badge.tsx';
+import { LineCounts } from '../../ui/facts/line-counts.tsx';
+import { Time } from '../../ui/facts/time.tsx';
+import { Badge } from '../../ui/feedback/badge.tsx';
 
 /** The prompt that made a version, or what else did. */
 export function causeOf({ origin, turn }: Appearance): string {

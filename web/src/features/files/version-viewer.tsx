@@ -6,11 +6,11 @@ import { parsePoint, type TurnPoint, WORKSPACE_POINT } from '../../../../shared/
 import type { FileHistory, FileVersion } from '../../../../shared/api/files.ts';
 import type { Side } from '../../../../shared/model.ts';
 import { toCheckpoint } from '../../lib/links.ts';
-import { buttonClass } from '../../ui/button.tsx';
+import { buttonClass } from '../../ui/controls/button.tsx';
+import { Segmented } from '../../ui/controls/segmented.tsx';
+import { Select } from '../../ui/controls/select.tsx';
 import { FileDiff } from '../../ui/diff/file-diff.tsx';
-import { Segmented } from '../../ui/segmented.tsx';
-import { Select } from '../../ui/select.tsx';
-import { EmptyState } from '../../ui/states.tsx';
+import { EmptyState } from '../../ui/feedback/states.tsx';
 import { BlameView } from './blame-view.tsx';
 import { causeOf } from './version-row.tsx';
 

@@ -5,12 +5,12 @@ import type { CheckpointDetail } from '../../../../shared/api/history.ts';
 import { promptLine } from '../../lib/format.ts';
 import { localText } from '../../lib/language.ts';
 import { useResize } from '../../lib/use-resize.ts';
-import { CommandLine, CopyButton } from '../../ui/copy-button.tsx';
-import { Expiry, expiresSoon } from '../../ui/expiry.tsx';
-import { Notice } from '../../ui/notice.tsx';
-import { Popover } from '../../ui/popover.tsx';
-import { Time } from '../../ui/time.tsx';
-import { TurnBadges, TurnSize } from '../../ui/turn-facts.tsx';
+import { CommandLine, CopyButton } from '../../ui/controls/copy-button.tsx';
+import { Expiry, expiresSoon } from '../../ui/facts/expiry.tsx';
+import { Time } from '../../ui/facts/time.tsx';
+import { TurnBadges, TurnSize } from '../../ui/facts/turn-facts.tsx';
+import { Notice } from '../../ui/feedback/notice.tsx';
+import { Popover } from '../../ui/layers/popover.tsx';
 
 const FACT_BUTTON = 'inline-flex items-center gap-1.5 rounded hover:text-ink aria-expanded:text-ink';
 

@@ -9,11 +9,11 @@ import { fileKey } from '../../../../shared/file-key.ts';
 import { isSureGap, type Session } from '../../../../shared/model.ts';
 import { checkpointQuery } from '../../lib/common-queries.ts';
 import { toFileHistory } from '../../lib/links.ts';
-import { IconButton } from '../../ui/button.tsx';
+import { IconButton } from '../../ui/controls/button.tsx';
 import { fileToShow } from '../../ui/diff/change-facts.ts';
 import { ChangesView } from '../../ui/diff/changes-view.tsx';
-import { GapsNotice } from '../../ui/gaps-notice.tsx';
-import { EmptyState, Loaded } from '../../ui/states.tsx';
+import { GapsNotice } from '../../ui/feedback/gaps-notice.tsx';
+import { EmptyState, Loaded } from '../../ui/feedback/states.tsx';
 import { CheckpointHeader, CommandList } from './checkpoint-header.tsx';
 import type { SessionSlots } from './slots.ts';
 

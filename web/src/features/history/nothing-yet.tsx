@@ -8,12 +8,12 @@ import { storesQuery } from '../../lib/common-queries.ts';
 import { useAction } from '../../lib/query.ts';
 import { usePageTitle } from '../../lib/use-page-title.ts';
 import { useShortPath } from '../../lib/use-short-path.ts';
-import { AgentBadge } from '../../ui/agent-badge.tsx';
-import { Button, buttonClass } from '../../ui/button.tsx';
-import { MissingStores } from '../../ui/missing-stores.tsx';
-import { Card } from '../../ui/page.tsx';
-import { ProgressBar } from '../../ui/progress-bar.tsx';
-import { ErrorNotice } from '../../ui/states.tsx';
+import { Button, buttonClass } from '../../ui/controls/button.tsx';
+import { AgentBadge } from '../../ui/facts/agent-badge.tsx';
+import { MissingStores } from '../../ui/feedback/missing-stores.tsx';
+import { ProgressBar } from '../../ui/feedback/progress-bar.tsx';
+import { ErrorNotice } from '../../ui/feedback/states.tsx';
+import { Card } from '../../ui/layout/page.tsx';
 
 export function Indexing({ status }: { status: Status }): ReactNode {
   const { t } = useTranslation(['history', 'common']);

@@ -3,8 +3,8 @@ import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import { SessionState } from '../../../../shared/model.ts';
 import { useSourcesInUse } from '../../lib/common-queries.ts';
-import { Button, IconButton } from '../../ui/button.tsx';
-import { Menu, MenuChoices, MenuSeparator } from '../../ui/menu.tsx';
+import { Button, IconButton } from '../../ui/controls/button.tsx';
+import { Menu, MenuChoices, MenuSeparator } from '../../ui/controls/menu.tsx';
 
 export const STATE_FILTERS = ['running', ...SessionState.options] as const;
 

@@ -10,12 +10,12 @@ import { titleOf } from '../../lib/format.ts';
 import { toSession } from '../../lib/links.ts';
 import { allItemsFor } from '../../lib/query.ts';
 import { useShortPath } from '../../lib/use-short-path.ts';
-import { AgentBadge } from '../../ui/agent-badge.tsx';
-import { Badge } from '../../ui/badge.tsx';
-import { Expiry } from '../../ui/expiry.tsx';
-import { Menu, MenuItem } from '../../ui/menu.tsx';
-import { ProtectionLink } from '../../ui/protection-link.tsx';
-import { Select } from '../../ui/select.tsx';
+import { Menu, MenuItem } from '../../ui/controls/menu.tsx';
+import { Select } from '../../ui/controls/select.tsx';
+import { AgentBadge } from '../../ui/facts/agent-badge.tsx';
+import { Expiry } from '../../ui/facts/expiry.tsx';
+import { Badge } from '../../ui/feedback/badge.tsx';
+import { ProtectionLink } from '../../ui/feedback/protection-link.tsx';
 
 const FACT = 'inline-flex min-w-0 max-w-full items-center gap-1.5';
 

@@ -3,8 +3,8 @@ import { MessagesSquare } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { preference, usePreference } from '../../lib/preference.ts';
-import { Popover } from '../../ui/popover.tsx';
-import { SidebarButton } from '../../ui/sidebar-button.tsx';
+import { Popover } from '../../ui/layers/popover.tsx';
+import { SidebarButton } from '../../ui/layout/sidebar-button.tsx';
 import { SessionFilterBar, type SessionFilters } from './session-filters.tsx';
 import { SessionList, useSessionList } from './session-list.tsx';
 

@@ -4,7 +4,7 @@ import { type ReactNode, useEffect, useState } from 'react';
 import type { Status } from '../../../../shared/api/status.ts';
 import { statusQuery } from '../../lib/common-queries.ts';
 import { toCheckpoint } from '../../lib/links.ts';
-import { Loaded } from '../../ui/states.tsx';
+import { Loaded } from '../../ui/feedback/states.tsx';
 import { Indexing, NothingYet } from './nothing-yet.tsx';
 import { newestChangeQuery } from './queries.ts';
 

@@ -4,8 +4,8 @@ import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import type { Checkpoint } from '../../../../shared/model.ts';
 import { formatNumber } from '../../lib/format.ts';
-import { Button } from '../../ui/button.tsx';
-import { Menu, MenuChoices } from '../../ui/menu.tsx';
+import { Button } from '../../ui/controls/button.tsx';
+import { Menu, MenuChoices } from '../../ui/controls/menu.tsx';
 import { matchesFilter, STATUS_FILTERS, type StatusFilter } from './status-filter.ts';
 
 export function TimelineFilter({ turns, filter }: { turns: Checkpoint[]; filter?: StatusFilter }): ReactNode {

@@ -16,10 +16,10 @@ import { useTranslation } from 'react-i18next';
 import type { Checkpoint, Mark, Session } from '../../../../shared/model.ts';
 import { formatNumber, promptLine, titleOf } from '../../lib/format.ts';
 import { toSession } from '../../lib/links.ts';
-import { Expiry, hasFewTurnsLeft } from '../../ui/expiry.tsx';
-import { Popover } from '../../ui/popover.tsx';
-import { Time } from '../../ui/time.tsx';
-import { TurnBadges, TurnSize } from '../../ui/turn-facts.tsx';
+import { Expiry, hasFewTurnsLeft } from '../../ui/facts/expiry.tsx';
+import { Time } from '../../ui/facts/time.tsx';
+import { TurnBadges, TurnSize } from '../../ui/facts/turn-facts.tsx';
+import { Popover } from '../../ui/layers/popover.tsx';
 import { prefetchTurn } from './prefetch-turn.ts';
 import type { TimelineRow } from './timeline-rows.ts';
 

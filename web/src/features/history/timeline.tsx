@@ -3,7 +3,7 @@ import { type ReactNode, useEffect, useMemo, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import type { Checkpoint, Session } from '../../../../shared/model.ts';
 import { useShortcut } from '../../lib/shortcuts.ts';
-import { VirtualList } from '../../ui/virtual-list.tsx';
+import { VirtualList } from '../../ui/layout/virtual-list.tsx';
 import { prefetchTurn } from './prefetch-turn.ts';
 import type { StatusFilter } from './status-filter.ts';
 import { Rail } from './timeline-rail.tsx';

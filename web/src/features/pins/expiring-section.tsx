@@ -7,12 +7,12 @@ import { type ExpiringSession, listExpiring, PINNING } from '../../../../shared/
 import { HISTORY } from '../../lib/common-queries.ts';
 import { allItemsFor } from '../../lib/query.ts';
 import { usePlanProgress } from '../../lib/server-events.ts';
-import { Button, buttonClass } from '../../ui/button.tsx';
-import { Expiry } from '../../ui/expiry.tsx';
-import { Card, Section } from '../../ui/page.tsx';
-import { usePinning } from '../../ui/pinning.tsx';
-import { ProgressBar } from '../../ui/progress-bar.tsx';
-import { Loaded } from '../../ui/states.tsx';
+import { Button, buttonClass } from '../../ui/controls/button.tsx';
+import { Expiry } from '../../ui/facts/expiry.tsx';
+import { ProgressBar } from '../../ui/feedback/progress-bar.tsx';
+import { Loaded } from '../../ui/feedback/states.tsx';
+import { Card, Section } from '../../ui/layout/page.tsx';
+import { usePinning } from '../../ui/pins/pinning.tsx';
 import { SessionLine } from './session-line.tsx';
 
 const FIRST_ROWS = 6;

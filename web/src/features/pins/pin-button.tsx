@@ -8,10 +8,10 @@ import type { Session } from '../../../../shared/model.ts';
 import { HISTORY } from '../../lib/common-queries.ts';
 import { queryFor } from '../../lib/query.ts';
 import { useShortcut } from '../../lib/shortcuts.ts';
-import { Button } from '../../ui/button.tsx';
-import { MenuSeparator } from '../../ui/menu.tsx';
-import { usePinning } from '../../ui/pinning.tsx';
-import { Tooltip } from '../../ui/tooltip.tsx';
+import { Button } from '../../ui/controls/button.tsx';
+import { MenuSeparator } from '../../ui/controls/menu.tsx';
+import { Tooltip } from '../../ui/layers/tooltip.tsx';
+import { usePinning } from '../../ui/pins/pinning.tsx';
 import { PinMenu } from './pin-menu.tsx';
 
 function PinWords({ pin: { name, note, lostFileCount } }: { pin: Pin }): ReactNode {

@@ -2,8 +2,8 @@ import { Pencil, PinOff, ShieldCheck } from 'lucide-react';
 import { type ReactElement, type ReactNode, Suspense, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import type { Pin } from '../../../../shared/api/pins.ts';
-import { Menu, MenuItem } from '../../ui/menu.tsx';
-import type { usePinning } from '../../ui/pinning.tsx';
+import { Menu, MenuItem } from '../../ui/controls/menu.tsx';
+import type { usePinning } from '../../ui/pins/pinning.tsx';
 import { DescribePinDialog } from './lazy-dialogs.ts';
 
 interface PinMenuProps {

@@ -2,9 +2,9 @@ import { Ellipsis, Pencil, Pin, PinOff } from 'lucide-react';
 import { type ReactNode, Suspense, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import type { Session } from '../../../../shared/model.ts';
-import { IconButton } from '../../ui/button.tsx';
-import { Menu, MenuItem, MenuSeparator } from '../../ui/menu.tsx';
-import { usePinning } from '../../ui/pinning.tsx';
+import { IconButton } from '../../ui/controls/button.tsx';
+import { Menu, MenuItem, MenuSeparator } from '../../ui/controls/menu.tsx';
+import { usePinning } from '../../ui/pins/pinning.tsx';
 import { PinSessionDialog, RenameDialog } from './lazy-dialogs.ts';
 
 export function SessionActions({ session }: { session: Session }): ReactNode {

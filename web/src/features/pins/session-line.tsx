@@ -4,7 +4,7 @@ import type { Pin } from '../../../../shared/api/pins.ts';
 import { titleOf } from '../../lib/format.ts';
 import { toSession } from '../../lib/links.ts';
 import { useShortPath } from '../../lib/use-short-path.ts';
-import { AgentBadge } from '../../ui/agent-badge.tsx';
+import { AgentBadge } from '../../ui/facts/agent-badge.tsx';
 
 export function SessionLine({ session }: { session: Pin['session'] }): ReactNode {
   const shortPath = useShortPath();

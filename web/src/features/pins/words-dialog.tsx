@@ -1,10 +1,10 @@
 import { type ReactNode, useId, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { LIMITS } from '../../../../shared/limits.ts';
-import { Button } from '../../ui/button.tsx';
-import { Dialog } from '../../ui/dialog.tsx';
-import { Field, Input, Textarea } from '../../ui/input.tsx';
-import { ErrorNotice } from '../../ui/states.tsx';
+import { Button } from '../../ui/controls/button.tsx';
+import { Field, Input, Textarea } from '../../ui/controls/input.tsx';
+import { ErrorNotice } from '../../ui/feedback/states.tsx';
+import { Dialog } from '../../ui/layers/dialog.tsx';
 
 export interface Words {
   name: string;

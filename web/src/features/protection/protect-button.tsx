@@ -1,6 +1,6 @@
 import { type ComponentProps, lazy, type ReactNode, Suspense, useState } from 'react';
 import type { ProtectRequest } from '../../../../shared/api/protection.ts';
-import { Button } from '../../ui/button.tsx';
+import { Button } from '../../ui/controls/button.tsx';
 
 const ProtectDialog = lazy(async () => ({ default: (await import('./protect-dialog.tsx')).ProtectDialog }));
 

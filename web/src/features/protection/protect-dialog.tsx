@@ -7,14 +7,14 @@ import { localText } from '../../lib/language.ts';
 import { useApplyPlan, usePlan } from '../../lib/plans.ts';
 import { useDebounced } from '../../lib/use-debounced.ts';
 import { useShortPath } from '../../lib/use-short-path.ts';
-import { Button } from '../../ui/button.tsx';
-import { Dialog } from '../../ui/dialog.tsx';
-import { Field, Input } from '../../ui/input.tsx';
-import { Notice } from '../../ui/notice.tsx';
-import { Card } from '../../ui/page.tsx';
-import { ErrorNotice, LoadingState } from '../../ui/states.tsx';
-import { showToast } from '../../ui/toasts.tsx';
-import { toastOutcome } from '../../ui/undo-toast.ts';
+import { Button } from '../../ui/controls/button.tsx';
+import { Field, Input } from '../../ui/controls/input.tsx';
+import { Notice } from '../../ui/feedback/notice.tsx';
+import { ErrorNotice, LoadingState } from '../../ui/feedback/states.tsx';
+import { Dialog } from '../../ui/layers/dialog.tsx';
+import { showToast } from '../../ui/layers/toasts.tsx';
+import { toastOutcome } from '../../ui/layers/undo-toast.ts';
+import { Card } from '../../ui/layout/page.tsx';
 
 const REASONS = ['ignored', 'sensitive', 'too-large', 'unreadable'] as const;
 

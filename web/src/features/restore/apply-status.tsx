@@ -3,8 +3,8 @@ import { useTranslation } from 'react-i18next';
 import type { Plan } from '../../../../shared/api/plans.ts';
 import type { RestoreFile } from '../../../../shared/api/restore.ts';
 import { usePlanProgress } from '../../lib/server-events.ts';
-import { Button } from '../../ui/button.tsx';
-import { ProgressBar } from '../../ui/progress-bar.tsx';
+import { Button } from '../../ui/controls/button.tsx';
+import { ProgressBar } from '../../ui/feedback/progress-bar.tsx';
 import { type ChoiceProps, decide } from './choices.ts';
 
 /** Counts the files that wait for a decision, and offers one for all of them. */

@@ -5,16 +5,17 @@ import type { Outcome } from '../../../../shared/api/plans.ts';
 import type { FileChoices } from '../../../../shared/api/restore.ts';
 import { doubtsOf } from '../../lib/describe-operation.ts';
 import { promptLine } from '../../lib/format.ts';
+import { localText } from '../../lib/language.ts';
 import { undo, useApplyPlan, usePlan } from '../../lib/plans.ts';
 import { useDebounced } from '../../lib/use-debounced.ts';
-import { Button } from '../../ui/button.tsx';
-import { CommandLine } from '../../ui/copy-button.tsx';
-import { Dialog } from '../../ui/dialog.tsx';
-import { Field, Input } from '../../ui/input.tsx';
-import { Notice } from '../../ui/notice.tsx';
-import { Segmented } from '../../ui/segmented.tsx';
-import { ErrorNotice, LoadingState } from '../../ui/states.tsx';
-import { showToast } from '../../ui/toasts.tsx';
+import { Button } from '../../ui/controls/button.tsx';
+import { CommandLine } from '../../ui/controls/copy-button.tsx';
+import { Field, Input } from '../../ui/controls/input.tsx';
+import { Segmented } from '../../ui/controls/segmented.tsx';
+import { Notice } from '../../ui/feedback/notice.tsx';
+import { ErrorNotice, LoadingState } from '../../ui/feedback/states.tsx';
+import { Dialog } from '../../ui/layers/dialog.tsx';
+import { showToast } from '../../ui/layers/toasts.tsx';
 import { ApplyStatus } from './apply-status.tsx';
 import { FolderVerdict, NoteEditor } from './continue-parts.tsx';
 import { WAYS, type Way, whyNot } from './continuing.ts';
@@ -52,6 +53,7 @@ function ReadyDialog({ outcome, onClose }: { outcome: Outcome; onClose(): void }
   return (
     <Dialog title={t('continuing.ready')} description={t('continuing.readyHint')} {...{ footer, onClose }}>
       <CommandLine command={outcome.resume?.line ?? ''} />
+      {outcome.resume?.hint && <p>{localText(outcome.resume.hint)}</p>}
       {outcome.partial && (
         <Notice tone="warn" title={t('done.partly')}>
           {doubtsOf(outcome.operation)}

@@ -5,7 +5,7 @@ import { useTranslation } from 'react-i18next';
 import { getHindrance } from '../../../../shared/api/continuing.ts';
 import { HISTORY } from '../../lib/common-queries.ts';
 import { queryFor } from '../../lib/query.ts';
-import { MenuItem, MenuLabel } from '../../ui/menu.tsx';
+import { MenuItem, MenuLabel } from '../../ui/controls/menu.tsx';
 import { WAYS, type Way, whyNot } from './continuing.ts';
 
 const ICONS = { conversation: MessageSquareReply, both: MessagesSquare, folder: FolderGit2 };

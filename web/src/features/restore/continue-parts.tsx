@@ -3,10 +3,10 @@ import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import type { NewFolder } from '../../../../shared/api/continuing.ts';
 import { LIMITS } from '../../../../shared/limits.ts';
-import { GapList } from '../../ui/gaps-notice.tsx';
-import { Field, Textarea } from '../../ui/input.tsx';
-import { Notice } from '../../ui/notice.tsx';
-import { Checkbox } from '../../ui/toggles.tsx';
+import { Field, Textarea } from '../../ui/controls/input.tsx';
+import { Checkbox } from '../../ui/controls/toggles.tsx';
+import { GapList } from '../../ui/feedback/gaps-notice.tsx';
+import { Notice } from '../../ui/feedback/notice.tsx';
 
 const NAMED_FILES = 8;
 

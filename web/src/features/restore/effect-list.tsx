@@ -16,7 +16,7 @@ import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import { type Effect, groupByTopic } from '../../../../shared/effects.ts';
 import { useShortPath } from '../../lib/use-short-path.ts';
-import { CommandLine } from '../../ui/copy-button.tsx';
+import { CommandLine } from '../../ui/controls/copy-button.tsx';
 
 const ICONS = {
   database: Database,

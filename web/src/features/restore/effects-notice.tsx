@@ -2,8 +2,8 @@ import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import type { CheckpointDetail } from '../../../../shared/api/history.ts';
 import { groupByTopic, lastingEffects } from '../../../../shared/effects.ts';
-import { Notice } from '../../ui/notice.tsx';
-import { Popover } from '../../ui/popover.tsx';
+import { Notice } from '../../ui/feedback/notice.tsx';
+import { Popover } from '../../ui/layers/popover.tsx';
 import { EffectList, NextSteps } from './effect-list.tsx';
 
 /** One line that says what no restore of this turn takes back, and opens the whole list. */

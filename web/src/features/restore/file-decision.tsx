@@ -4,8 +4,8 @@ import { useTranslation } from 'react-i18next';
 import type { RestoreFile } from '../../../../shared/api/restore.ts';
 import { doubtAbout } from '../../lib/describe-side.ts';
 import { titleOf } from '../../lib/format.ts';
-import { Button } from '../../ui/button.tsx';
-import { Notice } from '../../ui/notice.tsx';
+import { Button } from '../../ui/controls/button.tsx';
+import { Notice } from '../../ui/feedback/notice.tsx';
 import { type ChoiceProps, canTick, decide, offersLastKnown, tick } from './choices.ts';
 import { TurnAnchor } from './turn-anchor.tsx';
 

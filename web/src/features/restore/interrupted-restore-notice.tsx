@@ -6,7 +6,7 @@ import type { Session } from '../../../../shared/model.ts';
 import { localText } from '../../lib/language.ts';
 import { splitPath } from '../../lib/paths.ts';
 import { queryFor } from '../../lib/query.ts';
-import { Notice } from '../../ui/notice.tsx';
+import { Notice } from '../../ui/feedback/notice.tsx';
 
 const NAMED_FILES = 5;
 

@@ -3,12 +3,12 @@ import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import { RestoreFile } from '../../../../shared/api/restore.ts';
 import { useShortcut } from '../../lib/shortcuts.ts';
-import { Badge, type Tone } from '../../ui/badge.tsx';
-import { CertaintyBadge } from '../../ui/certainty-badge.tsx';
-import { FilePath } from '../../ui/file-path.tsx';
-import { LineCounts } from '../../ui/line-counts.tsx';
-import { Checkbox } from '../../ui/toggles.tsx';
-import { VirtualList } from '../../ui/virtual-list.tsx';
+import { Checkbox } from '../../ui/controls/toggles.tsx';
+import { CertaintyBadge } from '../../ui/facts/certainty-badge.tsx';
+import { FilePath } from '../../ui/facts/file-path.tsx';
+import { LineCounts } from '../../ui/facts/line-counts.tsx';
+import { Badge, type Tone } from '../../ui/feedback/badge.tsx';
+import { VirtualList } from '../../ui/layout/virtual-list.tsx';
 import { type ChoiceProps, canTick, isTicked, tick } from './choices.ts';
 
 const TONES: Partial<Record<RestoreFile['action'], Tone>> = { create: 'success', delete: 'danger' };

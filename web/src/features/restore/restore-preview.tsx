@@ -6,10 +6,10 @@ import type { RestoreFile, RestorePreview } from '../../../../shared/api/restore
 import { titleOf } from '../../lib/format.ts';
 import { localText } from '../../lib/language.ts';
 import { useShortPath } from '../../lib/use-short-path.ts';
-import { CopyButton } from '../../ui/copy-button.tsx';
+import { CopyButton } from '../../ui/controls/copy-button.tsx';
 import { fileToShow } from '../../ui/diff/change-facts.ts';
 import { FileDiff } from '../../ui/diff/file-diff.tsx';
-import { Notice } from '../../ui/notice.tsx';
+import { Notice } from '../../ui/feedback/notice.tsx';
 import type { ChoiceProps } from './choices.ts';
 import { EffectList, NextSteps } from './effect-list.tsx';
 import { FileDecision } from './file-decision.tsx';

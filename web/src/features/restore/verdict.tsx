@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import type { RestoreFile, RestorePreview } from '../../../../shared/api/restore.ts';
-import { GapList } from '../../ui/gaps-notice.tsx';
-import { Notice } from '../../ui/notice.tsx';
-import { ProtectionAdvice } from '../../ui/protection-link.tsx';
+import { GapList } from '../../ui/feedback/gaps-notice.tsx';
+import { Notice } from '../../ui/feedback/notice.tsx';
+import { ProtectionAdvice } from '../../ui/feedback/protection-link.tsx';
 
 const NAMED_FILES = 5;
 

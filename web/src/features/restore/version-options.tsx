@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
-import { Input } from '../../ui/input.tsx';
-import { Segmented } from '../../ui/segmented.tsx';
-import { Checkbox } from '../../ui/toggles.tsx';
+import { Input } from '../../ui/controls/input.tsx';
+import { Segmented } from '../../ui/controls/segmented.tsx';
+import { Checkbox } from '../../ui/controls/toggles.tsx';
 import type { Request } from './choices.ts';
 
 interface VersionOptionsProps {

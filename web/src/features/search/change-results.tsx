@@ -5,8 +5,8 @@ import { useTranslation } from 'react-i18next';
 import { type SearchQuery, search } from '../../../../shared/api/search.ts';
 import { call } from '../../lib/api.ts';
 import { queryClient } from '../../lib/query.ts';
-import { Button } from '../../ui/button.tsx';
-import { EmptyState, ErrorNotice } from '../../ui/states.tsx';
+import { Button } from '../../ui/controls/button.tsx';
+import { EmptyState, ErrorNotice } from '../../ui/feedback/states.tsx';
 import { COLUMN, HitList } from './hit-list.tsx';
 
 /** How long the server searches before it sends what it has. */

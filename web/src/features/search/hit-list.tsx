@@ -2,7 +2,7 @@ import { Link } from '@tanstack/react-router';
 import type { ComponentProps, ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import type { SearchHit } from '../../../../shared/api/search.ts';
-import { VirtualList } from '../../ui/virtual-list.tsx';
+import { VirtualList } from '../../ui/layout/virtual-list.tsx';
 import { Hit, keyOfHit, linkToHit } from './hit.tsx';
 
 export const COLUMN = 'mx-auto w-full max-w-4xl';

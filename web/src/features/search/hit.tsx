@@ -5,10 +5,10 @@ import type { SearchHit } from '../../../../shared/api/search.ts';
 import { titleOf } from '../../lib/format.ts';
 import { toCheckpoint, toSession } from '../../lib/links.ts';
 import { folderName } from '../../lib/paths.ts';
-import { AgentBadge } from '../../ui/agent-badge.tsx';
-import { Badge } from '../../ui/badge.tsx';
-import { MarkedText } from '../../ui/marked-text.tsx';
-import { Time } from '../../ui/time.tsx';
+import { AgentBadge } from '../../ui/facts/agent-badge.tsx';
+import { MarkedText } from '../../ui/facts/marked-text.tsx';
+import { Time } from '../../ui/facts/time.tsx';
+import { Badge } from '../../ui/feedback/badge.tsx';
 
 const FIELD_ICONS = {
   title: MessagesSquare,

@@ -11,9 +11,9 @@ import { LIMITS } from '../../../../shared/limits.ts';
 import { HISTORY } from '../../lib/common-queries.ts';
 import { toFileHistory } from '../../lib/links.ts';
 import { queryFor } from '../../lib/query.ts';
-import { DialogFrame } from '../../ui/dialog.tsx';
-import { FoundFile } from '../../ui/found-file.tsx';
-import { ErrorNotice } from '../../ui/states.tsx';
+import { FoundFile } from '../../ui/facts/found-file.tsx';
+import { ErrorNotice } from '../../ui/feedback/states.tsx';
+import { DialogFrame } from '../../ui/layers/dialog.tsx';
 import { Hit, keyOfHit, linkToHit } from './hit.tsx';
 
 const SCREENS = ['history', 'workspace', 'files', 'compare', 'pinned', 'storage', 'activity', 'settings'] as const;

@@ -4,7 +4,7 @@ import { type ReactNode, useEffect, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { queryClient } from '../../lib/query.ts';
 import { useShortcut } from '../../lib/shortcuts.ts';
-import { SidebarButton } from '../../ui/sidebar-button.tsx';
+import { SidebarButton } from '../../ui/layout/sidebar-button.tsx';
 
 // React.lazy would open the palette 300 ms late, and what is typed meanwhile would run the screen's shortcuts.
 const dialogQuery = queryOptions({

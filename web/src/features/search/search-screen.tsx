@@ -8,13 +8,13 @@ import { HISTORY, statusQuery, useSourcesInUse, workspacesQuery } from '../../li
 import { pagesFor } from '../../lib/query.ts';
 import { useDebounced } from '../../lib/use-debounced.ts';
 import { useShortPath } from '../../lib/use-short-path.ts';
-import { Button } from '../../ui/button.tsx';
-import { Input } from '../../ui/input.tsx';
-import { Page } from '../../ui/page.tsx';
-import { SearchField } from '../../ui/search-field.tsx';
-import { Segmented } from '../../ui/segmented.tsx';
-import { Select } from '../../ui/select.tsx';
-import { EmptyState, Loaded } from '../../ui/states.tsx';
+import { Button } from '../../ui/controls/button.tsx';
+import { Input } from '../../ui/controls/input.tsx';
+import { SearchField } from '../../ui/controls/search-field.tsx';
+import { Segmented } from '../../ui/controls/segmented.tsx';
+import { Select } from '../../ui/controls/select.tsx';
+import { EmptyState, Loaded } from '../../ui/feedback/states.tsx';
+import { Page } from '../../ui/layout/page.tsx';
 import { ChangeResults } from './change-results.tsx';
 import { COLUMN, HitList } from './hit-list.tsx';
 

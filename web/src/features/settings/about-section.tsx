@@ -3,8 +3,8 @@ import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import { statusQuery } from '../../lib/common-queries.ts';
 import { useShortPath } from '../../lib/use-short-path.ts';
-import { CopyButton } from '../../ui/copy-button.tsx';
-import { Card, CardRow, Section } from '../../ui/page.tsx';
+import { CopyButton } from '../../ui/controls/copy-button.tsx';
+import { Card, CardRow, Section } from '../../ui/layout/page.tsx';
 
 export function AboutSection(): ReactNode {
   const { t } = useTranslation(['settings', 'common']);

@@ -4,8 +4,8 @@ import { useTranslation } from 'react-i18next';
 import { languagePreference } from '../../lib/language.ts';
 import { usePreference } from '../../lib/preference.ts';
 import { themePreference } from '../../lib/theme.ts';
-import { Card, CardRow, Section } from '../../ui/page.tsx';
-import { Segmented } from '../../ui/segmented.tsx';
+import { Segmented } from '../../ui/controls/segmented.tsx';
+import { Card, CardRow, Section } from '../../ui/layout/page.tsx';
 
 export function AppearanceSection(): ReactNode {
   const { t } = useTranslation('settings');

@@ -2,8 +2,8 @@ import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import { statusQuery } from '../../lib/common-queries.ts';
-import { Card, CardRow, Section } from '../../ui/page.tsx';
-import { Time } from '../../ui/time.tsx';
+import { Time } from '../../ui/facts/time.tsx';
+import { Card, CardRow, Section } from '../../ui/layout/page.tsx';
 
 /** Shows only once something has failed that nobody was waiting for. */
 export function FailuresSection(): ReactNode {

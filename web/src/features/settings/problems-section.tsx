@@ -8,10 +8,10 @@ import { language } from '../../lib/language.ts';
 import { toSession } from '../../lib/links.ts';
 import { pagesFor } from '../../lib/query.ts';
 import { useShortPath } from '../../lib/use-short-path.ts';
-import { CopyButton } from '../../ui/copy-button.tsx';
-import { Card, Section } from '../../ui/page.tsx';
-import { Loaded } from '../../ui/states.tsx';
-import { VirtualList } from '../../ui/virtual-list.tsx';
+import { CopyButton } from '../../ui/controls/copy-button.tsx';
+import { Loaded } from '../../ui/feedback/states.tsx';
+import { Card, Section } from '../../ui/layout/page.tsx';
+import { VirtualList } from '../../ui/layout/virtual-list.tsx';
 
 const problemsQuery = pagesFor(listProblems, {}, { topics: ['status', 'history'] });
 

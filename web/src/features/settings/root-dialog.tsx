@@ -5,11 +5,11 @@ import { type ExtraRoot, type PathMapping, putRoots } from '../../../../shared/a
 import { useSources } from '../../lib/common-queries.ts';
 import { localText } from '../../lib/language.ts';
 import { type Topic, useAction } from '../../lib/query.ts';
-import { Button, IconButton } from '../../ui/button.tsx';
-import { Dialog } from '../../ui/dialog.tsx';
-import { Field, Input } from '../../ui/input.tsx';
-import { Select } from '../../ui/select.tsx';
-import { ErrorNotice } from '../../ui/states.tsx';
+import { Button, IconButton } from '../../ui/controls/button.tsx';
+import { Field, Input } from '../../ui/controls/input.tsx';
+import { Select } from '../../ui/controls/select.tsx';
+import { ErrorNotice } from '../../ui/feedback/states.tsx';
+import { Dialog } from '../../ui/layers/dialog.tsx';
 
 export const ROOT_TOPICS: Topic[] = ['settings', 'status', 'history'];
 

@@ -8,10 +8,10 @@ import { storesQuery, useSource } from '../../lib/common-queries.ts';
 import { localText } from '../../lib/language.ts';
 import { invalidateTopics, queryFor, useAction } from '../../lib/query.ts';
 import { useShortPath } from '../../lib/use-short-path.ts';
-import { Button, IconButton } from '../../ui/button.tsx';
-import { Card, CardRow, Section } from '../../ui/page.tsx';
-import { Loaded } from '../../ui/states.tsx';
-import { showToast, toastError } from '../../ui/toasts.tsx';
+import { Button, IconButton } from '../../ui/controls/button.tsx';
+import { Loaded } from '../../ui/feedback/states.tsx';
+import { showToast, toastError } from '../../ui/layers/toasts.tsx';
+import { Card, CardRow, Section } from '../../ui/layout/page.tsx';
 import { ROOT_TOPICS, RootDialog } from './root-dialog.tsx';
 
 const rootsQuery = queryFor(getRoots, {}, { topics: ['settings'] });

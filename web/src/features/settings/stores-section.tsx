@@ -9,12 +9,12 @@ import { storesQuery } from '../../lib/common-queries.ts';
 import { localText } from '../../lib/language.ts';
 import { useAction } from '../../lib/query.ts';
 import { useShortPath } from '../../lib/use-short-path.ts';
-import { Badge } from '../../ui/badge.tsx';
-import { Button } from '../../ui/button.tsx';
-import { MissingStores } from '../../ui/missing-stores.tsx';
-import { Card, Section } from '../../ui/page.tsx';
-import { lookOf, Mark } from '../../ui/source-mark.tsx';
-import { ErrorNotice, Loaded } from '../../ui/states.tsx';
+import { Button } from '../../ui/controls/button.tsx';
+import { lookOf, Mark } from '../../ui/facts/source-mark.tsx';
+import { Badge } from '../../ui/feedback/badge.tsx';
+import { MissingStores } from '../../ui/feedback/missing-stores.tsx';
+import { ErrorNotice, Loaded } from '../../ui/feedback/states.tsx';
+import { Card, Section } from '../../ui/layout/page.tsx';
 
 const HEALTH_TONES = { ok: 'success', problems: 'warn', partial: 'danger', missing: 'neutral' } as const;
 

@@ -6,11 +6,11 @@ import { useTranslation } from 'react-i18next';
 import type { ListedCheckpoint } from '../../../../shared/api/history.ts';
 import { promptLine, titleOf } from '../../lib/format.ts';
 import { toCheckpoint } from '../../lib/links.ts';
-import { AgentBadge } from '../../ui/agent-badge.tsx';
-import { IconButton } from '../../ui/button.tsx';
-import { Time } from '../../ui/time.tsx';
-import { TurnBadges, TurnSize } from '../../ui/turn-facts.tsx';
-import { VirtualList } from '../../ui/virtual-list.tsx';
+import { IconButton } from '../../ui/controls/button.tsx';
+import { AgentBadge } from '../../ui/facts/agent-badge.tsx';
+import { Time } from '../../ui/facts/time.tsx';
+import { TurnBadges, TurnSize } from '../../ui/facts/turn-facts.tsx';
+import { VirtualList } from '../../ui/layout/virtual-list.tsx';
 
 interface TurnListProps {
   /** Newest first. */

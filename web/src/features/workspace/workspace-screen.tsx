@@ -9,10 +9,10 @@ import { getReview } from '../../../../shared/api/workspace.ts';
 import { HISTORY, workspacesQuery } from '../../lib/common-queries.ts';
 import { queryFor } from '../../lib/query.ts';
 import { useShortPath } from '../../lib/use-short-path.ts';
-import { Page } from '../../ui/page.tsx';
-import { ProtectionLink } from '../../ui/protection-link.tsx';
-import { Select } from '../../ui/select.tsx';
-import { EmptyState, Loaded } from '../../ui/states.tsx';
+import { Select } from '../../ui/controls/select.tsx';
+import { ProtectionLink } from '../../ui/feedback/protection-link.tsx';
+import { EmptyState, Loaded } from '../../ui/feedback/states.tsx';
+import { Page } from '../../ui/layout/page.tsx';
 import { ReviewView } from './review-view.tsx';
 import { SpanPicker, useSpan } from './span.tsx';
 

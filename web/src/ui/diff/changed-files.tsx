@@ -3,11 +3,11 @@ import { EyeOff, SquareArrowRight, SquareDashed, SquareDot, SquareMinus, SquareP
 import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import type { FileChange } from '../../../../shared/model.ts';
-import { Badge } from '../badge.tsx';
-import { CertaintyBadge } from '../certainty-badge.tsx';
-import { FilePath } from '../file-path.tsx';
-import { LineCounts } from '../line-counts.tsx';
-import { VirtualList } from '../virtual-list.tsx';
+import { CertaintyBadge } from '../facts/certainty-badge.tsx';
+import { FilePath } from '../facts/file-path.tsx';
+import { LineCounts } from '../facts/line-counts.tsx';
+import { Badge } from '../feedback/badge.tsx';
+import { VirtualList } from '../layout/virtual-list.tsx';
 import { type ChangeKind, kindOf, weakestSide } from './change-facts.ts';
 import { prefetchChange } from './text-diff.tsx';
 

@@ -4,7 +4,7 @@ import { useTranslation } from 'react-i18next';
 import { fileKey } from '../../../../shared/file-key.ts';
 import type { FileChange } from '../../../../shared/model.ts';
 import { useShortcut } from '../../lib/shortcuts.ts';
-import { IconButton } from '../button.tsx';
+import { IconButton } from '../controls/button.tsx';
 import { fileToShow } from './change-facts.ts';
 import { ChangedFiles } from './changed-files.tsx';
 import { FileDiff, type FileDiffProps } from './file-diff.tsx';

@@ -3,7 +3,7 @@ import { type ReactNode, useEffect, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import type { FileChange } from '../../../../shared/model.ts';
 import { contentQuery } from '../../lib/common-queries.ts';
-import { ErrorNotice } from '../states.tsx';
+import { ErrorNotice } from '../feedback/states.tsx';
 import { SIDE_NAMES } from './side-summary.tsx';
 
 function Picture({ contentId, alt }: { contentId: string; alt: string }): ReactNode {

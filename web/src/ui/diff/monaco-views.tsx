@@ -11,7 +11,7 @@ import {
 } from 'react';
 import { useTranslation } from 'react-i18next';
 import { usePreference } from '../../lib/preference.ts';
-import { LoadingState } from '../states.tsx';
+import { LoadingState } from '../feedback/states.tsx';
 import { type DiffTexts, drawAhead, editorFor } from './diff-editors.ts';
 import { foldPreference, wrapPreference } from './diff-preferences.ts';
 import { createEditor, createHost, createModel } from './monaco-setup.ts';

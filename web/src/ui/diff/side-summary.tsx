@@ -8,10 +8,10 @@ import { doubtAbout } from '../../lib/describe-side.ts';
 import { formatBytes } from '../../lib/format.ts';
 import { splitPath } from '../../lib/paths.ts';
 import { saveFile } from '../../lib/save-file.ts';
-import { Badge } from '../badge.tsx';
-import { Button, IconButton } from '../button.tsx';
-import { CertaintyBadge } from '../certainty-badge.tsx';
-import { toastError } from '../toasts.tsx';
+import { Button, IconButton } from '../controls/button.tsx';
+import { CertaintyBadge } from '../facts/certainty-badge.tsx';
+import { Badge } from '../feedback/badge.tsx';
+import { toastError } from '../layers/toasts.tsx';
 
 export const SIDE_NAMES = ['before', 'after'] as const;
 export type SideName = (typeof SIDE_NAMES)[number];
