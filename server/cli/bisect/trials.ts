@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { type SpawnOptions, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
@@ -11,6 +11,7 @@ import { gapWords } from '../../domain/restore/words.ts';
 import type { ApiClient } from '../api-client.ts';
 import { printNotice } from '../terminal.ts';
 import type { Scratch } from './scratch.ts';
+import { shellLineOf } from './shell-line.ts';
 
 export interface Moment {
   turn: ListedCheckpoint;
@@ -66,9 +67,9 @@ export class Trials {
     const cwd = join(await scratch.layOut(project), relativeInside(project.top, folder) ?? '');
     mkdirSync(cwd, { recursive: true });
     const [program = '', ...words] = command;
-    // One quoted word is a line for the shell. Windows starts `npm` and its like only through one.
-    const shell = (words.length === 0 && /\s/.test(program)) || process.platform === 'win32';
-    const child = spawn(program, words, { cwd, shell, env: { ...process.env, PWD: cwd }, stdio: ['ignore', 2, 2] });
+    const line = shellLineOf(command);
+    const options: SpawnOptions = { cwd, env: { ...process.env, PWD: cwd }, stdio: ['ignore', 2, 2] };
+    const child = line === undefined ? spawn(program, words, options) : spawn(line, { ...options, shell: true });
     const stop = (): boolean => child.kill();
     process.once('exit', stop);
     const [code, signal] = await once(child, 'exit')
