@@ -72,6 +72,8 @@ export class Scratch {
         verbatimSymlinks: true,
         preserveTimestamps: true,
         mode: constants.COPYFILE_FICLONE,
+        // Without a filter, Node 22 and 24 on Windows fail on a path that is not ASCII.
+        filter: () => true,
       });
     this.copies.set(name, to);
   }
