@@ -54,6 +54,8 @@ const SETTINGS = [
   'core.alternateRefsCommand=',
   'log.showSignature=false',
   'commit.gpgSign=false',
+  // Git for Windows otherwise stops at 260 characters, which an agent's snapshot folder comes close to.
+  'core.longpaths=true',
   'gc.auto=0',
   'maintenance.auto=false',
   // The ownership check guards against programs in a foreign config, and none of those can run here.
