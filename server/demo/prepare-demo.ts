@@ -18,7 +18,7 @@ export async function prepareDemo(dataDir?: string): Promise<Demo> {
   const base = dataDir ?? mkdtempSync(join(tmpdir(), 'rewindow-demo-'));
   const ownDir = dataDir ?? join(base, 'data');
   markDataFolder(ownDir);
-  const home = join(realpathSync(base), 'demo-home');
+  const home = join(realpathSync.native(base), 'demo-home');
   const finished = join(home, '.sample-written');
   if (!existsSync(finished)) {
     rmSync(home, { recursive: true, force: true });
