@@ -1,5 +1,5 @@
-import { existsSync } from 'node:fs';
-import { dirname, isAbsolute, join, resolve, sep } from 'node:path';
+import { existsSync, statSync } from 'node:fs';
+import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { z } from 'zod';
 import { ExtraRoot } from '../../../shared/api/roots.ts';
 import { badInput, RewindowError } from '../../../shared/errors.ts';
@@ -30,7 +30,7 @@ function realOrAsGiven(path: string): string {
 }
 
 function checkNew({ path, source }: ExtraRoot): void {
-  if (!existsSync(path + sep)) throw badInput('no-folder', path);
+  if (!existsSync(path) || !statSync(path).isDirectory()) throw badInput('no-folder', path);
   const rootsIn = (home: string) =>
     adapters.flatMap(({ info, locate }) =>
       locate({ home, variables: {}, platform: process.platform }).map((root) => ({ root, info })),
