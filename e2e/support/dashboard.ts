@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { expect, type Page } from 'playwright/test';
 import type { TurnScript } from '../../server/stores/builder.ts';
 import { registry } from '../../server/stores/registry.ts';
@@ -58,13 +58,9 @@ export class Dashboard {
   /** Starts the server and waits for its index. After `stop` it comes back on the same port. */
   async start({ demo = false } = {}): Promise<void> {
     const stores = demo ? ['--demo'] : ['--home', this.home];
-    this.#server = await startServer(this.home, [
-      ...stores,
-      '--data-dir',
-      this.dataDir,
-      '--port',
-      this.#link?.port ?? '0',
-    ]);
+    const options = [...stores, '--data-dir', this.dataDir, '--port', this.#link?.port ?? '0'];
+    // On Windows a stopped server has no time to remove its temporary files, so they go with the test's folder.
+    this.#server = await startServer(this.home, options, dirname(this.home));
     this.#link = this.#server.link;
     await expect.poll(async () => (await this.api('GET', '/status')).indexing, { timeout: 90_000 }).toBe(false);
   }

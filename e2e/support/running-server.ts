@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
+import { environmentOf } from '../../server/testing/environment.ts';
 
 const COMMAND = fileURLToPath(new URL('../../dist/server/cli/main.js', import.meta.url));
 
@@ -13,9 +14,9 @@ export interface RunningServer {
 }
 
 /** Starts the built command. Its environment names `home`, so that not even a default leads to the real one. */
-export async function startServer(home: string, options: string[]): Promise<RunningServer> {
+export async function startServer(home: string, options: string[], temp?: string): Promise<RunningServer> {
   const child = spawn(process.execPath, [COMMAND, '--no-open', ...options], {
-    env: { PATH: process.env.PATH, SystemRoot: process.env.SystemRoot, HOME: home, USERPROFILE: home },
+    env: environmentOf(home, temp),
     stdio: ['ignore', 'pipe', 'inherit'],
   });
   const exited = once(child, 'exit');

@@ -1,4 +1,5 @@
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { mkdtempSync, realpathSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test as base, expect } from 'playwright/test';
@@ -34,7 +35,7 @@ export const test = base.extend<Fixtures>({
       ),
     );
 
-    const folder = realpathSync(mkdtempSync(join(tmpdir(), 'rewindow-e2e-')));
+    const folder = realpathSync.native(mkdtempSync(join(tmpdir(), 'rewindow-e2e-')));
     const dashboard = new Dashboard(page, folder);
     await use(dashboard);
     try {
@@ -42,7 +43,7 @@ export const test = base.extend<Fixtures>({
       if (testInfo.status === 'passed') await expectAccessible(page);
     } finally {
       await dashboard.stop();
-      rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+      await rm(folder, { recursive: true, force: true, maxRetries: 10 });
     }
   },
 });

@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest';
+import { homeVariables, LEADS_ELSEWHERE } from '../testing/environment.ts';
 import { adapters } from './registry.ts';
 
 it.each([
@@ -78,4 +79,17 @@ it.each([
   ],
 ])('finds the agents of %j', (machine, roots) => {
   expect([...new Set(adapters.flatMap((adapter) => adapter.locate(machine)))]).toEqual(roots);
+});
+
+it('honours no variable that the tests leave set', () => {
+  const asked: string[] = [];
+  const variables = new Proxy({}, { get: (_, name) => void asked.push(String(name)) });
+  for (const adapter of adapters) {
+    for (const platform of ['linux', 'darwin', 'win32'] as const) {
+      adapter.locate({ home: '/h', variables, platform });
+      adapter.defaultOptions?.({ home: '/h', variables, platform });
+    }
+  }
+  expect(asked).toContain('CLAUDE_CONFIG_DIR');
+  expect(asked.filter((name) => !LEADS_ELSEWHERE.test(name) && !(name in homeVariables('/h')))).toEqual([]);
 });

@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { onTestFinished } from 'vitest';
 import { packageFile } from '../package-files.ts';
+import { environmentOf } from './environment.ts';
 
 /** Runs the built `rewindow`. Its environment names `home`, so that not even a default leads to the real one. */
 export function launch(
@@ -14,9 +15,12 @@ export function launch(
   const [program = '', ...words] = [...under, process.execPath, packageFile('dist/server/cli/main.js'), ...args];
   const child = spawn(program, words, {
     cwd,
-    env: { PATH: process.env.PATH, SystemRoot: process.env.SystemRoot, HOME: home, USERPROFILE: home, ...variables },
+    env: { ...environmentOf(home), ...variables },
   });
-  onTestFinished(() => void child.kill('SIGKILL'));
+  // Windows removes no folder that the process still has open.
+  onTestFinished(async () => {
+    if (child.kill('SIGKILL')) await once(child, 'exit');
+  });
   const printed = { stdout: '', stderr: '' };
   for (const name of ['stdout', 'stderr'] as const) {
     child[name].setEncoding('utf8').on('data', (text) => {

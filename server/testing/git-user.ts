@@ -1,17 +1,27 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { environmentOf } from './environment.ts';
+
+const SETTINGS = [
+  'user.name=Test',
+  'user.email=test@example.invalid',
+  'init.defaultBranch=main',
+  'core.eol=lf',
+  'core.longpaths=true',
+  // It would go on in the background, in a folder that is being compared or removed.
+  'maintenance.auto=false',
+];
 
 /** Runs git as a user would, without this machine's configuration. */
 export function git(folder: string, args: string[], input?: Uint8Array, atMs?: number): string {
   const env = {
-    PATH: process.env.PATH,
-    HOME: folder,
+    ...environmentOf(folder),
     GIT_CONFIG_NOSYSTEM: '1',
     GIT_COMMITTER_DATE: atMs === undefined ? undefined : new Date(atMs).toISOString(),
     GIT_CEILING_DIRECTORIES: dirname(folder),
   };
-  const settings = ['-c', 'user.name=Test', '-c', 'user.email=test@example.invalid', '-c', 'init.defaultBranch=main'];
+  const settings = SETTINGS.flatMap((setting) => ['-c', setting]);
   return execFileSync('git', [...settings, ...args], { cwd: folder, env, input, stdio: 'pipe' }).toString();
 }
 
