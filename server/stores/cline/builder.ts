@@ -6,7 +6,7 @@ import { SnapshotWriter } from '../../git/snapshot-writer.ts';
 import type { SessionBuilder, SessionScript, StoreBuilder, TurnScript } from '../builder.ts';
 import { writeDated } from '../support/building.ts';
 import { hasCrlf, withCrlf } from '../support/line-endings.ts';
-import { type FileWrite, readWrites, removalCommand, textOf } from '../support/scripted-writes.ts';
+import { type FileWrite, keepingLf, readWrites, removalCommand, textOf } from '../support/scripted-writes.ts';
 import { manifestFileIn, messagesFileIn, scratchNameOf } from './manifest.ts';
 
 const STEP_MS = 100;
@@ -70,7 +70,7 @@ async function startSession(home: string, { uuid, title, workspace, atMs }: Sess
     const turnId = say('user', { type: 'text', text: `<user_input mode="act">${script.prompt}</user_input>` });
     takeCheckpoint();
     for (const command of script.commands ?? []) run(command);
-    for (const write of readWrites(workspace, script)) {
+    for (const write of readWrites(workspace, script).flatMap(keepingLf)) {
       const { file, path, before, after } = write;
       const input = editorInput(write);
       const result = before ? `Edited ${file}` : `File created successfully at: ${file}`;

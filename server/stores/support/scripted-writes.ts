@@ -25,6 +25,21 @@ export function readWrites(workspace: string, { writes = {} }: TurnScript): File
   });
 }
 
+/**
+ * On Windows some agents give a new file CRLF, and keep the endings of one that exists. There, a new file with LF
+ * takes them two calls: one makes it without a line break, and the next fills it.
+ */
+export function keepingLf(write: FileWrite): FileWrite[] {
+  const { before, after } = write;
+  const isNewWithLf = !before?.length && after && textOf(after)?.includes('\n') && !after.includes('\r');
+  if (process.platform !== 'win32' || !isNewWithLf) return [write];
+  const stub = Buffer.from('TODO');
+  return [
+    { ...write, after: stub },
+    { ...write, before: stub },
+  ];
+}
+
 /** Undefined for bytes that a log cannot hold. */
 export function textOf(bytes: Buffer): string | undefined {
   return isUtf8(bytes) && !bytes.includes(0) ? bytes.toString() : undefined;
