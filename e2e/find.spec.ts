@@ -94,7 +94,10 @@ test('searches with filters, shows a whole session, and exports it with a ticked
   const hits = page.getByRole('list', { name: 'Results' }).getByRole('link');
   await expect(hits).toHaveText([/修复登录/, /<b>登录<\/b> page/]);
   await expect(hits.locator('mark')).toHaveText(['登录', '登录']);
-  await page.getByRole('main').getByLabel('Workspace').selectOption({ label: '~/shop' });
+  await page
+    .getByRole('main')
+    .getByLabel('Workspace')
+    .selectOption({ label: join('~', 'shop') });
   await expect(hits).toHaveCount(1);
   await page.getByRole('searchbox').fill('登录 login');
   await expect(hits).toContainText('src/login.ts');

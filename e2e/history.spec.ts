@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { takesAnyName } from '../server/testing/system.ts';
 import { diffOf, promptOf, sessionsOf, timelineOf } from './support/screen.ts';
 import { expect, test } from './support/test.ts';
 
@@ -149,8 +150,7 @@ test('lists a conversation once, with a switch between the stores that recorded 
 
 test('keeps HTML in titles, prompts, commands and file names as text', async ({ dashboard, page }) => {
   const html = '<img src=x onerror=alert(1)> $t(cancel) {{count}}';
-  // Windows allows no angle brackets in a name.
-  const name = process.platform === 'win32' ? '&lt;b&gt;.html' : '<img src=x onerror=alert(2)>.html';
+  const name = takesAnyName ? '<img src=x onerror=alert(2)>.html' : '&lt;b&gt;.html';
   await dashboard.addSession({
     title: `Title ${html}`,
     turns: [{ prompt: `Prompt ${html}`, commands: [`echo '${html}'`], writes: { [name]: `${html}\n` } }],

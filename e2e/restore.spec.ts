@@ -83,7 +83,7 @@ test('undoes a middle turn by a merge, from the keyboard, and takes that back fr
   await dialog.getByRole('textbox', { name: 'Folder' }).fill('~/copy');
   await page.keyboard.press('Enter');
   await dialog.getByRole('button', { name: 'Save copy' }).click();
-  await expect(page.getByText('Saved a copy in ~/copy')).toBeVisible();
+  await expect(page.getByText(`Saved a copy in ${join('~', 'copy')}`)).toBeVisible();
   expect(readFileSync(join(dashboard.home, 'copy', 'notes.txt'), 'utf8')).toBe(lines('bad', 'b', 'c', 'd'));
 
   // The last screen is the one that is checked for accessibility.

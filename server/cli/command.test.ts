@@ -1,12 +1,15 @@
-import { existsSync, mkdirSync, readdirSync, renameSync, statSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { mkdirSync, readdirSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { getCheckpoint, listCheckpoints, listSessions } from '../../shared/api/history.ts';
 import { getStatus, rescan } from '../../shared/api/status.ts';
+import { foldersIn } from '../services/operations/testing/scene.ts';
 import { adapters } from '../stores/registry.ts';
 import { launch } from '../testing/built-command.ts';
+import { tempVariables } from '../testing/environment.ts';
 import { snapshotFolder, tempFolder } from '../testing/folders.ts';
 import { testHome } from '../testing/running-app.ts';
+import { hasModes, hasSignals, isLinux } from '../testing/system.ts';
 import { ApiClient } from './api-client.ts';
 
 const SERVE = ['--no-open', '--port', '0'];
@@ -27,9 +30,13 @@ describe('serve', () => {
     expect((await fetch(new URL('/api/events', link), { headers })).status).toBe(200);
     server.child.kill(signal);
 
-    expect(await server.ended).toEqual({ code: 0, stdout: `Rewindow is running at ${link}\n`, stderr: '' });
+    expect(await server.ended).toEqual({
+      code: hasSignals ? 0 : null,
+      stdout: `Rewindow is running at ${link}\n`,
+      stderr: '',
+    });
     expect(link.href).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/\?token=[\w-]{43}$/);
-    expect(statSync(dataDir).mode & 0o777).toBe(0o700);
+    if (hasModes) expect(statSync(dataDir).mode & 0o777).toBe(0o700);
   });
 
   it('sends a second instance to the first, and takes over with the same token after a kill', async () => {
@@ -63,7 +70,9 @@ describe('serve', () => {
       preload,
       "process.dlopen = () => { throw Object.assign(new Error('wrong ABI'), { code: 'ERR_DLOPEN_FAILED' }); };",
     );
-    const { code, stderr } = await launch(home, [...SERVE, ...flags], { NODE_OPTIONS: `--require "${preload}"` }).ended;
+    const { code, stderr } = await launch(home, [...SERVE, ...flags], {
+      NODE_OPTIONS: `--require ${JSON.stringify(preload)}`,
+    }).ended;
     expect([code, stderr]).toEqual([1, expect.stringContaining('run "npm ci"')]);
   });
 
@@ -82,7 +91,7 @@ describe('serve', () => {
 
   it('serves a demo with every store in it, and leaves nothing behind', async () => {
     const [home, scratch] = [tempFolder(), tempFolder()];
-    const server = launch(home, ['--demo', '--no-open'], { TMPDIR: scratch });
+    const server = launch(home, ['--demo', '--no-open'], tempVariables(scratch));
     const api = apiAt(await server.link());
     await api.call(rescan);
     const sessions = await api.all(listSessions);
@@ -96,7 +105,8 @@ describe('serve', () => {
     expect(await api.call(getStatus)).toMatchObject({ demo: true, problemCount: 0 });
     server.child.kill();
     await server.ended;
-    expect([readdirSync(home), readdirSync(scratch)]).toEqual([[], []]);
+    expect(readdirSync(home)).toEqual([]);
+    if (hasSignals) expect(readdirSync(scratch)).toEqual([]);
   });
 });
 
@@ -120,7 +130,9 @@ describe('where it looks', () => {
     const found = await titles(own, ['--home', a.home, '--home', b.home], { XDG_DATA_HOME: dataHome });
     expect(found.sort()).toEqual(['A', 'B']);
     expect([snapshotFolder(a.home), snapshotFolder(b.home)]).toEqual(untouched);
-    expect(existsSync(join(dataHome, 'rewindow'))).toBe(false);
+    // Only Linux goes by that variable; the others have a place of their own in the home.
+    const made = foldersIn(isLinux ? dataHome : own).map((folder) => basename(folder));
+    expect(made.filter((name) => name.startsWith('rewindow'))).toEqual(['rewindow-homes']);
   });
 });
 

@@ -1,4 +1,3 @@
-import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { runCheckup } from '../../shared/api/checkup.ts';
@@ -7,6 +6,7 @@ import { getOperation, getTrash, listOperations } from '../../shared/api/plans.t
 import { getRetention } from '../../shared/api/retention.ts';
 import { packageFile } from '../package-files.ts';
 import { actions } from '../services/operations/testing/scene.ts';
+import { copyFolder } from '../testing/folders.ts';
 import { runningApp, testHome } from '../testing/running-app.ts';
 
 // Each folder in `fixtures/` was written by a version of Rewindow, and every later one must open it. Never regenerate
@@ -14,7 +14,7 @@ import { runningApp, testHome } from '../testing/running-app.ts';
 
 test('a data folder of format 1 opens with its pins, statuses, titles, settings, log and trash', async () => {
   const place = testHome();
-  cpSync(join(packageFile('server/db/fixtures'), 'format-1'), place.dataDir, { recursive: true });
+  copyFolder(join(packageFile('server/db/fixtures'), 'format-1'), place.dataDir);
   const app = await runningApp(place);
   const { api } = app;
   const id = '76337e16a466adba6b35';

@@ -1,8 +1,8 @@
-import { cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { packageFile } from '../package-files.ts';
-import { snapshotFolder, tempFolder } from '../testing/folders.ts';
+import { copyFolder, snapshotFolder, tempFolder } from '../testing/folders.ts';
 import { openSqlite } from './sqlite.ts';
 import { openStateDb } from './state-db.ts';
 import { localTitles } from './state-schema.ts';
@@ -19,7 +19,7 @@ function populated() {
 /** The migrations of a later version. */
 function laterMigrations(statement) {
   const folder = tempFolder();
-  cpSync(packageFile('drizzle', 'state'), folder, { recursive: true });
+  copyFolder(packageFile('drizzle', 'state'), folder);
   const listFile = join(folder, 'meta', '_journal.json');
   const list = JSON.parse(readFileSync(listFile, 'utf8'));
   const last = list.entries.at(-1);

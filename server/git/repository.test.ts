@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process';
 import {
   appendFileSync,
   chmodSync,
@@ -10,10 +9,12 @@ import {
   symlinkSync,
   writeFileSync,
 } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { snapshotFolder, tempFolder } from '../testing/folders.ts';
+import { git as runAsUser } from '../testing/git-user.ts';
+import { hasFileLinks, hasPosixShell } from '../testing/system.ts';
 import { type GitRead, type ObjectFormat, objectIdOf, parseCommit, parseTree } from './objects.ts';
 import { type OpenOptions, openRepository, openWorkTree } from './repository.ts';
 import { isGitInstalled } from './run-git.ts';
@@ -21,7 +22,6 @@ import { SnapshotWriter } from './snapshot-writer.ts';
 import { writeGit } from './write-git.ts';
 
 const AT_MS = 1_700_000_000_000;
-const isWindows = process.platform === 'win32';
 const blobId = (text: string) => objectIdOf('blob', Buffer.from(text));
 
 function valueIn<Value>(read: GitRead<Value>): Value {
@@ -37,7 +37,7 @@ function project(format: ObjectFormat = 'sha1') {
     folder,
     gitDir,
     writer,
-    git: (...args: string[]) => execFileSync('git', ['-C', folder, ...args], { encoding: 'utf8' }).trim(),
+    git: (...args: string[]) => runAsUser(folder, args).trim(),
     objectFile: (id: string) => join(gitDir, 'objects', id.slice(0, 2), id.slice(2)),
     snapshot(files: Record<string, string | Uint8Array>) {
       for (const [path, content] of Object.entries(files)) {
@@ -63,7 +63,7 @@ describe.each(['sha1', 'sha256'] as const)('a %s repository', (format) => {
     rmSync(join(folder, 'swap'));
     rmSync(join(folder, 'a'), { recursive: true });
     chmodSync(join(folder, 'run.sh'), 0o755);
-    if (!isWindows) symlinkSync('a0', join(folder, 'link'));
+    if (hasFileLinks) symlinkSync('a0', join(folder, 'link'));
     const after = snapshot({ 'swap/说明.md': '7', a0: '' });
     git('add', '-A');
     expect(git('write-tree')).toBe(after);
@@ -132,14 +132,14 @@ test('opens from a subfolder, without a work tree, and with moved alternates', a
   expect((await openRepository(join(folder, 'src'))).state).toBe('unreadable');
 
   appendFileSync(join(gitDir, 'config'), '\tworktree = /gone/for/good\n');
-  const moved = join(tempFolder(), isWindows ? '借 a;b' : '借 a:b');
+  const moved = join(tempFolder(), `借 a${delimiter}b`);
   renameSync(join(gitDir, 'objects'), moved);
   mkdirSync(join(gitDir, 'objects'));
   expect((await (await open()).readBlob(blobId('a'))).state).toBe('missing');
   expect(valueIn(await (await open({ alternates: [moved] })).readBlob(blobId('a'))).toString()).toBe('a');
 });
 
-test.skipIf(isWindows)('runs no hook, filter, monitor, pager or fetch that a config names', async () => {
+test.runIf(hasPosixShell)('runs no hook, filter, monitor, pager or fetch that a config names', async () => {
   const { folder, gitDir, snapshot, writer, open } = project();
   const tree = snapshot({ a: 'a', '.gitattributes': '* filter=x diff=x\n' });
   const marker = join(folder, 'ran');
@@ -159,7 +159,7 @@ test.skipIf(isWindows)('runs no hook, filter, monitor, pager or fetch that a con
   const commit = writer.commit({ tree, message: 'm', atMs: AT_MS });
   expect((await writeGit(folder, ['update-ref', 'refs/heads/x', commit])).state).toBe('ok');
   expect(existsSync(marker)).toBe(false);
-  execFileSync('git', ['-C', folder, 'hash-object', 'a']);
+  runAsUser(folder, ['hash-object', 'a']);
   expect(existsSync(marker)).toBe(true);
 });
 

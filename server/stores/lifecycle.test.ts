@@ -10,10 +10,10 @@ import { adapters } from './registry.ts';
 
 const SCRIPT = { 'old.txt': ['old\r\n', 'older\r\n'], 'run.sh': ['echo 1\n', 'echo 2\n'] };
 
-/** Hard links count once. */
+/** Hard links count once. Windows' file numbers are too long for a plain number. */
 function bytesIn(folder: string): number {
-  const stats = Object.keys(snapshotFolder(folder)).map((path) => lstatSync(join(folder, path)));
-  return [...new Map(stats.map(({ ino, size }) => [ino, size])).values()].reduce((sum, size) => sum + size, 0);
+  const stats = Object.keys(snapshotFolder(folder)).map((path) => lstatSync(join(folder, path), { bigint: true }));
+  return [...new Map(stats.map(({ ino, size }) => [ino, Number(size)])).values()].reduce((sum, size) => sum + size, 0);
 }
 
 // The half of the store contract that needs the services.

@@ -129,7 +129,7 @@ test('a pin keeps its id through another spelling of the home, and its number wi
   const { place, app, id } = await pinnedWork(3);
   await app.close();
   const home = join(tempFolder(), 'link');
-  symlinkSync(place.home, home);
+  symlinkSync(place.home, home, 'junction');
   const linked = await runningApp({ ...place, home });
   expect(await linked.api.all(listSessions)).toMatchObject([{ state: 'live', checkpointCount: 4 }]);
   rmSync(join(place.home, '.claude'), { recursive: true });

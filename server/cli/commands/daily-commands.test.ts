@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { writeDated } from '../../stores/support/building.ts';
 import { launch } from '../../testing/built-command.ts';
+import { tempVariables } from '../../testing/environment.ts';
 import { snapshotFolder, tempFolder } from '../../testing/folders.ts';
 import { commitEverything, putFile } from '../../testing/git-user.ts';
 import { testHome } from '../../testing/running-app.ts';
@@ -22,7 +23,7 @@ async function project(codes: number[]) {
   }));
   const { session } = await place.record('claude-code', 'Work', turns);
   const scratch = tempFolder();
-  const variables = { TMPDIR: scratch, TEMP: scratch };
+  const variables = tempVariables(scratch);
   const runIn = (cwd, ...words) =>
     launch(place.home, ['--home', place.home, '--data-dir', place.dataDir, ...words], variables, [], cwd).ended;
   const run = (...words) => runIn(place.workspace, ...words);

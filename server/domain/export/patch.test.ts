@@ -3,10 +3,10 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { snapshotFolder, tempFolder } from '../../testing/folders.ts';
 import { git, putFile } from '../../testing/git-user.ts';
+import { hasModes, takesAnyName } from '../../testing/system.ts';
 import { type ExportedFile, noteLines } from './exported-file.ts';
 import { patchOf } from './patch.ts';
 
-const isWindows = process.platform === 'win32';
 const file = (content: string | Uint8Array, mode = 0o644) => ({ bytes: Buffer.from(content), mode });
 const textOf = (files: ExportedFile[], notes: string[] = []) => Buffer.from(patchOf(files, notes)).toString();
 
@@ -46,7 +46,7 @@ describe('a patch that git applies', () => {
     );
     const text = fc.array(piece, { maxLength: 60, size: 'max' }).map((pieces) => pieces.join(''));
     const content = fc.oneof(text, text, text, fc.uint8Array({ maxLength: 200, size: 'max' }));
-    const mode = fc.constantFrom(0o644, isWindows ? 0o644 : 0o755);
+    const mode = fc.constantFrom(0o644, hasModes ? 0o755 : 0o644);
     const side = fc.option(fc.tuple(content, mode).map(([bytes, bits]) => file(bytes, bits)));
     const edited = fc
       .tuple(fc.array(text, { minLength: 3, maxLength: 8 }), text, fc.nat(7))
@@ -58,7 +58,7 @@ describe('a patch that git applies', () => {
       '#',
       "'",
       ' b/b',
-      ...(isWindows ? [] : ['"', '\\z', '\t', '\n', ' ']),
+      ...(takesAnyName ? ['"', '\\z', '\t', '\n', ' '] : []),
     );
     const change = fc.tuple(
       fc.array(letter, { maxLength: 4 }),

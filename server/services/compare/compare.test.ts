@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { cpSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { unzipSync } from 'fflate';
 import { describe, expect, it } from 'vitest';
@@ -9,7 +9,7 @@ import { getFileHistory, listFiles } from '../../../shared/api/files.ts';
 import { listSessions } from '../../../shared/api/history.ts';
 import { fileKey } from '../../../shared/file-key.ts';
 import { registry } from '../../stores/registry.ts';
-import { snapshotFolder, tempFolder } from '../../testing/folders.ts';
+import { copyFolder, snapshotFolder, tempFolder } from '../../testing/folders.ts';
 import { git, putFile } from '../../testing/git-user.ts';
 import { type RunningApp, runningApp, testHome } from '../../testing/running-app.ts';
 
@@ -135,7 +135,7 @@ describe('a fork', () => {
     const forkId = randomUUID();
     writeFileSync(logOf(forkId), (common + read().slice(original.length)).replaceAll(session.nativeId, forkId));
     writeFileSync(logOf(session.nativeId), original);
-    cpSync(join(root, 'file-history', session.nativeId), join(root, 'file-history', forkId), { recursive: true });
+    copyFolder(join(root, 'file-history', session.nativeId), join(root, 'file-history', forkId));
 
     const app = await runningApp(home);
     const sessions = await app.api.all(listSessions);

@@ -1,10 +1,10 @@
-import { cpSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { countCheckpoints, getCheckpoint, listCheckpoints, listSessions } from '../../../shared/api/history.ts';
 import { putRoots } from '../../../shared/api/roots.ts';
 import { listProblems, listStores } from '../../../shared/api/status.ts';
-import { snapshotFolder, tempFolder } from '../../testing/folders.ts';
+import { copyFolder, snapshotFolder, tempFolder } from '../../testing/folders.ts';
 import { runningApp, testHome } from '../../testing/running-app.ts';
 
 const turn = (n) => ({ prompt: `Step ${n}`, writes: { 'a.txt': `${n}\n` } });
@@ -56,7 +56,7 @@ describe('indexing', () => {
     const app = await runningApp(place);
     const projects = join(place.home, '.claude', 'projects');
     renameSync(projects, join(place.home, 'unmounted'));
-    symlinkSync(join(place.home, 'mount-point'), projects);
+    symlinkSync(join(place.home, 'mount-point'), projects, 'junction');
     await app.rescan();
 
     expect(await app.session('Cart')).toMatchObject({ state: 'live', checkpointCount: 2 });
@@ -104,7 +104,7 @@ describe('further roots', () => {
   it('reads a copy from another machine through a path mapping, until it is removed', async () => {
     const other = await homeWithHistory();
     const copy = join(tempFolder(), '另一台 machine');
-    cpSync(other.home, copy, { recursive: true, preserveTimestamps: true });
+    copyFolder(other.home, copy, { preserveTimestamps: true });
     const place = testHome();
     const app = await runningApp(place);
     const pathMap = [{ from: other.home, to: copy }];

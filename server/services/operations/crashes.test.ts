@@ -12,6 +12,7 @@ import { rescan } from '../../../shared/api/status.ts';
 import { dockPaths } from '../../stores/dsh-dock/layout.ts';
 import { snapshotFolder } from '../../testing/folders.ts';
 import { runningApp, testHome } from '../../testing/running-app.ts';
+import { hasSignals, isLinux } from '../../testing/system.ts';
 import { actions, dataDirElsewhere, foldersIn, serverProcess } from './testing/scene.ts';
 
 // A real SIGKILL, after a seeded number of writes. `scripts/crash-rounds.ts` runs many more rounds of this.
@@ -46,10 +47,14 @@ async function planned(server, request) {
   return () => actions(server).apply(plan);
 }
 
-/** Kills at the `writes`-th change in any of these folders, or when the request ends. Says whether it had ended. */
-async function killDuring({ child, ended }, request, folders, { writes, signal }) {
+/** Kills at the `writes`-th change below these folders, or when the request ends. Says whether it had ended. */
+async function killDuring({ child, ended }, request, roots, { writes, signal }) {
   let left = writes;
-  const watchers = folders.map((folder) => watch(folder, () => --left === 0 && child.kill(signal)));
+  // Only Linux needs a watch for each folder. On Windows those would keep the folders above them from being moved.
+  const folders = isLinux ? roots.flatMap((root) => ['', ...foldersIn(root)].map((way) => join(root, way))) : roots;
+  const watchers = folders.map((folder) =>
+    watch(folder, { recursive: !isLinux }, () => --left === 0 && child.kill(signal)),
+  );
   const answered = await request().then(
     () => true,
     (error) => (child.killed ? false : Promise.reject(error)),
@@ -81,7 +86,7 @@ const rounds = fc.sample(draws, { seed: SEED, numRuns: ROUNDS }).map(({ share, .
 });
 
 const restoring = { source: 'dsh-dock', elsewhere: false, activity: 'restore', writes: 100 };
-const polite = process.platform === 'win32' ? [] : ['SIGINT', 'SIGTERM', 'SIGHUP'];
+const polite = hasSignals ? ['SIGINT', 'SIGTERM', 'SIGHUP'] : [];
 
 test.each([
   ...rounds,
@@ -104,8 +109,7 @@ test.each([
   const server = await serverProcess(place);
   const turn = activity === 'indexing' ? undefined : await firstLiveTurn(server);
   const request = await ACTIVITIES[activity](server, turn);
-  const folders = [place.home, place.dataDir].flatMap((root) => ['', ...foldersIn(root)].map((way) => join(root, way)));
-  const answered = await killDuring(server, request, folders, round);
+  const answered = await killDuring(server, request, [place.home, place.dataDir], round);
   const asLeft = snapshotFolder(place.workspace);
   // Only a kill may leave the files halfway.
   if (round.signal !== 'SIGKILL') expect(new Set(Object.keys(asLeft).map(labelIn(place))).size).toBe(1);

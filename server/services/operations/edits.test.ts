@@ -1,4 +1,14 @@
-import { existsSync, linkSync, mkdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  linkSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  unlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { pinCheckpoint } from '../../../shared/api/pins.ts';
@@ -123,7 +133,10 @@ test('a plan is stale, and an undo conflicts, once a file, a link or a status ha
   const meddlings = [
     [() => writeFileSync(script, 'by hand\n'), () => writeFileSync(script, 'echo 3\n')],
     [() => linkSync(script, outside), () => rmSync(outside)],
-    [() => [renameSync(src, outside), symlinkSync(outside, src)], () => [rmSync(src), renameSync(outside, src)]],
+    [
+      () => [renameSync(src, outside), symlinkSync(outside, src, 'junction')],
+      () => [unlinkSync(src), renameSync(outside, src)],
+    ],
   ];
   for (const [meddle, mend] of meddlings) {
     const planned = await plan(request);

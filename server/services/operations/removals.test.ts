@@ -152,7 +152,7 @@ test('an undo merges with what the agent has written since, and refuses to overw
 
 test('"delete now" bypasses the trash, follows no link, and is final', async () => {
   const place = await scene('claude-code');
-  symlinkSync(place.workspace, join(backupsOf(place), 'link'));
+  symlinkSync(place.workspace, join(backupsOf(place), 'link'), 'junction');
   const workspace = snapshotFolder(place.workspace);
   const app = await runningApp(place, { now: () => Date.now() + DAY_MS });
   const plan = await actions(app).plan({ ...(await cleanLive(app)), deleteNow: true });

@@ -6,6 +6,7 @@ import { pinCheckpoint } from '../../../shared/api/pins.ts';
 import { snapshotFolder } from '../../testing/folders.ts';
 import { putFile } from '../../testing/git-user.ts';
 import { testHome } from '../../testing/running-app.ts';
+import { hasFileLinks, hasModes } from '../../testing/system.ts';
 import { foldersIn } from '../operations/testing/scene.ts';
 import { outcomesOf, restoring } from './testing/restoring.ts';
 
@@ -52,28 +53,31 @@ test('folders that a turn made go with its files, unless they hold something els
   expect(foldersIn(place.workspace)).toEqual(['test']);
 });
 
-describe.skipIf(process.platform === 'win32')('on POSIX', () => {
-  test('links are exported, pinned and restored as links, and nothing is written through them', async () => {
-    const place = testHome({ 'v1.conf': 'one\n', 'v2.conf': 'two\n', 'plain.conf': 'plain\n' });
-    symlinkSync('v1.conf', join(place.workspace, 'current'));
-    const { app, found, left } = await afterTurn(place, (pathOf) => {
-      for (const name of ['current', 'plain.conf']) rmSync(pathOf(name));
-      for (const name of ['current', 'plain.conf', 'previous']) symlinkSync('v2.conf', pathOf(name));
-    });
-    const checkpointId = await app.idOf(1);
-    await app.api.call(pinCheckpoint, { params: { id: checkpointId } });
-    const patch = (await app.api.raw(getPatch, { params: { id: checkpointId }, query: {} })).bytes.toString();
-    expect(patch).toMatch(/a\/previous b\/previous\nnew file mode 120000\n/);
-    rmSync(join(place.home, '.local'), { recursive: true });
-    await app.rescan();
-    await app.run('undo', 0, { checkpointId });
-    expect([readlinkSync(app.pathOf('current')), existsSync(app.pathOf('previous'))]).toEqual(['v1.conf', false]);
-    expect(snapshotFolder(place.workspace)).toEqual(found);
-    await app.run('redo', 0, { checkpointId });
-    expect(snapshotFolder(place.workspace)).toEqual(left);
-  });
+describe('links, modes and spellings', () => {
+  test.runIf(hasFileLinks)(
+    'links are exported, pinned and restored as links, and nothing is written through them',
+    async () => {
+      const place = testHome({ 'v1.conf': 'one\n', 'v2.conf': 'two\n', 'plain.conf': 'plain\n' });
+      symlinkSync('v1.conf', join(place.workspace, 'current'));
+      const { app, found, left } = await afterTurn(place, (pathOf) => {
+        for (const name of ['current', 'plain.conf']) rmSync(pathOf(name));
+        for (const name of ['current', 'plain.conf', 'previous']) symlinkSync('v2.conf', pathOf(name));
+      });
+      const checkpointId = await app.idOf(1);
+      await app.api.call(pinCheckpoint, { params: { id: checkpointId } });
+      const patch = (await app.api.raw(getPatch, { params: { id: checkpointId }, query: {} })).bytes.toString();
+      expect(patch).toMatch(/a\/previous b\/previous\nnew file mode 120000\n/);
+      rmSync(join(place.home, '.local'), { recursive: true });
+      await app.rescan();
+      await app.run('undo', 0, { checkpointId });
+      expect([readlinkSync(app.pathOf('current')), existsSync(app.pathOf('previous'))]).toEqual(['v1.conf', false]);
+      expect(snapshotFolder(place.workspace)).toEqual(found);
+      await app.run('redo', 0, { checkpointId });
+      expect(snapshotFolder(place.workspace)).toEqual(left);
+    },
+  );
 
-  test('a rewind across several turns brings back the mode that one of them changed', async () => {
+  test.runIf(hasModes)('a rewind across several turns brings back the mode that one of them changed', async () => {
     const place = testHome({ gains: 'g0', loses: 'l0' });
     const at = (name) => join(place.workspace, name);
     chmodSync(at('loses'), 0o755);
@@ -89,7 +93,7 @@ describe.skipIf(process.platform === 'win32')('on POSIX', () => {
   });
 
   // Extended attributes and ACLs stay with the inode.
-  test('a file keeps the mode, group and inode that the turn did not change', async () => {
+  test.runIf(hasModes)('a file keeps the mode, group and inode that the turn did not change', async () => {
     const place = testHome({ 'secret.txt': 's0\n' });
     await place.record('opencode', 'Work', [{ prompt: 'Edit', writes: { 'secret.txt': 's1\n' } }]);
     const app = await restoring(place);
@@ -101,14 +105,14 @@ describe.skipIf(process.platform === 'win32')('on POSIX', () => {
     expect([app.read('secret.txt'), statSync(path)]).toMatchObject(['s0\n', { mode, gid, ino }]);
   });
 
-  // A link between the two folders stands in for a disk that ignores case.
+  // Where the disk tells the two folders apart, a link between them stands in for one that does not.
   test('two spellings of one file are one move', async () => {
     const place = testHome({ 'Src/a.ts': 'old\n' });
     const { app } = await afterTurn(place, (pathOf) => {
       rmSync(pathOf('Src'), { recursive: true });
       putFile(place.workspace, 'src/a.ts', 'old\n');
     });
-    symlinkSync('src', app.pathOf('Src'));
+    if (!existsSync(app.pathOf('Src'))) symlinkSync('src', app.pathOf('Src'));
     await app.run('undo', 1);
     expect(app.read('Src/a.ts')).toBe('old\n');
   });

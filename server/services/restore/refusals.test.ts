@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, sep } from 'node:path';
 import { expect, test } from 'vitest';
 import { listSessions } from '../../../shared/api/history.ts';
 import { getInterruptedRestore } from '../../../shared/api/restore.ts';
@@ -9,6 +9,7 @@ import { DockWriter } from '../../stores/dsh-dock/dock-writer.ts';
 import { dockPaths } from '../../stores/dsh-dock/layout.ts';
 import { writeDated } from '../../stores/support/building.ts';
 import { testHome } from '../../testing/running-app.ts';
+import { isWindows } from '../../testing/system.ts';
 import { codesOf, fileOf, outcomesOf, restoring } from './testing/restoring.ts';
 
 const dockSession = ({ home, workspace, tick }, title = 'Work') =>
@@ -98,8 +99,11 @@ test('a session from another system says why it cannot be restored, and can be c
   const { session } = await place.record('claude-code', 'Work', [{ prompt: 'One', writes: { 'a.ts': 'new\n' } }]);
   const log = join(place.home, '.claude', 'projects', slugOf(place.workspace), `${session.nativeId}.jsonl`);
   const inJson = (path) => JSON.stringify(path).slice(1, -1);
-  const foreign = process.platform === 'win32' ? '/home/dev/shop' : 'C:\\dev\\shop';
-  writeDated(log, readFileSync(log, 'utf8').replaceAll(inJson(place.workspace), inJson(foreign)), place.tick());
+  const foreign = isWindows ? '/home/dev/shop' : 'C:\\dev\\shop';
+  const moved = readFileSync(log, 'utf8')
+    .replaceAll(inJson(place.workspace + sep), inJson(`${foreign}/`))
+    .replaceAll(inJson(place.workspace), inJson(foreign));
+  writeDated(log, moved, place.tick());
   const app = await restoring(place);
   const plan = await app.plan('undo', 1);
   expect([plan.blockers, plan.steps]).toMatchObject([

@@ -7,11 +7,11 @@ import { registry } from '../../stores/registry.ts';
 import { writeDated } from '../../stores/support/building.ts';
 import { snapshotFolder } from '../../testing/folders.ts';
 import { testHome } from '../../testing/running-app.ts';
+import { hasFileLinks } from '../../testing/system.ts';
 import { codesOf, fileOf, outcomesOf, restoring } from './testing/restoring.ts';
 
 const turn = (writes, commands = []) => ({ prompt: `Change ${Object.keys(writes).join(', ')}`, writes, commands });
 const lines = (changes = {}) => [1, 2, 3, 4, 5, 6, 7, 8, 9].map((n) => `${changes[n] ?? `line ${n}`}\r\n`).join('');
-const onPosix = test.skipIf(process.platform === 'win32');
 
 describe.each(registry.map(({ adapter }) => adapter.info.source))('%s', (source) => {
   test('follows the chain, and restores from a pin once the store is gone', async () => {
@@ -145,7 +145,7 @@ describe.each(['claude-code', 'dsh-dock'])('on %s', (source) => {
     expect(app.read('a.txt')).toBe(lines({ 5: 'mine' }));
   });
 
-  onPosix('random bytes, GB18030 text and an executable come back exactly', async () => {
+  test('random bytes, GB18030 text and an executable come back exactly', async () => {
     const gb18030 = Buffer.from('2f2f20d6d0cec40d0a9439fc36', 'hex');
     const place = testHome({ 'blob.bin': randomBytes(4096), '中文.c': gb18030, 'run.sh': 'echo 0\n', 'gone.txt': '' });
     chmodSync(join(place.workspace, 'run.sh'), 0o750);
@@ -163,7 +163,7 @@ describe.each(['claude-code', 'dsh-dock'])('on %s', (source) => {
     expect(snapshotFolder(place.workspace)).toEqual(after);
   });
 
-  onPosix('links are skipped and listed, and nothing is written through one', async () => {
+  test.runIf(hasFileLinks)('links are skipped and listed, and nothing is written through one', async () => {
     const names = ['plain.txt', 'soft.txt', 'hard.txt', 'sub/in.txt'];
     const holding = (text) => Object.fromEntries(names.map((name) => [name, text]));
     const place = testHome(holding('old\n'));

@@ -18,9 +18,11 @@ import { localDayOf } from '../../domain/local-day.ts';
 import { setFileTime, writeDated } from '../../stores/support/building.ts';
 import { START_MS } from '../../stores/testing/store-home.ts';
 import { runningApp, testHome } from '../../testing/running-app.ts';
+import { hasSparseFiles } from '../../testing/system.ts';
 import { bytesOnDisk, planAndApply } from './testing/cleanup-checks.ts';
 
-const MB = 1_000_000;
+/** Scaled down where the large files would really fill the disk. */
+const MB = hasSparseFiles ? 1_000_000 : 1000;
 const edit = (text: string) => ({ prompt: 'Edit', writes: { 'a.txt': text } });
 
 /** Takes no room on the disk, and would take minutes to read. */

@@ -4,6 +4,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { openRepository } from '../../git/repository.ts';
 import { runGit } from '../../git/run-git.ts';
 import { tempFolder } from '../../testing/folders.ts';
+import { hasFileLinks } from '../../testing/system.ts';
 import { readContentFile } from '../dsh/store-files.ts';
 import { isSameContent, linkSide, sideOnDisk, storedCopy } from './sides.ts';
 import { inferredSide, sideInTree, withPairedModes } from './tree-sides.ts';
@@ -19,7 +20,7 @@ function folderWithLink() {
   return (path = '') => join(folder, path);
 }
 
-describe.skipIf(process.platform === 'win32')('links and folders', () => {
+describe.runIf(hasFileLinks)('links and folders', () => {
   test('on disk, a link is its target and a folder is no file', () => {
     const at = folderWithLink();
     expect(sideOnDisk(at('config')).side).toEqual({ state: 'absent' });

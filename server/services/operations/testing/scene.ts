@@ -1,9 +1,10 @@
-import { chmodSync, existsSync, lstatSync, mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { chmodSync, existsSync, lstatSync, mkdtempSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
 import { applyPlan, createPlan, undoOperation } from '../../../../shared/api/plans.ts';
 import { ApiClient } from '../../../cli/api-client.ts';
+import { entriesBelow } from '../../../files/rivals.ts';
 import { launch } from '../../../testing/built-command.ts';
 import { snapshotFolder } from '../../../testing/folders.ts';
 import { type AppPlace, type RunningApp, testHome } from '../../../testing/running-app.ts';
@@ -34,9 +35,8 @@ export function exactly(root: string) {
 }
 
 export function foldersIn(root: string) {
-  const entries = readdirSync(root, { recursive: true, withFileTypes: true });
-  return entries
-    .flatMap((entry) => (entry.isDirectory() ? relative(root, join(entry.parentPath, entry.name)) : []))
+  return entriesBelow(root)
+    .flatMap(({ path, isFolder }) => (isFolder ? relative(root, path) : []))
     .sort();
 }
 

@@ -3,6 +3,7 @@ import { existsSync, mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { DAY_MS } from '../../../../shared/expiry.ts';
+import { isLinux } from '../../../testing/system.ts';
 import type { StoreAdapter } from '../../store-adapter.ts';
 import { setFileTime, writeDated } from '../../support/building.ts';
 import { MINUTE_MS } from '../../testing/store-home.ts';
@@ -51,7 +52,7 @@ test('the marker of a process that has ended does not count', async () => {
   expect(await state()).toEqual([false, null]);
 });
 
-test.runIf(process.platform === 'linux')('a process id that has gone to another does not count', async () => {
+test.runIf(isLinux)('a process id that has gone to another does not count', async () => {
   const { mark, state } = session();
   mark({ status: 'busy', procStart: '1' });
   expect(await state()).toEqual([false, null]);

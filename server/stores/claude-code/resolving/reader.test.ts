@@ -1,6 +1,7 @@
 import { chmodSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { hasModes } from '../../../testing/system.ts';
 import { MINUTE_MS } from '../../testing/store-home.ts';
 import { claudeHome, Scene, THREE_TURNS, threeTurns } from '../testing/scene.ts';
 
@@ -175,7 +176,7 @@ describe('after a turn', () => {
     expect(await firstChange(scene)).toBe('"gone\\n" (from-log-text) -> absent');
   });
 
-  test.skipIf(process.platform === 'win32')('a change of mode alone is a change', async () => {
+  test.runIf(hasModes)('a change of mode alone is a change', async () => {
     const scene = editThen();
     chmodSync(scene.pathOf('a.txt'), 0o644);
     scene.turn('Make it run', () => {

@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { createPlan } from '../../../../shared/api/plans.ts';
 import { LIMITS } from '../../../../shared/limits.ts';
 import { runningApp } from '../../../testing/running-app.ts';
+import { isWindows } from '../../../testing/system.ts';
 import { writeDated } from '../../support/building.ts';
 import { START_MS } from '../../testing/store-home.ts';
 import { claudeHome, Scene, THREE_TURNS, threeTurns } from '../testing/scene.ts';
@@ -150,7 +151,7 @@ describe('the conversation', () => {
     const checkpointId = (await app.timeline('Turn 1'))[2]?.id ?? '';
     expect(await app.texts(checkpointId)).toEqual({ 'a.txt': ['a2', 'a3'] });
     const { blockers } = await app.api.call(createPlan, { body: { kind: 'undo', checkpointId } });
-    expect(blockers).toMatchObject([{ code: process.platform === 'win32' ? 'workspace-gone' : 'foreign-path' }]);
+    expect(blockers).toMatchObject([{ code: isWindows ? 'workspace-gone' : 'foreign-path' }]);
   });
 
   test('markup, escapes, U+2028 and a lone surrogate stay text', async () => {

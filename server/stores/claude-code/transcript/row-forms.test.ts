@@ -172,20 +172,18 @@ describe('folders', () => {
     expect(await scene.story()).toEqual([{ 'a.txt': '"a0" -> "a1"' }]);
   });
 
-  test.skipIf(process.platform === 'win32')(
-    'the files of a linked workspace are inside it, under either name',
-    async () => {
-      const place = claudeHome({ 'a.txt': 'a0' });
-      const cwd = join(place.home, 'links', 'shop');
-      mkdirSync(dirname(cwd));
-      symlinkSync(place.workspace, cwd);
-      const scene = new Scene(place, { cwd });
-      scene.turn('One', () => scene.edit('a.txt', 'a0', 'a1'));
-      scene.turn('Two', () => scene.edit(join(place.workspace, 'a.txt'), 'a1', 'a2'));
-      scene.rewrite((text) => text.replaceAll(`"realParentDir":"${cwd}"`, `"realParentDir":"${place.workspace}"`));
-      expect(await scene.story()).toEqual(THREE_TURNS.slice(0, 2));
-    },
-  );
+  test('the files of a linked workspace are inside it, under either name', async () => {
+    const place = claudeHome({ 'a.txt': 'a0' });
+    const cwd = join(place.home, 'links', 'shop');
+    mkdirSync(dirname(cwd));
+    symlinkSync(place.workspace, cwd, 'junction');
+    const scene = new Scene(place, { cwd });
+    scene.turn('One', () => scene.edit('a.txt', 'a0', 'a1'));
+    scene.turn('Two', () => scene.edit(join(place.workspace, 'a.txt'), 'a1', 'a2'));
+    const parent = (folder: string) => `"realParentDir":${JSON.stringify(folder)}`;
+    scene.rewrite((text) => text.replaceAll(parent(cwd), parent(place.workspace)));
+    expect(await scene.story()).toEqual(THREE_TURNS.slice(0, 2));
+  });
 
   test('Windows paths that differ in case are one file', async () => {
     const scene = newScene();
