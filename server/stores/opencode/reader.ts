@@ -1,9 +1,10 @@
 import { isUtf8 } from 'node:buffer';
-import { win32 } from 'node:path';
-import { relativeInside, resolveRecorded, rulesOf } from '../../domain/recorded-path.ts';
+import { join, win32 } from 'node:path';
+import { mapPath, relativeInside, resolveRecorded, rulesOf } from '../../domain/recorded-path.ts';
 import type { GitRead } from '../../git/objects.ts';
 import type { PathChange } from '../../git/repository.ts';
 import type { RecordedChange, RecordedSide, ScannedTurn, SessionEntry, SessionReader, Store } from '../store.ts';
+import { autocrlfOf } from '../support/autocrlf.ts';
 import { hasCrlf, mayBeFolded, withCrlf } from '../support/line-endings.ts';
 import { isSameContent, workspaceSide, writtenBetween } from '../support/sides.ts';
 import { inferredSide, sideInTree, sideOfFailure, withPairedModes } from '../support/tree-sides.ts';
@@ -173,8 +174,15 @@ export class TurnReader implements SessionReader<Locator> {
     const wasOnlyEdited = calls.length > 0 && calls.every(({ edit }) => edit && !edit.to.includes('\r'));
     const wasCrlf = isCrlfAfter ? usesAutocrlf || wasOnlyEdited : usesAutocrlf && after.state === 'absent';
     if (wasCrlf) return { ...before, bytes: withCrlf(before.bytes), inferred: 'git-filters' };
-    const mayHaveBeen = isCrlfAfter || ((usesAutocrlf || rulesOf(root) === win32) && !wasOnlyEdited);
+    const mayHaveBeen = isCrlfAfter || (!wasOnlyEdited && (usesAutocrlf || this.#mayFoldByDefault(root)));
     return mayHaveBeen ? inferredSide(before, 'git-filters') : before;
+  }
+
+  /** Git for Windows turns `autocrlf` on for the whole system. */
+  #mayFoldByDefault(root: string): boolean {
+    if (rulesOf(root) !== win32) return false;
+    const gitDir = mapPath(this.#store.pathMap, resolveRecorded(root, '.git'));
+    return autocrlfOf(gitDir, join(this.#store.root, '..', '..', '..')) ?? true;
   }
 
   #usesAutocrlf(root: string): boolean {

@@ -5,6 +5,7 @@ import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { objectIdOf } from '../../git/objects.ts';
 import { SnapshotWriter } from '../../git/snapshot-writer.ts';
 import { tempFolder } from '../../testing/folders.ts';
+import { hasModes } from '../../testing/system.ts';
 import type { ScannedTurn } from '../store.ts';
 import { writeDated } from '../support/building.ts';
 import { recorder, sidesOf } from '../testing/outcomes.ts';
@@ -50,7 +51,7 @@ describe('the database', () => {
     expect(before[0]).not.toContain('Renamed');
   });
 
-  test.skipIf(process.platform === 'win32')('is read in a folder that cannot be written to', async () => {
+  test.runIf(hasModes)('is read in a folder that cannot be written to', async () => {
     const { place, id } = await recorded({ a: '0' }, { a: '1' });
     // Root may write anywhere, so it looks as nobody.
     const isRoot = process.geteuid?.() === 0;
@@ -135,7 +136,7 @@ describe('bytes', () => {
     expect(await sidesOf(place, id)).toEqual({ gone: ['x', 'absent'], gbk: ['\xd6\xd0\r\n', '\0\xff'] });
   });
 
-  test.skipIf(process.platform === 'win32')('show a change of mode without opening up a private file', async () => {
+  test.runIf(hasModes)('show a change of mode without opening up a private file', async () => {
     const { place, id, turn } = await recorded({ run: '0' }, { run: '1' });
     chmodSync(join(place.workspace, 'run'), 0o750);
     await turn({ run: '2' });
@@ -208,6 +209,19 @@ describe('bytes', () => {
     const { place, id } = await recorded({ a: '0' }, { a: '1' }, { b: '' });
     runSql(place, "delete from part where id = (select min(id) from part where data ->> 'type' = 'step-finish')");
     expect((await sidesOf(place, id, 0)).a).toEqual(['0', '1 (may-include-later-edits)']);
+  });
+
+  test('are in doubt on Windows, unless the user has turned autocrlf off', async () => {
+    const { place, id } = await recorded({ a: '0\n' }, { a: '1\n' });
+    const inJson = (path: string) => JSON.stringify(path).slice(1, -1);
+    for (const table of ['message', 'part'])
+      runSql(place, `update ${table} set data = replace(data, ?, ?)`, inJson(place.workspace), inJson('C:\\gone'));
+    const config = join(place.home, '.gitconfig');
+    const before = async () => Object.values(await sidesOf(place, id)).map(([side]) => side);
+    writeFileSync(config, '');
+    expect(await before()).toEqual(['0\n (git-filters)']);
+    writeFileSync(config, '[core]\n\tautocrlf = false\n');
+    expect(await before()).toEqual(['0\n']);
   });
 
   test('are labelled where attributes or autocrlf may have folded line endings', async () => {
