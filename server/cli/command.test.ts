@@ -9,7 +9,7 @@ import { launch } from '../testing/built-command.ts';
 import { tempVariables } from '../testing/environment.ts';
 import { snapshotFolder, tempFolder } from '../testing/folders.ts';
 import { testHome } from '../testing/running-app.ts';
-import { hasModes, hasSignals, isLinux } from '../testing/system.ts';
+import { hasModes, hasSignals, isLinux, isWindows } from '../testing/system.ts';
 import { ApiClient } from './api-client.ts';
 
 const SERVE = ['--no-open', '--port', '0'];
@@ -105,7 +105,8 @@ describe('serve', () => {
     expect(await api.call(getStatus)).toMatchObject({ demo: true, problemCount: 0 });
     server.child.kill();
     await server.ended;
-    expect(readdirSync(home)).toEqual([]);
+    // PowerShell, which lists the processes on Windows, keeps a cache in the home.
+    expect(readdirSync(home).filter((name) => !isWindows || name !== 'AppData')).toEqual([]);
     if (hasSignals) expect(readdirSync(scratch)).toEqual([]);
   });
 });

@@ -5,7 +5,7 @@ import Database from 'better-sqlite3';
 import { createTwoFilesPatch } from 'diff';
 import { SnapshotWriter } from '../../git/snapshot-writer.ts';
 import type { SessionBuilder, SessionScript, StoreBuilder, TurnScript } from '../builder.ts';
-import { setFileTime, writeDated } from '../support/building.ts';
+import { setFileTime, turnOffAutocrlf, writeDated } from '../support/building.ts';
 import { type FileWrite, readWrites, removalCommand, textOf } from '../support/scripted-writes.ts';
 import { storeNameOf } from './snapshot-stores.ts';
 
@@ -58,6 +58,7 @@ class OpenCodeSession implements SessionBuilder {
     const root = join(home, '.local', 'share', dialect.name);
     const projectId = storeNameOf(`project ${workspace}`);
     mkdirSync(root, { recursive: true });
+    turnOffAutocrlf(home, atMs);
     this.nativeId = `ses_${createHash('sha1').update(uuid).digest('hex').slice(0, 26)}`;
     this.#dialect = dialect;
     this.#file = join(root, `${dialect.name}.db`);

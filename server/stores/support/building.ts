@@ -1,5 +1,5 @@
-import { mkdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { existsSync, mkdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 
 export function setFileTime(path: string, atMs: number): void {
   utimesSync(path, atMs / 1000, atMs / 1000);
@@ -14,4 +14,10 @@ export function writeDated(file: string, content: string | Uint8Array | null, at
     setFileTime(file, atMs);
   }
   setFileTime(dirname(file), atMs);
+}
+
+/** For builders: Git for Windows converts line endings, and so puts snapshots in doubt, unless its user turns that off. */
+export function turnOffAutocrlf(home: string, atMs: number): void {
+  const file = join(home, '.gitconfig');
+  if (process.platform === 'win32' && !existsSync(file)) writeDated(file, '[core]\n\tautocrlf = false\n', atMs);
 }

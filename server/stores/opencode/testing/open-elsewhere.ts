@@ -6,7 +6,9 @@ import { onTestFinished } from 'vitest';
 export async function openElsewhere(file: string): Promise<() => Promise<unknown>> {
   const script = "require('fs').openSync(process.argv[1], 'r'); console.log(); process.stdin.resume()";
   const child = spawn(process.execPath, ['-e', script, file]);
-  onTestFinished(() => void child.kill());
+  onTestFinished(async () => {
+    if (child.kill()) await once(child, 'exit');
+  });
   await once(child.stdout, 'data');
   return () => {
     child.stdin.end();

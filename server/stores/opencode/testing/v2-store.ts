@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { SnapshotWriter } from '../../../git/snapshot-writer.ts';
 import type { SessionBuilder, SessionScript, StoreBuilder } from '../../builder.ts';
-import { writeDated } from '../../support/building.ts';
+import { turnOffAutocrlf, writeDated } from '../../support/building.ts';
 import type { Fields } from '../../support/json-fields.ts';
 import { readWrites, removalCommand } from '../../support/scripted-writes.ts';
 import { storeNameOf } from '../snapshot-stores.ts';
@@ -65,6 +65,7 @@ export function v2Session(
   const { workspace, title, atMs } = script;
   const projectId = storeNameOf(`project ${project}`);
   const gitDir = join(rootOf(home), 'snapshot', projectId, storeNameOf(workspace));
+  turnOffAutocrlf(home, atMs);
   const snapshots = new SnapshotWriter(gitDir, atMs, { workTree: workspace });
   write(home, (database) =>
     database
