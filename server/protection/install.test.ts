@@ -10,6 +10,7 @@ import { launch } from '../testing/built-command.ts';
 import { snapshotFolder, tempFolder } from '../testing/folders.ts';
 import { commitEverything, putFile } from '../testing/git-user.ts';
 import { runningApp, testHome } from '../testing/running-app.ts';
+import { hasPosixShell } from '../testing/system.ts';
 import { hookCommand } from './install.ts';
 
 const THEIRS = '{"hooks": [{"type": "command", "command": "say done"}]}';
@@ -93,7 +94,7 @@ test('the command previews what is left out, also for a folder inside a reposito
   expect(snapshotFolder(place.workspace)).toEqual(untouched);
 });
 
-test.skipIf(process.platform === 'win32')(
+test.runIf(hasPosixShell)(
   'the hook runs from any folder name, falls back on another Node, and passes with none',
   () => {
     const dir = join(tempFolder(), `it's "a" $HOME; 目录!`);

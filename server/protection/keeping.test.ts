@@ -13,6 +13,7 @@ import { restoring } from '../services/restore/testing/restoring.ts';
 import { snapshotFolder } from '../testing/folders.ts';
 import { git } from '../testing/git-user.ts';
 import { runningApp, testHome } from '../testing/running-app.ts';
+import { hasPosixShell } from '../testing/system.ts';
 import { protectedDirOf, storeOf } from './layout.ts';
 import { hookedDay } from './testing/hooked-day.ts';
 
@@ -33,7 +34,7 @@ async function sweptDay() {
   return { ...day, app, ids, stored };
 }
 
-describe.skipIf(process.platform === 'win32')('a protected session', () => {
+describe.runIf(hasPosixShell)('a protected session', () => {
   test('outlives its agent’s sweep under the same ids, and the default cleanup', async () => {
     const { app, ids, workspace } = await sweptDay();
     expect(await app.api.all(listSessions)).toMatchObject([

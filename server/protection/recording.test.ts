@@ -22,12 +22,13 @@ import { actions } from '../services/operations/testing/scene.ts';
 import { codesOf, outcomesOf } from '../services/restore/testing/restoring.ts';
 import { snapshotFolder } from '../testing/folders.ts';
 import { commitEverything, git } from '../testing/git-user.ts';
+import { hasPosixShell, isMac } from '../testing/system.ts';
 import { hookFile, protectedDirOf, storeOf } from './layout.ts';
 import { hookedDay } from './testing/hooked-day.ts';
 
 const storeIn = ({ dataDir, workspace }) => storeOf(protectedDirOf(dataDir), workspace);
 
-describe.skipIf(process.platform === 'win32')('in a protected workspace', () => {
+describe.runIf(hasPosixShell)('in a protected workspace', () => {
   test.each([true, false])('whatever the shell did comes back to the byte (git: %s)', async (isRepository) => {
     const day = await hookedDay(
       {
@@ -289,9 +290,15 @@ describe.skipIf(process.platform === 'win32')('in a protected workspace', () => 
     const [agent, { folder, gitDir }] = [day.session(), storeIn(day)];
     const watcher = watch(folder);
     const child = agent.spawnHook('UserPromptSubmit');
-    await once(watcher, 'change');
-    process.kill(-child.pid, 'SIGKILL');
-    await once(child, 'close');
+    const closed = once(child, 'close');
+    await Promise.race([once(watcher, 'change'), closed]);
+    try {
+      process.kill(-child.pid, 'SIGKILL');
+    } catch (error) {
+      // macOS may report the change only once the hook has ended.
+      if (!isMac) throw error;
+    }
+    await closed;
     watcher.close();
     mkdirSync(join(folder, 'lock'), { recursive: true });
     for (const name of ['index.lock', 'index']) writeFileSync(join(gitDir, name), 'torn');

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { readFileSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'vitest';
@@ -10,6 +10,9 @@ import { actions } from '../../services/operations/testing/scene.ts';
 import { restoring } from '../../services/restore/testing/restoring.ts';
 import { stateOnDisk } from '../../stores/claude-code/builder.ts';
 import { TranscriptWriter } from '../../stores/claude-code/transcript-writer.ts';
+import { setFileTime } from '../../stores/support/building.ts';
+import { START_MS } from '../../stores/testing/store-home.ts';
+import { environmentOf } from '../../testing/environment.ts';
 import { commitEverything, putFile } from '../../testing/git-user.ts';
 import { testHome } from '../../testing/running-app.ts';
 
@@ -20,7 +23,12 @@ export async function hookedDay(
   files: Record<string, string | Uint8Array>,
   { git = true, include = undefined as string[] | undefined } = {},
 ) {
-  const place = testHome(files);
+  const place = testHome();
+  // Not through `writeDated`: the hook needs these files' real births.
+  for (const [name, content] of Object.entries(files)) {
+    putFile(place.workspace, name, content);
+    for (const path of [join(place.workspace, name), dirname(join(place.workspace, name))]) setFileTime(path, START_MS);
+  }
   if (git) commitEverything(place.workspace);
   const settingsFile = join(place.home, '.claude', 'settings.json');
   putFile(place.home, '.claude/settings.json', '{}\n');
@@ -49,7 +57,7 @@ export async function hookedDay(
       const child = spawn('sh', ['-c', command], {
         cwd,
         detached: true,
-        env: { PATH: process.env.PATH, GIT_DIR: '/nowhere' },
+        env: { ...environmentOf(place.home), GIT_DIR: '/nowhere' },
       });
       const common = {
         session_id: sessionId,

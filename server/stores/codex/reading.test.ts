@@ -6,6 +6,7 @@ import { compress } from '@bokuweb/zstd-wasm';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { SnapshotWriter } from '../../git/snapshot-writer.ts';
+import { hasModes } from '../../testing/system.ts';
 import { writeDated } from '../support/building.ts';
 import { loadZstd } from '../support/zstd.ts';
 import { authorsIn, sidesOf } from '../testing/outcomes.ts';
@@ -144,7 +145,7 @@ describe('replay', () => {
     ]);
   });
 
-  test.skipIf(process.platform === 'win32')('a deleted script comes back executable', async () => {
+  test.runIf(hasModes)('a deleted script comes back executable', async () => {
     const day = scene({ 'run.sh': 'echo\n' });
     chmodSync(day.pathOf('run.sh'), 0o755);
     day.commit();

@@ -1,6 +1,7 @@
 import { appendFileSync, lutimesSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { hasFileLinks } from '../../testing/system.ts';
 import { editJson } from '../dsh/testing/damage.ts';
 import { editByHand, minute } from '../dsh/testing/plans.ts';
 import type { StoreAdapter } from '../store-adapter.ts';
@@ -243,19 +244,16 @@ describe('git', () => {
     expect(await sides(0)).toEqual({ a: ['a0', 'unknown (expired)'] });
   });
 
-  test.skipIf(process.platform === 'win32')(
-    'a link that stands in for the end of a turn is given as a link',
-    async () => {
-      const { place, id, shell } = await recorded({ provider: 'git' });
-      shell(1, 'ln -sf b a', { a: null }, 'aborted');
-      symlinkSync('b', join(place.workspace, 'a'));
-      lutimesSync(join(place.workspace, 'a'), new Date(minute(1)), new Date(minute(1)));
-      const indexed = await place.scan(id);
-      expect(await place.changes(indexed, indexed.scan.turns[0])).toMatchObject([
-        { after: { link: true, bytes: Buffer.from('b') } },
-      ]);
-    },
-  );
+  test.runIf(hasFileLinks)('a link that stands in for the end of a turn is given as a link', async () => {
+    const { place, id, shell } = await recorded({ provider: 'git' });
+    shell(1, 'ln -sf b a', { a: null }, 'aborted');
+    symlinkSync('b', join(place.workspace, 'a'));
+    lutimesSync(join(place.workspace, 'a'), new Date(minute(1)), new Date(minute(1)));
+    const indexed = await place.scan(id);
+    expect(await place.changes(indexed, indexed.scan.turns[0])).toMatchObject([
+      { after: { link: true, bytes: Buffer.from('b') } },
+    ]);
+  });
 
   test('a missing baseline is taken to be the commit that was checked out', async () => {
     const { table, shell, sides } = await recorded({ provider });

@@ -6,7 +6,7 @@ import type { SessionScript, TurnScript } from '../builder.ts';
 import { PLUGIN_DATA, turnId } from '../dsh/home.ts';
 import { LogBuilder } from '../dsh/log-builder.ts';
 import { filesBelow, sha1 } from '../dsh/store-files.ts';
-import { setFileTime, writeDated } from '../support/building.ts';
+import { setFileTime, turnOffAutocrlf, writeDated } from '../support/building.ts';
 import type { Fields } from '../support/json-fields.ts';
 import { DEFAULT_EXCLUDES, isExcluded, MANIFEST, workspaceKey } from './copies.ts';
 import { tableFile } from './records.ts';
@@ -46,6 +46,7 @@ export class RewindWriter {
   }
 
   static async start(home: string, script: SessionScript, setup: RewindSetup = {}): Promise<RewindWriter> {
+    turnOffAutocrlf(home, script.atMs);
     return new RewindWriter(await (setup.forkOf?.log.fork(home, script) ?? LogBuilder.open(home, script)), setup);
   }
 

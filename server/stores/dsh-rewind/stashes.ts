@@ -4,7 +4,7 @@ import type { GitFailure } from '../../git/objects.ts';
 import { openWorkTree, type Repository } from '../../git/repository.ts';
 import { liveSide, unknown } from '../dsh/sides.ts';
 import type { RecordedSide, Store } from '../store.ts';
-import { readText } from '../support/disk.ts';
+import { autocrlfOf } from '../support/autocrlf.ts';
 import { hasCrlf, mayBeFolded, withCrlf } from '../support/line-endings.ts';
 import { sideOnDisk } from '../support/sides.ts';
 import { sideInTree, sideOfFailure } from '../support/tree-sides.ts';
@@ -17,16 +17,9 @@ function lossOf(failure: GitFailure, gitDir: string): Loss {
   return { reason: 'expired', problem: { code: 'missing-content', file: gitDir, detail } };
 }
 
-/** By the repository's own setting, else that of the home folder. Git for Windows turns it on by default. */
+/** Git for Windows turns it on by default. */
 function foldsLineEndings(store: Store, gitDir: string, cwd: string): boolean {
-  const home = dirname(store.root);
-  for (const file of [join(gitDir, 'config'), join(home, '.gitconfig'), join(home, '.config', 'git', 'config')]) {
-    const read = readText(file);
-    const value =
-      read.state === 'ok' ? [...read.value.matchAll(/^[ \t]*autocrlf[ \t]*=[ \t]*"?(\w+)/gim)].at(-1) : undefined;
-    if (value) return !/^(?:false|no|off|0)$/i.test(value[1] ?? '');
-  }
-  return rulesOf(cwd) === win32;
+  return autocrlfOf(gitDir, dirname(store.root)) ?? rulesOf(cwd) === win32;
 }
 
 /** The snapshots in one workspace's own repository: commits that no ref points to. */

@@ -5,7 +5,7 @@ import { SnapshotWriter } from '../../git/snapshot-writer.ts';
 import type { SessionBuilder, SessionScript, StoreBuilder, TurnScript } from '../builder.ts';
 import { setFileTime, writeDated } from '../support/building.ts';
 import { hasCrlf, withCrlf } from '../support/line-endings.ts';
-import { type FileWrite, readWrites, removalCommand, textOf } from '../support/scripted-writes.ts';
+import { type FileWrite, keepingLf, readWrites, removalCommand, textOf } from '../support/scripted-writes.ts';
 import { projectHashOf } from './projects.ts';
 
 const STEP_MS = 1000;
@@ -88,8 +88,9 @@ class GeminiSession implements SessionBuilder {
     const turnId = this.#message({ type: 'user', content: [{ text: prompt }] });
     this.#step(commands.map(shellCall), []);
 
-    const edits = writes.filter(editCall);
-    const others = writes.filter((write) => !edits.includes(write));
+    const steps = writes.flatMap(keepingLf);
+    const edits = steps.filter(editCall);
+    const others = steps.filter((write) => !edits.includes(write));
     this.#step(
       edits.flatMap((write) => editCall(write) ?? []),
       edits,

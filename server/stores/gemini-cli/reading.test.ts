@@ -1,4 +1,4 @@
-import { appendFileSync, cpSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { appendFileSync, copyFileSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { tempFolder } from '../../testing/folders.ts';
@@ -274,27 +274,24 @@ describe('a deleted session', () => {
     });
   });
 
-  test.skipIf(process.platform === 'win32')(
-    'is not made of a link to an unmounted disk, or of a missing tmp',
-    async () => {
-      const { place } = await recorded({}, { a: '1' });
-      const chats = join(tmpOf(place), 'chats');
-      renameSync(chats, join(place.home, 'unplugged'));
-      symlinkSync(join(place.home, 'disk'), chats);
-      expect(await place.list()).toMatchObject({
-        complete: false,
-        sessions: [],
-        problems: [{ code: 'cannot-list', file: chats }],
-      });
-      rmSync(join(place.store.root, 'tmp'), { recursive: true });
-      expect(await place.list()).toMatchObject({ found: true, complete: false, sessions: [] });
-    },
-  );
+  test('is not made of a link to an unmounted disk, or of a missing tmp', async () => {
+    const { place } = await recorded({}, { a: '1' });
+    const chats = join(tmpOf(place), 'chats');
+    renameSync(chats, join(place.home, 'unplugged'));
+    symlinkSync(join(place.home, 'disk'), chats, 'junction');
+    expect(await place.list()).toMatchObject({
+      complete: false,
+      sessions: [],
+      problems: [{ code: 'cannot-list', file: chats }],
+    });
+    rmSync(join(place.store.root, 'tmp'), { recursive: true });
+    expect(await place.list()).toMatchObject({ found: true, complete: false, sessions: [] });
+  });
 });
 
 test('a damaged repository is a listed problem, and the chat still reads', async () => {
   const { place, id } = await recorded({ a: '0' }, { a: '1' });
-  cpSync(join(historyOf(place), '.project_root'), join(historyOf(place), '.git', 'HEAD'));
+  copyFileSync(join(historyOf(place), '.project_root'), join(historyOf(place), '.git', 'HEAD'));
   expect((await place.list()).problems).toMatchObject([{ code: 'cannot-read' }]);
   expect(await sidesOf(place, id)).toEqual({ a: ['0', '1'] });
 });

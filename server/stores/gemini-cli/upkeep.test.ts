@@ -1,7 +1,8 @@
-import { cpSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { DAY_MS } from '../../../shared/expiry.ts';
+import { copyFolder } from '../../testing/folders.ts';
 import { setFileTime, writeDated } from '../support/building.ts';
 import { cleanupOf, recorder } from '../testing/outcomes.ts';
 import { MINUTE_MS, START_MS, type StoreHome } from '../testing/store-home.ts';
@@ -81,7 +82,7 @@ describe('cleanup', () => {
   test('takes stale packs, and a hashed history only while the migrated one has all its snapshots', async () => {
     const { place, id } = await recorded();
     const hashed = join(place.store.root, 'history', projectHashOf(place.workspace));
-    cpSync(historyOf(place), hashed, { recursive: true });
+    copyFolder(historyOf(place), hashed);
     setFileTime(join(hashed, '.git/refs/heads'), START_MS);
     const pack = join(historyOf(place), '.git', 'objects', 'pack', 'tmp_pack_x');
     writeDated(pack, 'x', START_MS);

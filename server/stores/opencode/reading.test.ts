@@ -1,4 +1,4 @@
-import { chmodSync, cpSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import Database from 'better-sqlite3';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -194,7 +194,7 @@ describe('bytes', () => {
   test('are not served from an object that fails its hash', async () => {
     const { place, id } = await recorded({ a: '\0one' }, { a: '\0two' });
     const fileOf = (text: string) => join(gitDirOf(place), 'objects', blobId(text).slice(0, 2), blobId(text).slice(2));
-    cpSync(fileOf('\0two'), fileOf('\0one'));
+    copyFileSync(fileOf('\0two'), fileOf('\0one'));
     expect((await sidesOf(place, id)).a).toEqual(['unknown (damaged)', '\0two']);
   });
 

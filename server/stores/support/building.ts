@@ -11,6 +11,8 @@ export function writeDated(file: string, content: string | Uint8Array | null, at
   if (content === null) rmSync(file, { force: true });
   else {
     writeFileSync(file, content);
+    // macOS moves a file's birth back with its date, and readers take a birth for evidence. Zero is none.
+    if (process.platform === 'darwin') setFileTime(file, 0);
     setFileTime(file, atMs);
   }
   setFileTime(dirname(file), atMs);
