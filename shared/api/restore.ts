@@ -193,7 +193,9 @@ export const RestorePreview = z.object({
   /** The store has dropped turns of this session, so files that only those changed are not covered. */
   onlyPins: z.boolean(),
   /** How to take the conversation back in an agent whose sessions Rewindow cannot continue. */
-  rewindHint: LocalText.nullable(),
+  rewindHint: LocalText,
+  /** A new session can take the conversation back instead. */
+  canContinue: z.boolean(),
   /** Tells the model of a session that goes on what has happened to its files. */
   note: z.string(),
 });

@@ -22,7 +22,7 @@ describe('rewindow search and rewindow diff', () => {
       /Title \\u001b\[2J #1\n {2}prompt {2}Colour the 登录 banner \\u001b.*\n {2}path {4}banner\.txt\n$/,
     );
     const [{ sessionId, checkpointId }] = JSON.parse((await run('search', '登录', '--json')).stdout);
-    expect((await run('diff', `${checkpointId}:after`, '--stat')).stdout).toBe('changed  +1 -1  a.txt\n');
+    expect((await run('diff', `${checkpointId}:after`, '--stat')).stdout).toBe('changed  +1  -1  a.txt\n');
 
     const { stdout } = await run('diff', sessionId);
     expect(stdout).not.toContain('\u001b');

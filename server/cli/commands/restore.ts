@@ -71,12 +71,14 @@ async function restore(api: ApiClient, typed: RestoreRequest, flags: RestoreFlag
   };
   return applyOrPreview(api, request, flags, ({ restore: preview }) => {
     if (!preview) return;
-    const { turn, rewindHint } = preview;
+    const { turn, rewindHint, canContinue } = preview;
     printLine(`${HEADINGS[request.kind]} turn ${turn.number} of "${turn.sessionTitle}": ${turn.prompt.slice(0, 100)}`);
     printRestore(preview, request.kind === 'redo');
     if (request.kind === 'keep' || request.kind === 'save-copy') return;
     printLine();
-    printLine(`The conversation stays where it is. ${rewindHint?.en ?? '"rewindow continue" takes it back too.'}`);
+    printLine(
+      `The conversation stays where it is. ${canContinue ? '"rewindow continue" takes it back too.' : rewindHint.en}`,
+    );
   });
 }
 

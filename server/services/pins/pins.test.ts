@@ -61,16 +61,16 @@ test('content is stored once, and goes only when it is unpinned and the trash is
   await app.api.call(pins.pinCheckpoint, { params: { id: first.id }, body: { name: 'Own' } });
   await app.api.call(pins.pinSession, { params: { id: first.sessionId }, body: { name: 'Whole' } });
   expect((await app.api.all(pins.listPins)).map(({ name }) => name)).toEqual(['Whole', 'Own']);
-  // Three versions of run.sh, two of old.txt and one of a.ts.
-  expect(vaultOf(place)).toHaveLength(6);
+  // Three versions of run.sh, two of old.txt, one of a.ts, and each turn's part of the conversation.
+  expect(vaultOf(place)).toHaveLength(8);
 
   const earlier = await app.api.call(pins.unpinCheckpoint, { params: { id: second.id } });
   const emptying = await plan({ kind: 'empty-trash' });
   expect(emptying.freedBytes).toBe((await app.api.call(getTrash)).unusedVaultBytes);
   const later = await app.api.call(pins.unpinSession, { params: { id: first.sessionId } });
-  expect(vaultOf(place)).toHaveLength(6);
+  expect(vaultOf(place)).toHaveLength(8);
   await apply(emptying);
-  expect(vaultOf(place)).toHaveLength(4);
+  expect(vaultOf(place)).toHaveLength(5);
   await expect(undo(earlier.outcome)).rejects.toMatchObject({ code: 'not_undoable' });
   await undo(later.outcome);
   expect(await app.api.all(pins.listPins)).toMatchObject([{ id: first.id, name: 'Own' }]);

@@ -145,7 +145,8 @@ export async function draftOf(parts: RestoreParts, findings: Findings): Promise<
     effects,
     nextSteps: [...new Set([...reinstalls, ...effects.flatMap(({ nextStep }) => nextStep ?? [])])],
     onlyPins: range.length > 0 && turns.some(({ inStore }) => !inStore),
-    rewindHint: continuing ? null : info.rewindHint,
+    rewindHint: info.rewindHint,
+    canContinue: continuing !== undefined,
     note: noteForModel({ isNewSession: false, restored: changedPaths(files), unsure: doubts, effects }),
   };
 

@@ -70,7 +70,7 @@ export function ConversationNote({ preview, className }: { preview: RestorePrevi
       <MessageSquare />
       <p className="min-w-0 flex-1">
         <span className="font-medium text-ink">{t('conversationStays')}</span>{' '}
-        {preview.rewindHint ? localText(preview.rewindHint) : preview.note && t('continuing.tellIt')}
+        {preview.canContinue ? preview.note && t('continuing.tellIt') : localText(preview.rewindHint)}
       </p>
       {preview.note && <CopyButton text={preview.note} label={t('continuing.copyNote')} showLabel />}
     </div>
