@@ -52,7 +52,7 @@ test('shows each kind of file in the way that suits it', async ({ dashboard, pag
     await show('gbk.txt');
     await expect(diff).toContainText('Some bytes are not valid UTF-8');
     await diff.getByRole('button', { name: 'View options' }).click();
-    await page.getByLabel('Encoding').selectOption('GB18030');
+    await page.getByLabel('Encoding after').selectOption('GB18030');
     await page.keyboard.press('Escape');
     await expect(diff).toContainText('你好');
   });

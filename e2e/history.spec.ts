@@ -114,7 +114,7 @@ test('does not say that a turn changed nothing when only its record is missing',
   await dashboard.addSession({
     title: 'Cart',
     source: 'dsh-dock',
-    turns: [write('Add a total', 'a\n'), { prompt: 'Explain it' }],
+    turns: [write('Add a total', 'a\n'), { prompt: 'Explain it' }, write('Round it', 'c\n')],
   });
   await dashboard.addSession({ title: 'Tax', source: 'dsh-dock', turns: [write('Add the tax', 'b\n')] });
   const records = join(dashboard.home, '.dsh', 'edit-checkpoints');

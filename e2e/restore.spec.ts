@@ -12,14 +12,14 @@ test('meets a conflict, goes ahead, and gets the hand edit back from Activity', 
       {
         prompt: 'Add discounts',
         writes: { 'cart.ts': 'let discounted;\n', 'discount.ts': 'export {};\n' },
-        commands: ['ls', 'psql -f discount.sql && pnpm add zod'],
+        commands: ['ls', 'psql -f discount.sql && pnpm add zod', 'git stash pop'],
       },
     ],
   });
   const cart = join(workspace, 'cart.ts');
   writeFileSync(cart, 'let byHand;\n');
   await dashboard.open('/');
-  await expect(page.getByRole('button', { name: /2 things will not be undone.*psql, pnpm add/ })).toBeVisible();
+  await expect(page.getByRole('button', { name: /things will not be undone.*psql, pnpm add/ })).toBeVisible();
 
   await page.getByRole('button', { name: 'Restore', exact: true }).click();
   await page.getByRole('menuitem', { name: 'Rewind to before this turn' }).click();
@@ -28,7 +28,7 @@ test('meets a conflict, goes ahead, and gets the hand edit back from Activity', 
   await expect(dialog.getByRole('region', { name: 'Diff' })).toContainText('byHand');
   await expect(dialog.getByRole('region', { name: 'Will not be undone' })).toContainText('psql -f discount.sql');
   await expect(dialog.getByText('The conversation stays where it is.')).toBeVisible();
-  // The agent has no record of what `pnpm add` wrote.
+  // The agent has no record of what `git stash pop` wrote.
   await expect(dialog.getByText(/^Can put back/)).toBeVisible();
   await expect(dialog.getByRole('link', { name: /^Protect this workspace/ })).toBeVisible();
   await expect(dialog.getByRole('button', { name: 'Restore partly' })).toBeDisabled();

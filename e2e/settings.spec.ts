@@ -41,6 +41,7 @@ test('adds a folder with a path mapping, edits it and removes it', async ({ dash
 });
 
 test('lists problems by file, and what a store does not support', async ({ dashboard, page }) => {
+  await dashboard.addSession({ ...CART, source: 'opencode' });
   const { builder } = await dashboard.addSession(CART);
   const projects = join(dashboard.home, '.claude', 'projects');
   const log = `${builder.nativeId}.jsonl`;

@@ -98,7 +98,7 @@ test('works from the keyboard, and lists its shortcuts', async ({ dashboard, pag
     await keyboard.press('ArrowUp');
     await expect(sessions.first()).toBeFocused();
     await keyboard.press('Tab');
-    await expect(page.getByRole('button', { name: 'Keyboard shortcuts' })).toBeFocused();
+    await expect(page.getByRole('link', { name: 'Settings' })).toBeFocused();
   });
 
   await keyboard.type('g,');

@@ -70,7 +70,7 @@ test('charts lead to lists, a size warns, and deleting now needs its own confirm
   await expect(page.getByText('that you set')).toBeHidden();
 
   await page.getByRole('img', { name: /Chart of the total/ }).click({ position: { x: 150, y: 80 } });
-  await expect(page.getByRole('button', { name: /Last active .*\d/ })).toBeVisible();
+  await expect(page.getByRole('button', { name: /Up to .*\d/ })).toBeVisible();
   await openView(page, 'Sessions');
   await page.getByRole('checkbox', { name: `Select ${title}` }).check();
   await page.getByRole('button', { name: 'Clean 1 session…' }).click();
