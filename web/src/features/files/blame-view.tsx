@@ -66,13 +66,13 @@ function RunLabel({
       {...toCheckpoint(turn, path)}
       {...look}
       title={unsure ? `${prompt}\n${t('blame.unsure')}` : prompt}
-      className={`${look.className} hover:bg-selected`}
+      className={`${look.className} @container hover:bg-selected`}
     >
       <span className="min-w-0 flex-1 truncate">{unsure ? `≈ ${prompt}` : prompt}</span>
-      <span className="flex h-5 max-w-1/3 items-center max-sm:hidden">
+      <span className="flex h-5 max-w-1/3 items-center @max-2xs:hidden">
         <AgentBadge source={turn.session.source} />
       </span>
-      <Time atMs={turn.startedAtMs} className="shrink-0 text-muted tabular-nums max-sm:hidden" />
+      <Time atMs={turn.startedAtMs} className="shrink-0 text-muted tabular-nums @max-xs:hidden" />
     </Link>
   );
 }

@@ -56,7 +56,7 @@ function Unsupported({ unsupported }: Pick<SourceInfo, 'unsupported'>): ReactNod
   if (features.length === 0) return null;
   const names = features.map((feature) => t(`stores.features.${feature}`)).join(t('stores.separator'));
   return (
-    <details className="group col-span-2 pl-4 text-muted text-xs">
+    <details className="group col-span-full pl-4 text-muted text-xs">
       <summary className="flex w-fit items-center gap-1 rounded hover:text-ink">
         {t('stores.unsupported', { features: names })}
         <ChevronRight className="size-3 group-open:rotate-90" />
@@ -72,7 +72,7 @@ function Unsupported({ unsupported }: Pick<SourceInfo, 'unsupported'>): ReactNod
 
 function Source({ info, stores }: { info: SourceInfo; stores: StoreSummary[] }): ReactNode {
   return (
-    <div className="grid grid-cols-[13rem_1fr] items-start gap-x-4 gap-y-1 px-4 py-3">
+    <div className="grid items-start sm:grid-cols-[13rem_1fr] gap-x-4 gap-y-1 px-4 py-3">
       <h3 className="flex items-center gap-2 font-medium">
         <Mark {...lookOf(info.source)} />
         {info.label}

@@ -29,7 +29,7 @@ type View = (typeof VIEWS)[number];
 function ViewTabs({ current }: { current: View }): ReactNode {
   const { t } = useTranslation('storage');
   return (
-    <nav aria-label={t('views.label')} className="flex gap-5 border-b">
+    <nav aria-label={t('views.label')} className="flex flex-wrap gap-x-5 gap-y-2 border-b">
       {VIEWS.map((view) => (
         <Link
           key={view}

@@ -50,8 +50,8 @@ export function SideSummary({
   const side = change[name];
   const doubt = doubtAbout(side);
   return (
-    <div data-side={name} className="min-w-0 py-1 pr-2 pl-4 text-xs">
-      <div className="flex h-6 items-center gap-2">
+    <div data-side={name} className="min-w-0 py-1 pr-2 pl-4 text-xs max-sm:pr-0 max-sm:pl-2">
+      <div className="flex h-6 items-center gap-2 max-sm:gap-1">
         <span className="truncate font-medium">{label ?? t(`diff.${name}`)}</span>
         <CertaintyBadge side={side} />
         {side.state === 'present' && side.encrypted && <Badge icon={Lock}>{t('diff.encrypted')}</Badge>}
