@@ -71,8 +71,8 @@ export async function writeWide(home: string, fileCount: number): Promise<void> 
 }
 
 export async function writeHuge(home: string, sizeBytes: number): Promise<void> {
-  const record = await project(home, { 'data.csv': Buffer.alloc(sizeBytes, '1,2,3\n') }, 'dsh-dock');
-  await record(1, () => ({ 'data.csv': Buffer.alloc(sizeBytes, '4,5,6\n') }));
+  const record = await project(home, { 'data.csv': Buffer.alloc(sizeBytes, '1,2,3\n') }, 'dsh-snapshots');
+  await record(1, () => ({ 'data.csv': '4,5,6\n' }));
 }
 
 /** Every session changes `src/0.ts`. */

@@ -24,3 +24,26 @@ export function deedsOf(store: Store, { actions, workspace }: TurnLog): Deed[] {
     return parts.length > 0 || action.diff ? [{ ...action, parts, outcome: action.outcome() }] : [];
   });
 }
+
+type Numbered = [index: number, deed: Deed];
+
+/** By the file that they are about. Those that may reach any file are under null. */
+const sorted = new WeakMap<Deed[], Map<string | null, Numbered[]>>();
+
+function filesOf(deed: Deed): (string | null)[] {
+  if (deed.type === 'command' || deed.type === 'tool' || deed.type === 'lost') return [null];
+  return 'from' in deed ? [...new Set([deed.from, deed.path])] : [deed.path];
+}
+
+/** Those that may concern the file, in order. A turn that edits thousands of files is gone through only once. */
+export function deedsAbout(deeds: Deed[], path: string): Numbered[] {
+  let byFile = sorted.get(deeds);
+  if (!byFile) {
+    byFile = new Map();
+    sorted.set(deeds, byFile);
+    for (const entry of deeds.entries()) {
+      for (const file of filesOf(entry[1])) byFile.get(file)?.push(entry) ?? byFile.set(file, [entry]);
+    }
+  }
+  return [...(byFile.get(null) ?? []), ...(byFile.get(path) ?? [])].sort(([first], [second]) => first - second);
+}

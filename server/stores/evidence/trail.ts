@@ -2,7 +2,7 @@ import { relativeInside, resolveRecorded } from '../../domain/recorded-path.ts';
 import type { RecordedSide } from '../store.ts';
 import { inferredSide } from '../support/tree-sides.ts';
 import { adding, appending, type Change, deleting, editing, patching, replacing, updating } from './changes.ts';
-import type { Deed, Patched, Run } from './deeds.ts';
+import { type Deed, deedsAbout, type Patched, type Run } from './deeds.ts';
 import { fold, fromLog } from './file-text.ts';
 import { wholeText } from './hunks.ts';
 import { isAtOrBelow, type Part, reaches } from './parts.ts';
@@ -183,8 +183,10 @@ function timeOfCopy(copy: RecordedSide, edit: Edit | undefined): 'before' | 'aft
   return edited && showsAs(copy, edited.text) ? 'after' : 'other';
 }
 
-export const happeningsOf = (deeds: Deed[], path: string): Event[] =>
-  withOutlasting(withoutStrayNotices(deeds.flatMap((deed, index) => eventsOf(deed, index, path))));
+export function happeningsOf(deeds: Deed[], path: string): Event[] {
+  const events = deedsAbout(deeds, path).flatMap(([index, deed]) => eventsOf(deed, index, path));
+  return withOutlasting(withoutStrayNotices(events));
+}
 
 /** The file's events in order, with the agent's copies where their content shows that they belong. */
 export function trailOf(deeds: Deed[], path: string, copies: Copies): { atPrompt?: RecordedSide; events: Event[] } {
