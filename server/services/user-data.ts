@@ -2,11 +2,16 @@ import { eq } from 'drizzle-orm';
 import { union } from 'drizzle-orm/sqlite-core';
 import type { StateDb } from '../db/state-db.ts';
 import { attemptNotes, localTitles, sparedTurns, standings } from '../db/state-schema.ts';
+import { upsertInto } from '../db/upsert.ts';
 import type { Standing } from '../stores/parts.ts';
 
 /** What the user has said of sessions and turns, pins aside. */
 export class UserData {
-  constructor(private readonly state: StateDb) {}
+  private readonly putStanding;
+
+  constructor(private readonly state: StateDb) {
+    this.putStanding = upsertInto(state, standings, [standings.checkpointId]);
+  }
 
   /** Those with a title or a status. */
   sessionIds(): string[] {
@@ -43,8 +48,7 @@ export class UserData {
   }
 
   setStanding(checkpointId: string, sessionId: string, standing: Standing): void {
-    const replacing = { target: standings.checkpointId, set: { standing } };
-    this.state.insert(standings).values({ checkpointId, sessionId, standing }).onConflictDoUpdate(replacing).run();
+    this.putStanding({ checkpointId, sessionId, standing });
   }
 
   /** The turns that the user has taken back from retention. */

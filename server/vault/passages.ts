@@ -1,6 +1,7 @@
 import { eq, sql } from 'drizzle-orm';
 import { z } from 'zod';
 import type { StateDb } from '../db/state-db.ts';
+import { upsertInto } from '../db/upsert.ts';
 import { savedPassages } from './tables.ts';
 
 const SavedFiles = z.array(
@@ -20,6 +21,7 @@ export interface SavedPassage {
 /** The conversations of pinned turns. A pin holds its own passage and all that lead up to it. */
 export class Passages {
   private readonly findOne;
+  private readonly put;
 
   constructor(private readonly state: StateDb) {
     this.findOne = state
@@ -27,6 +29,7 @@ export class Passages {
       .from(savedPassages)
       .where(eq(savedPassages.checkpointId, sql.placeholder('id')))
       .prepare();
+    this.put = upsertInto(state, savedPassages, [savedPassages.checkpointId]);
   }
 
   find(checkpointId: string): SavedPassage | undefined {
@@ -51,9 +54,7 @@ export class Passages {
     this.state.transaction(() => {
       for (const passage of passages) {
         const files = [...(this.find(passage.checkpointId)?.files ?? []), ...passage.files];
-        const row = { ...passage, files: [...new Map(files.map((file) => [file.name, file])).values()] };
-        const replacing = { target: savedPassages.checkpointId, set: row };
-        this.state.insert(savedPassages).values(row).onConflictDoUpdate(replacing).run();
+        this.put({ ...passage, files: [...new Map(files.map((file) => [file.name, file])).values()] });
       }
     });
   }

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { and, eq, ne, notInArray, or, sql } from 'drizzle-orm';
 import type { StateDb } from '../db/state-db.ts';
+import { upsertInto } from '../db/upsert.ts';
 import { contentIdsOf } from '../domain/sides.ts';
 import type { WorkerPool } from '../workers/pool.ts';
 import { type Hold, unheld, type VaultObject } from './holds.ts';
@@ -33,11 +34,30 @@ export type PinnedTurn = Pick<SavedTurn, 'checkpointId' | 'digest' | 'heading'>;
 
 const isPinsCopy = and(eq(savedTurns.checkpointId, pins.checkpointId), eq(savedTurns.operationId, PIN));
 
+function prepareStatements(state: StateDb) {
+  const id = sql.placeholder('id');
+  const { name, note, createdAtMs } = pins;
+  return {
+    findCopies: state
+      .select()
+      .from(savedTurns)
+      .where(eq(savedTurns.checkpointId, id))
+      .orderBy(ne(savedTurns.operationId, PIN), savedTurns.savedAtMs)
+      .prepare(),
+    putCopy: upsertInto(state, savedTurns, [savedTurns.checkpointId, savedTurns.operationId]),
+    findPin: state.select({ name, note, createdAtMs }).from(pins).where(eq(pins.checkpointId, id)).prepare(),
+    putPin: upsertInto(state, pins, [pins.checkpointId]),
+    dropPin: state.delete(pins).where(eq(pins.checkpointId, id)).prepare(),
+    decline: upsertInto(state, declinedPins, [declinedPins.checkpointId]),
+    undecline: state.delete(declinedPins).where(eq(declinedPins.checkpointId, id)).prepare(),
+  };
+}
+
 /** Our saved copies: the objects, the turns that they belong to, and the pins. */
 export class Vault {
   readonly place: VaultPlace;
   readonly passages: Passages;
-  private readonly findCopies;
+  private readonly statements;
 
   constructor(
     dataDir: string,
@@ -47,12 +67,7 @@ export class Vault {
   ) {
     this.place = { dir: join(dataDir, 'vault') };
     this.passages = new Passages(state);
-    this.findCopies = state
-      .select()
-      .from(savedTurns)
-      .where(eq(savedTurns.checkpointId, sql.placeholder('id')))
-      .orderBy(ne(savedTurns.operationId, PIN), savedTurns.savedAtMs)
-      .prepare();
+    this.statements = prepareStatements(state);
   }
 
   read(contentId: string): Promise<Uint8Array | null> {
@@ -61,7 +76,7 @@ export class Vault {
 
   /** The pin's first, and then those nearest in time to the turn. */
   copiesOf(checkpointId: string): SavedCopy[] {
-    return this.findCopies.all({ id: checkpointId }).flatMap((row) => {
+    return this.statements.findCopies.all({ id: checkpointId }).flatMap((row) => {
       const [heading, changes] = [SavedHeading.safeParse(row.heading).data, SavedChanges.safeParse(row.changes).data];
       const isReadable = row.version === SAVED_VERSION && heading && changes;
       return isReadable ? { heading, changes, isPin: row.operationId === PIN } : [];
@@ -70,12 +85,11 @@ export class Vault {
 
   /** Call it once the objects are durable. Without an operation these are pins' copies, and replace earlier ones. */
   save(turns: SavedTurn[], operationId = PIN): void {
-    const target = [savedTurns.checkpointId, savedTurns.operationId];
     this.state.transaction(() => {
       for (const turn of turns) {
         const [heading, changes] = [SavedHeading.parse(turn.heading), SavedChanges.parse(turn.changes)];
         const contentIds = contentIdsOf(changes.files);
-        const row = {
+        this.statements.putCopy({
           ...turn,
           heading,
           changes,
@@ -83,32 +97,24 @@ export class Vault {
           operationId,
           version: SAVED_VERSION,
           savedAtMs: this.now(),
-        };
-        this.state.insert(savedTurns).values(row).onConflictDoUpdate({ target, set: row }).run();
+        });
       }
     });
   }
 
   pinOf(checkpointId: string): PinFields | null {
-    const { name, note, createdAtMs } = pins;
-    const own = eq(pins.checkpointId, checkpointId);
-    return this.state.select({ name, note, createdAtMs }).from(pins).where(own).get() ?? null;
+    return this.statements.findPin.get({ id: checkpointId }) ?? null;
   }
 
   /** Null unpins. */
   setPin(checkpointId: string, sessionId: string, fields: PinFields | null): void {
-    const { state } = this;
+    const { putPin, dropPin, decline, undecline } = this.statements;
     if (fields) {
-      const replacing = { target: pins.checkpointId, set: fields };
-      state
-        .insert(pins)
-        .values({ checkpointId, sessionId, ...fields })
-        .onConflictDoUpdate(replacing)
-        .run();
-      state.delete(declinedPins).where(eq(declinedPins.checkpointId, checkpointId)).run();
+      putPin({ checkpointId, sessionId, ...fields });
+      undecline.run({ id: checkpointId });
     } else {
-      state.delete(pins).where(eq(pins.checkpointId, checkpointId)).run();
-      state.insert(declinedPins).values({ checkpointId }).onConflictDoNothing().run();
+      dropPin.run({ id: checkpointId });
+      decline({ checkpointId });
     }
   }
 

@@ -38,6 +38,8 @@ const FACTS = {
   fileCount,
 };
 
+export type TurnBrief = Pick<Turn, 'number' | 'status' | 'inStore' | 'prompt'>;
+
 export interface Span {
   sinceMs?: number;
   /** The first moment that is left out. */
@@ -110,6 +112,17 @@ export class Turns {
     const turn = this.find(turnId);
     if (!turn) throw new RewindowError('not_found', 'There is no such checkpoint. Its agent may have removed it.');
     return turn;
+  }
+
+  /** By id. Far cheaper than a `find` for each. */
+  briefs(turnIds: string[]): Map<string, TurnBrief> {
+    const rows = this.index
+      .select({ id, number, status, vaultOnly, prompt: checkpoints.prompt })
+      .from(checkpoints)
+      .innerJoin(sessions, belongs)
+      .where(and(sql`+${sessions.visible}`, isAmong(id, turnIds)))
+      .all();
+    return new Map(rows.map(({ id, vaultOnly, ...brief }) => [id, { ...brief, inStore: !vaultOnly }]));
   }
 
   withKey(key: number): Turn | undefined {

@@ -1,10 +1,11 @@
-import { and, eq, getTableColumns, type SQL, sql } from 'drizzle-orm';
+import { and, eq, sql } from 'drizzle-orm';
 import type { Problem } from '../../../shared/model.ts';
 import { CheckpointRows, type NewCheckpoint } from '../../db/checkpoint-rows.ts';
 import type { IndexDb } from '../../db/index-db.ts';
 import { checkpoints, type SessionRow, scanCursors, sessions } from '../../db/index-schema.ts';
 import { ProblemRows } from '../../db/problem-rows.ts';
 import type { TurnRow } from '../../db/turn-row.ts';
+import { upsertInto } from '../../db/upsert.ts';
 import { storeIdOf } from '../../domain/ids.ts';
 import type { Store } from '../../stores/store.ts';
 import type { Vault } from '../../vault/vault.ts';
@@ -18,21 +19,13 @@ import { type Overlay, UserOverlay } from './user-overlay.ts';
 export type KnownSession = Pick<SessionRow, 'entry' | 'scannedAt'>;
 
 function prepareStatements(index: IndexDb) {
-  const { lineageParentId: _, ...columns } = getTableColumns(sessions);
-  const names = Object.keys(columns);
-  const values = Object.fromEntries(names.map((name) => [name, sql.placeholder(name)]));
-  const excluded = (name: string): SQL => sql.raw(`excluded.${name.replace(/[A-Z]/g, '_$&').toLowerCase()}`);
   return {
     getSession: index
       .select()
       .from(sessions)
       .where(eq(sessions.id, sql.placeholder('id')))
       .prepare(),
-    putSession: index
-      .insert(sessions)
-      .values(values as unknown as SessionRow)
-      .onConflictDoUpdate({ target: sessions.id, set: Object.fromEntries(names.map((name) => [name, excluded(name)])) })
-      .prepare(),
+    putSession: upsertInto(index, sessions, [sessions.id], ['lineageParentId']),
     getTurns: index
       .select({ prompt: checkpoints.prompt, turn: checkpoints.turn })
       .from(checkpoints)
@@ -44,11 +37,7 @@ function prepareStatements(index: IndexDb) {
       .from(scanCursors)
       .where(eq(scanCursors.sessionId, sql.placeholder('id')))
       .prepare(),
-    putCursor: index
-      .insert(scanCursors)
-      .values({ sessionId: sql.placeholder('sessionId'), cursor: sql.placeholder('cursor') })
-      .onConflictDoUpdate({ target: scanCursors.sessionId, set: { cursor: excluded('cursor') } })
-      .prepare(),
+    putCursor: upsertInto(index, scanCursors, [scanCursors.sessionId]),
   };
 }
 
@@ -108,7 +97,7 @@ export class IndexWriter {
       for (const { listed, result } of scans) {
         const { id, scan, problems } = result;
         this.problems.replace({ foundBy: id, storeId, sessionId: id }, problems);
-        if (scan) this.statements.putCursor.run({ sessionId: id, cursor: scan.cursor });
+        if (scan) this.statements.putCursor({ sessionId: id, cursor: scan.cursor });
         else this.index.delete(scanCursors).where(eq(scanCursors.sessionId, id)).run();
         const scanned = scan ? scan.session : JSON.parse(this.row(id)?.scanned ?? 'null');
         const facts = {
@@ -181,7 +170,7 @@ export class IndexWriter {
   }
 
   private put(id: string, facts: SessionFacts, overlay: Overlay): void {
-    this.statements.putSession.run(
+    this.statements.putSession(
       summarise(facts, overlay, this.rows.totals(id), this.roots.all().has(storeIdOf(facts.store))),
     );
   }

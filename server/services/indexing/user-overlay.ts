@@ -104,9 +104,12 @@ export class UserOverlay {
       .set({ pinned, outgrown, status: storeStatus, standing: null })
       .where(and(eq(checkpoints.sessionId, sessionId), or(pinned, sql`${checkpoints.pinned} or ${standing} not null`)))
       .run();
-    for (const own of this.userData.standingsIn(sessionId)) {
-      const values = { status: own.standing.status, standing: own.standing };
-      this.index.update(checkpoints).set(values).where(eq(id, own.checkpointId)).run();
-    }
+    const own = JSON.stringify(this.userData.standingsIn(sessionId));
+    this.index
+      .update(checkpoints)
+      .set({ status: sql`own.value ->> '$.standing.status'`, standing: sql`own.value -> 'standing'` })
+      .from(sql`json_each(${own}) own`)
+      .where(eq(id, sql`own.value ->> 'checkpointId'`))
+      .run();
   }
 }

@@ -104,7 +104,7 @@ export class Edits {
         changes.push({ ...change, exists: !change.exists });
       }
     }
-    const turns = again ? operation.turns : operation.turns.map((turn) => this.turnChanges.reversed(turn));
+    const turns = again ? operation.turns : this.turnChanges.reversed(operation.turns);
     const earlierRecords = swaps.filter(isRecord);
     return this.commits.commit(again ? { ...heading, partial: operation.partial } : heading, {
       changes,
@@ -167,8 +167,9 @@ export class Edits {
       const seen = rewritten[position] ?? null;
       if (seen === 'other' || !hasContent(now, seen)) throw stale(rewrites[position]?.path ?? 'A file');
     }
+    const now = this.turnChanges.turnsOf(turns);
     for (const { checkpointId, standing } of turns) {
-      const { status, number } = this.history.turns.get(checkpointId);
+      const { status, number } = now.get(checkpointId) ?? this.history.turns.get(checkpointId);
       if (status !== standing?.from.status) throw stale(`The status of turn ${number}`);
     }
   }

@@ -5,7 +5,7 @@ import type { Turn } from '../../domain/turn.ts';
 import type { RecordChange, Standing } from '../../stores/parts.ts';
 import { adapterFor } from '../../stores/registry.ts';
 import type { PinFields, Vault } from '../../vault/vault.ts';
-import type { Turns } from '../history/turns.ts';
+import type { TurnBrief, Turns } from '../history/turns.ts';
 import type { UserData } from '../user-data.ts';
 
 const TITLE_CHARS = 200;
@@ -62,9 +62,18 @@ export class TurnChanges {
   ) {}
 
   /** Throws `conflict` where a status has since been changed to a third one. */
-  reversed(change: TurnChange): TurnChange {
+  reversed(changes: TurnChange[]): TurnChange[] {
+    const turns = this.turnsOf(changes);
+    return changes.map((change) => this.reverse(change, turns.get(change.checkpointId)));
+  }
+
+  /** As they are now, by id. */
+  turnsOf(changes: TurnChange[]): Map<string, TurnBrief> {
+    return this.turns.briefs(changes.map(({ checkpointId }) => checkpointId));
+  }
+
+  private reverse(change: TurnChange, turn: TurnBrief | undefined): TurnChange {
     const { checkpointId, standing, pin, flag } = change;
-    const turn = this.turns.find(checkpointId);
     if (standing && turn && turn.status !== standing.to.status && turn.status !== standing.from.status) {
       throw new RewindowError('conflict', `Turn ${turn.number} has been marked ${turn.status} since. Undo that first.`);
     }
@@ -82,8 +91,9 @@ export class TurnChanges {
   }
 
   stepsOf(changes: TurnChange[]): Step[] {
+    const turns = this.turnsOf(changes);
     return changes.flatMap(({ checkpointId, sessionId, standing, pin, flag }): Step | [] => {
-      const turn = this.turns.find(checkpointId) ?? this.vault.copiesOf(checkpointId)[0]?.heading.turn;
+      const turn = turns.get(checkpointId) ?? this.vault.copiesOf(checkpointId)[0]?.heading.turn;
       const about = { checkpointId, sessionId, title: turn?.prompt.slice(0, TITLE_CHARS) };
       if (standing) return { ...about, type: 'status', status: standing.to.status, statusBefore: standing.from.status };
       return pin || flag ? { ...about, type: (pin ?? flag)?.to ? 'pin' : 'unpin' } : [];

@@ -16,6 +16,7 @@ import type { TurnChange } from '../../db/state-schema.ts';
 import { allFilesOf, bySession, type ResolvedTurn, type Turn } from '../../domain/turn.ts';
 import { adapterFor } from '../../stores/registry.ts';
 import type { Vault } from '../../vault/vault.ts';
+import { slicesOf } from '../breathing.ts';
 import type { Events } from '../events.ts';
 import type { Conversations } from '../history/conversations.ts';
 import type { History } from '../history/history.ts';
@@ -29,6 +30,8 @@ import type { Protection } from '../protection/protection.ts';
 import type { Setting, Settings } from '../settings.ts';
 
 export const KEEP_RULES: Setting<KeepRules> = { key: 'keep-rules', schema: KeepRules, fallback: { workspaces: [] } };
+
+const COPIED_AT_ONCE = 300;
 
 interface PinsParts {
   history: History;
@@ -222,17 +225,14 @@ export class Pins {
       );
     }
     const turns = resolved.filter((turn) => !secret.has(turn));
-    const sessions = bySession(turns);
-    for (const [done, [, own]] of sessions.entries()) {
-      events.emit({ topic: 'progress', planId: PINNING, progress: { done, total: sessions.length } });
-      vault.save(
-        await copyTurns(
-          history.contents,
-          { ...vault.place, form: 'clear' },
-          own,
-          omitSecrets ? { withholds: (file) => file.sensitive } : {},
-        ),
-      );
+    const options = omitSecrets ? { withholds: (file: FileChange) => file.sensitive } : {};
+    let done = 0;
+    for (const [, own] of bySession(turns)) {
+      for (const slice of slicesOf(own, COPIED_AT_ONCE)) {
+        events.emit({ topic: 'progress', planId: PINNING, progress: { done, total: turns.length } });
+        vault.save(await copyTurns(history.contents, { ...vault.place, form: 'clear' }, slice, options));
+        done += slice.length;
+      }
       await conversations.keep(own);
     }
     const renewed = bySession(turns.filter((turn) => turn.pinned)).map(([session]) => session.id);
