@@ -26,3 +26,12 @@ it('runs a task while long ones hold all the usual threads', async () => {
   writeFileSync(signal, '');
   expect(await Promise.all(long)).toEqual(long.map(() => [signal]));
 });
+
+it('hands over a large file whole, as often as it is asked for', async () => {
+  const [file, bytes] = [join(tempFolder(), 'large'), Buffer.alloc(17 * 2 ** 20, 'abc')];
+  writeFileSync(file, bytes);
+  const pool = new WorkerPool();
+  onTestFinished(() => pool.close());
+  const read = async () => [...(await pool.tasks('contents').readManyFromDisk([file, file])).values()];
+  expect([...(await read()), ...(await read())].map((found) => bytes.equals(found))).toEqual([true, true]);
+});

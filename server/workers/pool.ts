@@ -23,7 +23,7 @@ type Remote<Tasks> = {
 
 /**
  * `pool.tasks('contents').readVault(…)` runs that export of `tasks/contents.ts` in a worker.
- * Arguments and results are copied, and a Buffer arrives as a Uint8Array.
+ * Arguments and all but large results are copied, and a Buffer arrives as a Uint8Array.
  */
 export class WorkerPool {
   private readonly piscina: Piscina<TaskCall, TaskResult>;

@@ -43,9 +43,21 @@ export type TaskResult =
   | { value: unknown }
   | { failure: { message: string; stack?: string; refusal?: ErrorCode; fault?: Fault; code?: string } };
 
-export default async function runTask({ group, name, args }: TaskCall): Promise<TaskResult> {
+const LARGE_BYTES = 16 * 1024 * 1024;
+
+/** A copy of a large file would need its size twice more, so its bytes change threads instead. No task keeps them. */
+async function handedOver(value: unknown): Promise<object> {
+  const large = (value instanceof Map ? [...value.values()] : [value]).flatMap((each) =>
+    each instanceof Uint8Array && each.length >= LARGE_BYTES && each.buffer instanceof ArrayBuffer ? each.buffer : [],
+  );
+  if (large.length === 0) return { value };
+  const piscina = await import('piscina');
+  return piscina.move({ [piscina.transferableSymbol]: [...new Set(large)], [piscina.valueSymbol]: { value } });
+}
+
+export default async function runTask({ group, name, args }: TaskCall): Promise<object | TaskResult> {
   try {
-    return { value: await Reflect.apply(Reflect.get(await groups[group](), name), undefined, args) };
+    return await handedOver(await Reflect.apply(Reflect.get(await groups[group](), name), undefined, args));
   } catch (error) {
     const stack = error instanceof Error ? error.stack : undefined;
     const { code: refusal, fault } = error instanceof RewindowError ? error : {};
