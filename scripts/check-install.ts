@@ -10,6 +10,7 @@ import { createInterface } from 'node:readline';
 import { pathToFileURL } from 'node:url';
 import { ApiClient } from '../server/cli/api-client.ts';
 import { packageFile, version } from '../server/package-files.ts';
+import { SNAPSHOT_SUFFIX } from '../server/protection/layout.ts';
 import { writeDated } from '../server/stores/support/building.ts';
 import { getCheckpoint, listCheckpoints } from '../shared/api/history.ts';
 import { rescan } from '../shared/api/status.ts';
@@ -48,7 +49,7 @@ function checkProtect(command: string, home: string): void {
   const hook = JSON.parse(readFileSync(settings, 'utf8')).hooks.Stop[0].hooks[0].command;
   execSync(hook, { ...options, input: JSON.stringify({ hook_event_name: 'Stop', session_id: 'one', cwd: workspace }) });
   const files = readdirSync(join(dataDir, 'protected'), { recursive: true, encoding: 'utf8' });
-  assert.equal(files.filter((file) => /snapshots.+\.json$/.test(file)).length, 2);
+  assert.equal(files.filter((file) => file.endsWith(SNAPSHOT_SUFFIX)).length, 2);
 }
 
 async function checkInstall(folder: string, specifier: string): Promise<void> {

@@ -66,6 +66,8 @@ export async function writeSampleHome(home: string, dataDir: string, nowMs: numb
   for (const project of [blog, reports, units, shop]) {
     const workspace = join(home, 'projects', project.folder);
     writeProject(workspace, project.files, nowMs - 1000 * HOUR_MS);
+    for (const [path, change] of Object.entries(project.byHand ?? {}))
+      writeDated(join(workspace, path), contentAfter(join(workspace, path), change), nowMs - 999 * HOUR_MS);
     const hook = project.isProtected ? await protectSample(home, dataDir, workspace) : undefined;
     for (const sample of project.sessions) {
       const { store } = sample;
@@ -73,7 +75,5 @@ export async function writeSampleHome(home: string, dataDir: string, nowMs: numb
       if (!builder) throw new Error(`No builder writes ${store}.`);
       await writeSession(builder, home, workspace, sample, nowMs - sample.hoursAgo * HOUR_MS, hook);
     }
-    for (const [path, change] of Object.entries(project.byHand ?? {}))
-      writeDated(join(workspace, path), contentAfter(join(workspace, path), change), nowMs);
   }
 }

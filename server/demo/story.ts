@@ -25,7 +25,7 @@ export interface SampleProject {
   files: Record<string, string>;
   /** Oldest first, since each works on what the one before it left. */
   sessions: SampleSession[];
-  /** What the user has changed since. */
+  /** What the user has changed, and not committed, before the first session. */
   byHand?: Record<string, SampleChange>;
 }
 

@@ -25,6 +25,8 @@ interface Setting {
   /** Where in the workspace the command would run. */
   folder: string;
   command: string[];
+  /** Tries a state that is a guess, instead of skipping it. */
+  bestEffort?: boolean;
 }
 
 const SKIP_CODE = 125;
@@ -41,23 +43,27 @@ function doubtAbout({ doubts, gaps: [gap] }: Project): string | undefined {
 export class Trials {
   private readonly verdicts = new Map<string, Verdict>();
 
+  /** Whether a state that was tried was a guess. */
+  hasGuessed = false;
+
   constructor(private readonly setting: Setting) {}
 
   readonly test = async ({ turn, side }: Moment): Promise<Verdict> => {
-    const { api, workspaceId } = this.setting;
+    const { api, workspaceId, bestEffort } = this.setting;
     const project = await api.call(getProject, { params: turn, query: { side, workspaceId } });
     const [name, doubt] = [`${side} ${nameOf(turn)}`, doubtAbout(project)];
     const files = project.files
       .map(({ name, side }) => [name, side.state === 'present' && [side.contentId, side.mode]].join())
       .sort();
-    const key = doubt ? name : JSON.stringify([project.commit, files]);
+    const skips = doubt !== undefined && !bestEffort;
+    const key = skips ? name : JSON.stringify([project.commit, files]);
+    this.hasGuessed ||= doubt !== undefined && !skips;
     const known = this.verdicts.get(key);
     if (known) return known;
-    printNotice(
-      doubt ? `Skipping the state ${name}, which cannot be rebuilt exactly (${doubt}).` : `Trying the state ${name}…`,
-    );
-    const verdict = doubt ? 'skip' : await this.run(project);
-    if (!doubt) printNotice({ good: 'It passes.', bad: 'It fails.', skip: 'The command skipped it.' }[verdict]);
+    if (skips) printNotice(`Skipping the state ${name}, which cannot be rebuilt exactly (${doubt}).`);
+    else printNotice(doubt ? `Trying a guess at the state ${name} (${doubt})…` : `Trying the state ${name}…`);
+    const verdict = skips ? 'skip' : await this.run(project);
+    if (!skips) printNotice({ good: 'It passes.', bad: 'It fails.', skip: 'The command skipped it.' }[verdict]);
     this.verdicts.set(key, verdict);
     return verdict;
   };

@@ -15,6 +15,7 @@ import { withApi } from '../with-api.ts';
 interface BisectFlags {
   workspace?: string;
   good?: string;
+  bestEffort?: boolean;
   json?: boolean;
 }
 
@@ -38,7 +39,10 @@ async function search(turns: ListedCheckpoint[], { test }: Trials): Promise<Boun
         'The command passes in the newest state that could be tried, so no turn up to there broke it.',
       );
     if (!moments.pop())
-      throw new RewindowError('not_found', 'No state could be tried. "rewindow protect" records the next turns whole.');
+      throw new RewindowError(
+        'not_found',
+        'No state could be tried. --best-effort tries guesses, and "rewindow protect" records the next turns whole.',
+      );
   }
   const found = await findBoundary(moments, test);
   if (!found.good)
@@ -56,7 +60,12 @@ async function search(turns: ListedCheckpoint[], { test }: Trials): Promise<Boun
   return findBoundary([good, ...between.map(after), before], test);
 }
 
-function report(api: ApiClient, { skipped, bad: { turn, side } }: Boundary<Moment>, json?: boolean): void {
+function report(
+  api: ApiClient,
+  { skipped, bad: { turn, side } }: Boundary<Moment>,
+  guessed: boolean,
+  json?: boolean,
+): void {
   const suspects = [...skipped.map((moment) => moment.turn), ...(side === 'after' ? [turn] : [])];
   const isFound = skipped.length === 0 && side === 'after';
   const link = `${api.origin ?? `http://127.0.0.1:${DEFAULT_PORT}`}/checkpoints/${turn.id}`;
@@ -64,8 +73,8 @@ function report(api: ApiClient, { skipped, bad: { turn, side } }: Boundary<Momen
   if (json)
     printJson(
       isFound
-        ? { checkpointId: turn.id, prompt: turn.prompt, link }
-        : { checkpointId: null, candidates: suspects.map(({ id }) => id) },
+        ? { checkpointId: turn.id, prompt: turn.prompt, link, guessed }
+        : { checkpointId: null, candidates: suspects.map(({ id }) => id), guessed },
     );
   else if (isFound) {
     printLine(['yellow', turn.id], ['bold', ' is the first bad turn']);
@@ -78,9 +87,11 @@ function report(api: ApiClient, { skipped, bad: { turn, side } }: Boundary<Momen
     printLine('Some states had to be skipped. The first bad turn could be any of:');
     for (const suspect of suspects) printLine(`  ${nameOf(suspect)}`);
   }
+  if (guessed && !json) printLine('This rests on states that were guessed.');
 }
 
-async function bisect(api: ApiClient, command: string[], { workspace, good, json }: BisectFlags): Promise<void> {
+async function bisect(api: ApiClient, command: string[], flags: BisectFlags): Promise<void> {
+  const { workspace, good, bestEffort, json } = flags;
   const { id, spelled } = await workspaceAround(api, workspace);
   const all = (await api.all(listWorkspaceCheckpoints, { params: { id } })).reverse();
   const goodId = good && (await checkpointNamed(api, good));
@@ -92,7 +103,8 @@ async function bisect(api: ApiClient, command: string[], { workspace, good, json
   process.once('exit', () => scratch.remove());
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const)
     process.once(signal, () => process.exit(128 + constants.signals[signal]));
-  report(api, await search(turns, new Trials({ api, scratch, workspaceId: id, folder: spelled, command })), json);
+  const trials = new Trials({ api, scratch, workspaceId: id, folder: spelled, command, bestEffort });
+  report(api, await search(turns, trials), trials.hasGuessed, json);
 }
 
 export function bisectCommand(program: Command): void {
@@ -105,6 +117,7 @@ export function bisectCommand(program: Command): void {
     )
     .option('--workspace <folder>', 'in place of the current folder')
     .option('--good <id>', 'look only at the turns after this one')
+    .option('--best-effort', 'try a guess at a state that cannot be rebuilt exactly')
     .option('--json', 'print JSON')
     .action((words: string[], flags: BisectFlags, command: Command) =>
       withApi(command, (api) => bisect(api, words, flags)),

@@ -60,6 +60,14 @@ describe('bisect', () => {
     });
   });
 
+  it('tries guesses only when asked to, and then says so', async () => {
+    const { workspace, tick, bisect, ids } = await project([0, 1, 1]);
+    writeDated(join(workspace, 'notes.txt'), 'Written afterwards', tick());
+    expect(await bisect()).toMatchObject({ code: 1, stderr: expect.stringContaining('--best-effort tries guesses') });
+    const { code, stdout } = await bisect('--best-effort', '--json');
+    expect([code, JSON.parse(stdout)]).toMatchObject([0, { checkpointId: (await ids())[1], guessed: true }]);
+  });
+
   it('blames no turn for a break by hand, whose earlier states it would have to guess', async () => {
     const { workspace, session, tick, bisect } = await project([0]);
     writeDated(join(workspace, 'check.cjs'), 'process.exit(1)', tick());

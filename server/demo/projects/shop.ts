@@ -184,6 +184,7 @@ export const shop: SampleProject = {
           prompt: 'Add discount codes to the cart total',
           changes: {
             'src/discount.ts': DISCOUNT,
+            '.env': [['shop\n', 'shop\nDISCOUNT_SIGNING_KEY=sample-not-a-real-key\n']],
             'src/cart.ts': [
               ["'./catalog';\n", "'./catalog';\nimport { applyDiscount } from './discount';\n"],
               ['  lines: Line[];\n', '  lines: Line[];\n  discountCode?: string;\n'],
@@ -198,7 +199,6 @@ export const shop: SampleProject = {
           changes: {
             'db/002_discount.sql':
               'alter table orders add column discount_code text;\n\ncreate index orders_by_discount on orders (discount_code)\n  where discount_code is not null;\n',
-            '.env': [['shop\n', 'shop\nDISCOUNT_SIGNING_KEY=sample-not-a-real-key\n']],
             'package.json': [['"^8.13.0"', '"^8.13.0",\n    "zod": "^4.1.0"']],
           },
           commands: ['psql shop -f db/002_discount.sql', 'pnpm add zod'],

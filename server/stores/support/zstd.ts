@@ -15,10 +15,19 @@ export interface Frame {
   skippable: boolean;
 }
 
+// Node's types lack it.
+declare const WebAssembly: { Memory: new (pages: { initial: number }) => unknown };
+
 let loading: Promise<void> | undefined;
 
+async function load(): Promise<void> {
+  // The library waits for ever where WebAssembly gets no address space, as under `ulimit -v`. This throws instead.
+  new WebAssembly.Memory({ initial: 1 });
+  await init();
+}
+
 export function loadZstd(): Promise<void> {
-  loading ??= init();
+  loading ??= load();
   return loading;
 }
 
