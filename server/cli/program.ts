@@ -16,6 +16,7 @@ import { restoreCommand } from './commands/restore.ts';
 import { searchCommand } from './commands/search.ts';
 import { serveCommand } from './commands/serve.ts';
 import { usageCommand } from './commands/usage.ts';
+import { refuseFaultyNode } from './node-check.ts';
 import { plain } from './terminal.ts';
 
 const program = new Command('rewindow')
@@ -58,6 +59,7 @@ for (const stream of [process.stdout, process.stderr]) {
 }
 
 try {
+  refuseFaultyNode(process.platform, process.versions.node);
   await program.parseAsync();
 } catch (error) {
   // A refusal or a system error explains itself; anything else is our bug, and its stack is what helps.
