@@ -11,6 +11,8 @@ export function nearMatches(typed: string, choices: string[], describe = (choice
     }))
     .sort((a, b) => a.off - b.off)
     .filter(({ off }, _, [best]) => off <= (best?.off ?? 0) + 1)
-    .slice(0, SHOWN);
-  return near.length === 0 ? '' : ` Did you mean ${near.map(({ choice }) => describe(choice)).join(', or ')}?`;
+    .slice(0, 2 * SHOWN);
+  // Two names may stand for one thing.
+  const shown = [...new Set(near.map(({ choice }) => describe(choice)))].slice(0, SHOWN);
+  return shown.length === 0 ? '' : ` Did you mean ${shown.join(', or ')}?`;
 }

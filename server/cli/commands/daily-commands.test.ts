@@ -52,7 +52,7 @@ describe('bisect', () => {
     const { code, stdout } = await skipping.bisect('--json');
     expect([code, JSON.parse(stdout)]).toEqual([
       2,
-      { checkpointId: null, candidates: (await skipping.ids()).slice(1) },
+      { checkpointId: null, guessed: false, candidates: (await skipping.ids()).slice(1) },
     ]);
     expect(await (await project([0, 130])).bisect()).toMatchObject({
       code: 1,

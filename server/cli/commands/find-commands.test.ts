@@ -32,7 +32,7 @@ describe('rewindow search and rewindow diff', () => {
 
     expect(await run('diff', 'nothing')).toMatchObject({
       code: 1,
-      stderr: expect.stringContaining('no such checkpoint'),
+      stderr: expect.stringMatching(/No checkpoint or session has the id "nothing"\. Did you mean (\w+) (?!.*\1)/),
     });
     expect((await run('search', 'x', '--until', '2026-02-30')).stderr).toContain('YYYY-MM-DD');
   });
