@@ -35,7 +35,7 @@ async function checkDemo(link: URL): Promise<void> {
   assert(script && (await get(script)).ok, "The dashboard's script is missing.");
 }
 
-/** Runs the hook as an agent would, and expects a snapshot besides the first. */
+/** Runs the hook as an agent would, and expects its snapshot. */
 function checkProtect(command: string, home: string): void {
   const [workspace, settings, dataDir] = [
     join(home, 'project'),
@@ -47,9 +47,12 @@ function checkProtect(command: string, home: string): void {
   const options = { cwd: workspace, env: { PATH: process.env.PATH, HOME: home, USERPROFILE: home } };
   execFileSync(command, ['protect', '--yes', '--data-dir', dataDir], options);
   const hook = JSON.parse(readFileSync(settings, 'utf8')).hooks.Stop[0].hooks[0].command;
-  execSync(hook, { ...options, input: JSON.stringify({ hook_event_name: 'Stop', session_id: 'one', cwd: workspace }) });
+  const transcript = join(home, '.claude', 'projects', 'project', 'one.jsonl');
+  writeDated(transcript, '', Date.now());
+  const payload = { hook_event_name: 'Stop', session_id: 'one', cwd: workspace, transcript_path: transcript };
+  execSync(hook, { ...options, input: JSON.stringify(payload) });
   const files = readdirSync(join(dataDir, 'protected'), { recursive: true, encoding: 'utf8' });
-  assert.equal(files.filter((file) => file.endsWith(SNAPSHOT_SUFFIX)).length, 2);
+  assert.equal(files.filter((file) => file.endsWith(SNAPSHOT_SUFFIX)).length, 1);
 }
 
 async function checkInstall(folder: string, specifier: string): Promise<void> {
