@@ -122,7 +122,7 @@ test.each([
   ['missing', () => {}],
   ['not a folder', (path: string) => writeFileSync(path, '')],
   ['a link to a disk that is not mounted', (path: string) => symlinkSync(`${path}-unmounted`, path, 'junction')],
-])('when the sessions folder is %s, nothing is called deleted or cleaned', async (_, replace) => {
+])('when the sessions folder is %s, nothing is called deleted or cleaned', async (state, replace) => {
   const place = testHome({ 'a.txt': 'a0\n' });
   await place.record('claude-code', 'Cart', [edit('a1\n')]);
   await place.record('dsh-dock', 'Blog', [edit('a2\n')]);
@@ -138,7 +138,9 @@ test.each([
   const partial = (await app.api.all(listStores)).filter(
     ({ health, problemCount }) => health === 'partial' && problemCount > 0,
   );
-  expect(partial.map(({ source }) => source)).toEqual(expect.arrayContaining(['claude-code', 'dsh-dock']));
+  // The logs are all that `dsh-log` has, so without their folder it is simply not there.
+  const ofLogs = state === 'missing' ? [] : ['dsh-log'];
+  expect(partial.map(({ source }) => source)).toEqual(['claude-code', 'dsh-dock', ...ofLogs]);
   expect((await app.api.call(getStorage)).reclaimableBytes).toBe(0);
   for (const sessionIds of [undefined, sessions.map(({ id }) => id)]) {
     const plan = await app.api.call(createPlan, { body: { kind: 'cleanup', sessionIds } });
