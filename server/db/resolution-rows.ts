@@ -6,6 +6,7 @@ import { contentIdsOf } from '../domain/sides.ts';
 import type { Turn } from '../domain/turn.ts';
 import type { IndexDb } from './index-db.ts';
 import { checkpoints, contentSources, type Resolution, resolutions } from './index-schema.ts';
+import { upsertInto } from './upsert.ts';
 
 /** A change that may be the user's counts in no total. */
 export function totalsOf({ files, gaps }: Resolution): Pick<Turn, 'fileCount' | 'lines' | 'incomplete'> {
@@ -36,11 +37,7 @@ export class ResolutionRows {
       })
       .where(and(eq(checkpoints.key, key), eq(checkpoints.id, given('id')), eq(checkpoints.digest, given('digest'))))
       .prepare();
-    this.write = index
-      .insert(resolutions)
-      .values({ checkpointKey: key, resolution: sql.placeholder('resolution') })
-      .onConflictDoUpdate({ target: resolutions.checkpointKey, set: { resolution: sql`excluded.resolution` } })
-      .prepare();
+    this.write = upsertInto(index, resolutions, [resolutions.checkpointKey]);
     this.addSource = index
       .insert(contentSources)
       .values({ checkpointKey: key, shortHash: sql.placeholder('shortHash') })
@@ -57,7 +54,7 @@ export class ResolutionRows {
     const { fileCount, lines, incomplete } = totalsOf(resolution);
     if (this.mark.run({ key, id, digest, fileCount, ...lines, incomplete: Number(incomplete) }).changes === 0)
       return false;
-    this.write.run({ key, resolution });
+    this.write({ checkpointKey: key, resolution });
     for (const contentId of contentIdsOf(resolution.files))
       this.addSource.run({ key, shortHash: shortHash(contentId) });
     return true;

@@ -55,15 +55,19 @@ export class Trials {
     const files = project.files
       .map(({ name, side }) => [name, side.state === 'present' && [side.contentId, side.mode]].join())
       .sort();
-    const skips = doubt !== undefined && !bestEffort;
-    const key = skips ? name : JSON.stringify([project.commit, files]);
-    this.hasGuessed ||= doubt !== undefined && !skips;
+    if (doubt && !bestEffort) {
+      if (!this.verdicts.has(name))
+        printNotice(`Skipping the state ${name}, which cannot be rebuilt exactly (${doubt}).`);
+      this.verdicts.set(name, 'skip');
+      return 'skip';
+    }
+    if (doubt) this.hasGuessed = true;
+    const key = JSON.stringify([project.commit, files]);
     const known = this.verdicts.get(key);
     if (known) return known;
-    if (skips) printNotice(`Skipping the state ${name}, which cannot be rebuilt exactly (${doubt}).`);
-    else printNotice(doubt ? `Trying a guess at the state ${name} (${doubt})…` : `Trying the state ${name}…`);
-    const verdict = skips ? 'skip' : await this.run(project);
-    if (!skips) printNotice({ good: 'It passes.', bad: 'It fails.', skip: 'The command skipped it.' }[verdict]);
+    printNotice(doubt ? `Trying a guess at the state ${name} (${doubt})…` : `Trying the state ${name}…`);
+    const verdict = await this.run(project);
+    printNotice({ good: 'It passes.', bad: 'It fails.', skip: 'The command skipped it.' }[verdict]);
     this.verdicts.set(key, verdict);
     return verdict;
   };

@@ -4,6 +4,7 @@ import type { Page } from '../../../shared/api/endpoint.ts';
 import type { SessionDetail, SessionQuery, Workspace } from '../../../shared/api/history.ts';
 import { RewindowError } from '../../../shared/errors.ts';
 import type { Session } from '../../../shared/model.ts';
+import { isAmong } from '../../db/among.ts';
 import type { IndexDb } from '../../db/index-db.ts';
 import { checkpoints, type SessionRow, sessions } from '../../db/index-schema.ts';
 import { scannedTurnOf } from '../../db/turn-row.ts';
@@ -28,10 +29,6 @@ export const speaksForConversation = sql`not exists (
   select 1 from sessions other indexed by sessions_by_conversation
   where other.conversation_id = sessions.conversation_id and other.visible
     and (other.changed_count, other.id) > (sessions.changed_count, sessions.id))`;
-
-/** One parameter, however many values there are. */
-export const isAmong = (column: SQL | SQLiteColumn, values: string[]): SQL =>
-  sql`${column} in (select value from json_each(${JSON.stringify(values)}))`;
 
 export const startsWith = (column: SQLiteColumn, start: string): SQL =>
   sql`substr(${column}, 1, length(${start})) = ${start}`;

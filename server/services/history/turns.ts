@@ -5,6 +5,7 @@ import type { CheckpointCounts, CheckpointQuery } from '../../../shared/api/hist
 import type { ExpiringSession } from '../../../shared/api/pins.ts';
 import { RewindowError } from '../../../shared/errors.ts';
 import { SOON_MS, SOON_TURNS } from '../../../shared/expiry.ts';
+import { isAmong } from '../../db/among.ts';
 import type { IndexDb } from '../../db/index-db.ts';
 import { type CheckpointRow, checkpointPaths, checkpoints, paths, sessions } from '../../db/index-schema.ts';
 import { scannedTurnOf } from '../../db/turn-row.ts';
@@ -12,7 +13,7 @@ import { checkpointIdOf } from '../../domain/ids.ts';
 import type { KnownSession, Turn, TurnFacts } from '../../domain/turn.ts';
 import { paged, type Window } from '../paging.ts';
 import { expiresAtMs, expiresInTurns } from './expiry.ts';
-import { isAmong, type Sessions, speaksForConversation, startsWith } from './sessions.ts';
+import { type Sessions, speaksForConversation, startsWith } from './sessions.ts';
 
 type Row = CheckpointRow & Pick<Turn, 'expiresAtMs' | 'expiresInTurns'>;
 

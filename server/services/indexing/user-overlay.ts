@@ -1,4 +1,5 @@
-import { and, eq, inArray, or, type SQL, sql } from 'drizzle-orm';
+import { and, eq, inArray, or, sql } from 'drizzle-orm';
+import { isAmong } from '../../db/among.ts';
 import type { CheckpointRows } from '../../db/checkpoint-rows.ts';
 import type { IndexDb } from '../../db/index-db.ts';
 import { checkpoints } from '../../db/index-schema.ts';
@@ -13,8 +14,6 @@ export interface Overlay {
   /** The session as its newest pin remembers it. */
   saved?: SavedHeading;
 }
-
-const among = (values: unknown[]): SQL => sql`(select value from json_each(${JSON.stringify(values)}))`;
 
 /** Lays the user's own data (pins, statuses, titles) over what the stores say. Nothing else does. */
 export class UserOverlay {
@@ -53,7 +52,7 @@ export class UserOverlay {
   /** What a store pieces together of a deleted turn gives way to the pinned copy of that turn. */
   private dropStandIns(sessionId: string, pinned: PinnedTurn[]): void {
     const prompts = pinned.flatMap(({ heading: { turn } }) => (turn.standIn ? [] : turn.prompt));
-    const isReplaced = sql`${checkpoints.standIn} and not ${checkpoints.pinned} and trim(${checkpoints.prompt}) in ${among(prompts)}`;
+    const isReplaced = sql`${checkpoints.standIn} and not ${checkpoints.pinned} and ${isAmong(sql`trim(${checkpoints.prompt})`, prompts)}`;
     this.index
       .delete(checkpoints)
       .where(and(eq(checkpoints.sessionId, sessionId), isReplaced))
@@ -96,9 +95,13 @@ export class UserOverlay {
 
   private mark(sessionId: string, pinnedTurns: PinnedTurn[]): void {
     const { id, digest, vaultOnly, storeStatus, standing } = checkpoints;
-    const pinned = sql`${id} in ${among(pinnedTurns.map((pin) => pin.checkpointId))}`;
-    const copies = among(pinnedTurns.map((pin) => `${pin.checkpointId} ${pin.digest}`));
-    const outgrown = sql`(${pinned} and not ${vaultOnly} and ${id} || ' ' || ${digest} not in ${copies})`;
+    const pinned = isAmong(
+      id,
+      pinnedTurns.map((pin) => pin.checkpointId),
+    );
+    const copies = pinnedTurns.map((pin) => `${pin.checkpointId} ${pin.digest}`);
+    const isAsCopied = isAmong(sql`${id} || ' ' || ${digest}`, copies);
+    const outgrown = sql`(${pinned} and not ${vaultOnly} and not (${isAsCopied}))`;
     this.index
       .update(checkpoints)
       .set({ pinned, outgrown, status: storeStatus, standing: null })
